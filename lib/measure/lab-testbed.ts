@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { applyTuning, type HostStatus, readFacts, readStatus, revertLab } from '../labs/engine';
 import type { Lab } from '../labs/lab';
+import { sum } from '../sum';
 import { bootTweaks, parseTuning } from '../tuning';
 import type { Testbed, TestbedDescription } from './testbed';
 import { Equipment } from './trial/equipment';
+import { digestSettings } from './trial/judge';
+import { startProblems } from './trial/problems';
 import { TrialRunner } from './trial/runner';
 
 /** A throttled host needs longer than usual to earn its burst credit back. */
@@ -19,10 +22,11 @@ export async function openTestbed(
   { onProgress = () => {} }: TestbedOptions = {},
 ): Promise<Testbed> {
   const description = await describeLab(lab);
-  const runner = new TrialRunner(lab, description.hosts, new Equipment(lab, onProgress));
+  const equipment = new Equipment(lab, onProgress);
+  const runner = new TrialRunner(lab, description.hosts, equipment);
   const { restSeconds, rebootSeconds } = lab.identity;
   let restedAt = 0;
-  return {
+  const testbed: Testbed = {
     description,
     bootGroup: (tuning) => (rebootSeconds > 0 ? bootTweaks(parseTuning(tuning)).join() : ''),
 
@@ -30,6 +34,32 @@ export async function openTestbed(
       runner.forgetClientSettings();
       await lab.lease?.(rebootSeconds);
       requireConverged(await applyTuning(lab, tuning, { reboot: 'always', onProgress, signal }));
+    },
+
+    async readBack({ tuning, server }, signal) {
+      runner.forgetClientSettings();
+      const { hostServer } = await equipment.workload(server);
+      const status = (await applyTuning(lab, tuning, { server: hostServer, reboot: 'never', signal }))
+        .server!;
+      return {
+        tweaks: status.tweaks,
+        settingsDigest: digestSettings(status),
+        problems: startProblems(status),
+      };
+    },
+
+    forecastRound: (specs) => ({
+      method: 'whole',
+      seconds: sum(specs.map(({ shape }) => shape.warmupSeconds + shape.durationSeconds + restSeconds)),
+    }),
+
+    async *runRound(specs, { signal, wholeTrialsBecause: reason }) {
+      for (const [index, spec] of specs.entries()) {
+        const started = performance.now();
+        const { result, files } = await testbed.runTrial(spec, signal);
+        const seconds = (performance.now() - started) / 1000;
+        yield { index, seconds, files, result: { ...result, method: { kind: 'whole', reason } } };
+      }
     },
 
     async runTrial(spec, signal) {
@@ -51,6 +81,7 @@ export async function openTestbed(
       );
     },
   };
+  return testbed;
 }
 
 function requireConverged(statuses: Readonly<Record<string, HostStatus>>): void {

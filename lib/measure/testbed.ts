@@ -1,6 +1,6 @@
 import type { HostFacts, HostStatus } from '../labs/engine/status';
 import type { LabIdentity } from '../labs/lab';
-import type { TrialOutcome, TrialSpec } from './trial';
+import type { ReadBack, TrialMethod, TrialOutcome, TrialSpec } from './trial';
 
 export interface TestbedDescription {
   readonly lab: LabIdentity;
@@ -13,6 +13,31 @@ export interface TestbedDescription {
   readonly status: HostStatus;
 }
 
+export interface RoundOptions {
+  /** Fixes the order of turns. Give each round its own. */
+  readonly seed: string;
+  /** Why the arms must not take turns, such as `--article`. Default: they do wherever that is fair. */
+  readonly wholeTrialsBecause?: string;
+  /**
+   * The user gave no duration or warm-up, so arms that take turns get short ones, to suit their latency.
+   * Whole trials always last as long as their spec says.
+   */
+  readonly autoDuration?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+export interface RoundTrial extends TrialOutcome {
+  /** Of its spec in the round. */
+  readonly index: number;
+  /** Its share of the round's time, set-up included. */
+  readonly seconds: number;
+}
+
+export interface RoundForecast {
+  readonly method: TrialMethod['kind'];
+  readonly seconds: number;
+}
+
 /** All that an experiment needs of a lab, so that a simulated one can stand in. */
 export interface Testbed {
   readonly description: TestbedDescription;
@@ -20,7 +45,17 @@ export interface Testbed {
   bootGroup(tuning: string): string;
   /** Converges to the tuning and boots afresh, whether or not a setting needs it. */
   reboot(tuning: string, signal?: AbortSignal): Promise<void>;
-  /** Rejects when a host is lost or a server cannot be built; a bad measurement is an invalid result. */
+  /** Applies the tuning and starts the server, but sends no load and never reboots. */
+  readBack(spec: Pick<TrialSpec, 'tuning' | 'server' | 'knobs'>, signal?: AbortSignal): Promise<ReadBack>;
+  /** A guess, made without asking the hosts. */
+  forecastRound(specs: readonly TrialSpec[], options: Omit<RoundOptions, 'seed'>): RoundForecast;
+  /**
+   * Starts every arm afresh, measures each once, and yields each trial as it ends. Whole trials run in the
+   * order given. Whatever goes wrong with one arm is an invalid result; the round rejects only when a host
+   * is lost, a server cannot be built or the signal fires.
+   */
+  runRound(specs: readonly TrialSpec[], options: RoundOptions): AsyncIterable<RoundTrial>;
+  /** @deprecated Use `runRound`. */
   runTrial(spec: TrialSpec, signal?: AbortSignal): Promise<TrialOutcome>;
   /** Brings back the tuning and server that were found, or the given ones, rebooting if that takes it. */
   restore(tuning?: string, server?: string | null): Promise<void>;

@@ -27,6 +27,8 @@ export interface TrialSpec {
   readonly tuning: string;
   /** A built-in or ready server's name, or the path of a workload file. */
   readonly server: string;
+  /** Values for the workload's own settings. Default: those of its file. */
+  readonly knobs?: Readonly<Record<string, string>>;
   readonly load: string;
   readonly shape: LoadShape;
   /** Runs under perf, on a build without inlining. Such a trial is never scored. */
@@ -79,12 +81,39 @@ export interface Finding {
   readonly advice: string;
 }
 
+/** A failure that is the arm's counts against it. One that is the lab's says nothing about it. */
+export type Blame = 'arm' | 'lab';
+
+/** Why a trial is invalid. */
+export interface Problem extends Finding {
+  /** Absent from results of the first release: read it with `blameOf`. */
+  readonly blame?: Blame;
+  /** The arm will fail in this way every time, as when a tweak cannot be applied. */
+  readonly permanent?: boolean;
+}
+
+export type TrialMethod =
+  | { readonly kind: 'turns'; readonly turns: number; readonly turnSeconds: number }
+  /** `reason` completes "The arms could not take turns, because …". It is absent when an arm ran alone. */
+  | { readonly kind: 'whole'; readonly reason?: string };
+
+/** What a tuning did to the server, as read from the host. */
+export interface ReadBack {
+  /** A tweak that needs a reboot is `pending-reboot`. */
+  readonly tweaks: readonly TweakStatus[];
+  /** Equal for two tunings exactly when they change, or will change at the next boot, the same settings. */
+  readonly settingsDigest: string;
+  /** Why the tuning could not be applied, or the server did not start. */
+  readonly problems: readonly Problem[];
+}
+
 export type Limiter = 'server-cpu' | 'client-cpu' | 'network-allowance' | 'round-trips' | 'offered-rate';
 
 export interface TrialResult {
   readonly valid: boolean;
-  /** Why the trial is invalid. */
-  readonly problems: readonly Finding[];
+  readonly problems: readonly Problem[];
+  /** Absent from results of the first release, which were all whole trials. */
+  readonly method?: TrialMethod;
   readonly warnings: readonly Finding[];
   /** Of all clients together; null when no load could be sent. */
   readonly measurement: Measurement | null;

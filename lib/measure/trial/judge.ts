@@ -63,10 +63,10 @@ function findLimiter(evidence: Evidence): Limiter | null {
 }
 
 /** Only what differs from the untouched host counts, whichever tweak asked for it. */
-function digestSettings({ tweaks }: HostStatus): string {
+export function digestSettings({ tweaks }: HostStatus): string {
   const lines = tweaks
     .flatMap(({ settings }) => settings)
-    .filter(({ state }) => state === 'changed')
-    .map(({ kind, key, found }) => `${kind}\t${key}\t${found}`);
+    .filter(({ state }) => state === 'changed' || state === 'pending-reboot')
+    .map(({ kind, key, state, wanted, found }) => `${kind}\t${key}\t${state === 'changed' ? found : wanted}`);
   return createHash('sha256').update(lines.sort().join('\n')).digest('hex').slice(0, 16);
 }

@@ -1,5 +1,5 @@
 import type { HostStatus } from '../../labs/engine/status';
-import type { Finding, HostCounters } from '../trial';
+import type { Finding, HostCounters, Problem } from '../trial';
 import { countersByHost, type Evidence, percent, type Response, throttledShare } from './evidence';
 
 export const THROTTLED_SHARE_LIMIT = 0.001;
@@ -8,9 +8,34 @@ const QUOTED_CHARACTERS = 120;
 const CHECKS = [wrongResponse, failedClients, badMeasurement, driftedSettings, throttledHosts];
 
 /** Why a trial must not be averaged. */
-export const findProblems = (evidence: Evidence): Finding[] => CHECKS.flatMap((check) => check(evidence));
+export const findProblems = (evidence: Evidence): Problem[] => CHECKS.flatMap((check) => check(evidence));
 
-function wrongResponse({ server: { responses }, expect }: Evidence): Finding[] {
+/** Why an arm could not be measured at all. */
+export function startProblems({ state, reason = '', tuning, tweaks }: HostStatus): Problem[] {
+  if (state !== 'failed') return [];
+  const failed = tweaks.filter((tweak) => tweak.state === 'failed');
+  const isServer = failed.every(({ settings }) =>
+    settings.every(({ kind, state }) => kind === 'server' || state !== 'failed'),
+  );
+  if (isServer) {
+    const advice = 'Correct the server or its workload file.';
+    return [
+      { check: 'start-failed', blame: 'arm', symptom: 'The server did not start.', cause: reason, advice },
+    ];
+  }
+  return [
+    {
+      check: 'tuning-failed',
+      blame: 'arm',
+      permanent: true,
+      symptom: `The tuning ${tuning} could not be applied.`,
+      cause: reason,
+      advice: `Leave out ${failed.map(({ name }) => name).join(', ')}.`,
+    },
+  ];
+}
+
+function wrongResponse({ server: { responses }, expect }: Evidence): Problem[] {
   const describe = ({ status, body, error }: Response): string | undefined => {
     if (status === 0) return `got no answer (${error.trim()})`;
     if (status !== expect.status) return `got status ${status}, not ${expect.status}`;
@@ -23,6 +48,7 @@ function wrongResponse({ server: { responses }, expect }: Evidence): Finding[] {
   return [
     {
       check: 'wrong-response',
+      blame: 'arm',
       symptom: `GET ${expect.path} ${when} the load ${fault}.`,
       cause:
         when === 'before'
@@ -33,18 +59,19 @@ function wrongResponse({ server: { responses }, expect }: Evidence): Finding[] {
   ];
 }
 
-function failedClients({ clients }: Evidence): Finding[] {
+function failedClients({ clients }: Evidence): Problem[] {
   return clients
     .filter(({ measurement }) => !measurement)
     .map(({ name, failure }) => ({
       check: 'client-lost',
+      blame: 'lab',
       symptom: `The ${name} gave no result: ${failure}`,
       cause: 'Its load tool failed or the host was lost, so its share of the load is missing.',
       advice: 'Check the lab with `tunelab doctor`.',
     }));
 }
 
-function badMeasurement({ measurement }: Evidence): Finding[] {
+function badMeasurement({ measurement }: Evidence): Problem[] {
   if (!measurement) return [];
   const errors = Object.entries(measurement.errors).filter(([, count]) => count > 0);
   if (errors.length > 0) {
@@ -52,6 +79,7 @@ function badMeasurement({ measurement }: Evidence): Finding[] {
     return [
       {
         check: isAnswered ? 'wrong-responses' : 'socket-errors',
+        blame: 'arm',
         symptom: `Requests failed: ${errors.map(([kind, count]) => `${count} ${kind}`).join(', ')}.`,
         cause: isAnswered
           ? 'The server gave wrong answers under load.'
@@ -63,13 +91,20 @@ function badMeasurement({ measurement }: Evidence): Finding[] {
   if (measurement.requests === 0) {
     const cause = 'The server hung, or answers more slowly than the trial lasts.';
     return [
-      { check: 'no-requests', symptom: 'No request completed.', cause, advice: 'Try a longer --duration.' },
+      {
+        check: 'no-requests',
+        blame: 'arm',
+        symptom: 'No request completed.',
+        cause,
+        advice: 'Try a longer --duration.',
+      },
     ];
   }
   if (measurement.valid) return [];
   return [
     {
       check: measurement.openLoop ? 'generator-behind' : 'load-invalid',
+      blame: 'lab',
       symptom: `The load tool rejected its own run: ${measurement.problems.join('; ')}`,
       cause: 'It could not send the load as it was asked to.',
       advice: 'Lower --rate, or give the client more CPUs.',
@@ -77,7 +112,7 @@ function badMeasurement({ measurement }: Evidence): Finding[] {
   ];
 }
 
-function driftedSettings({ server: { before, after } }: Evidence): Finding[] {
+function driftedSettings({ server: { before, after } }: Evidence): Problem[] {
   const readings = ({ tweaks, bootId }: HostStatus): Map<string, string> =>
     new Map([
       ['boot id', bootId],
@@ -91,16 +126,17 @@ function driftedSettings({ server: { before, after } }: Evidence): Finding[] {
     .slice(0, 1)
     .map(([setting, found]) => ({
       check: 'setting-drifted',
+      blame: 'lab',
       symptom: `${setting} read "${found}" before the load and "${now.get(setting) ?? ''}" after it.`,
       cause: 'Something else on the server changed it, or the server ended.',
       advice: 'Find it with `tunelab status` and `tunelab logs`, and stop it.',
     }));
 }
 
-function throttledHosts(evidence: Evidence): Finding[] {
+function throttledHosts(evidence: Evidence): Problem[] {
   return countersByHost(evidence)
     .filter(([, counters]) => throttledShare(counters) > THROTTLED_SHARE_LIMIT)
-    .map(([name, counters]) => describeThrottling(name, counters));
+    .map(([name, counters]) => ({ ...describeThrottling(name, counters), blame: 'lab' }));
 }
 
 export function describeThrottling(host: string, counters: HostCounters): Finding {
