@@ -15,18 +15,22 @@ export interface LabFlags {
 
 const DEFAULT_NAME = 'tunelab';
 const KINDS = Object.keys(LAB_KINDS) as LabKind[];
+const SHAPING_COMMANDS = ['deploy', 'doctor'];
 
 export function addLabOptions(command: Command): Command {
-  const options = [
+  const common = [
     new Option('--lab <kind>', KINDS.map((kind) => `${kind}: ${LAB_KINDS[kind].summary}`).join('\n'))
       .argParser(oneOf(KINDS))
       .default('local'),
     new Option('--name <name>', 'which of several labs of that kind')
       .argParser(labName)
       .default(DEFAULT_NAME),
-    ...kindFlags().map(({ option }) => option),
   ];
-  for (const option of options) command.addOption(option.helpGroup('Lab:'));
+  for (const option of common) command.addOption(option.helpGroup('Lab:'));
+  for (const { option, kinds, isForDeploy } of kindFlags()) {
+    option.hideHelp(isForDeploy && !SHAPING_COMMANDS.includes(command.name()));
+    command.addOption(option.helpGroup(`With --lab ${kinds.join(' or ')}:`));
+  }
   return command;
 }
 
@@ -35,19 +39,24 @@ function labName(text: string): string {
   throw new InvalidArgumentError('Use a letter, then up to 31 letters, digits or hyphens.');
 }
 
+interface KindFlag {
+  readonly option: Option;
+  readonly kinds: readonly LabKind[];
+  readonly isForDeploy: boolean;
+}
+
 /** Each flag once, with the kinds that read it. */
-function kindFlags(): { option: Option; kinds: LabKind[] }[] {
-  const byName = new Map<string, { spelling: string; help: string; kinds: LabKind[] }>();
+function kindFlags(): KindFlag[] {
+  const byName = new Map<string, KindFlag>();
   for (const kind of KINDS) {
-    for (const [spelling, help] of Object.entries(LAB_KINDS[kind].flags)) {
-      const name = new Option(spelling).name();
-      byName.set(name, { spelling, help, kinds: [...(byName.get(name)?.kinds ?? []), kind] });
+    const { flags, deployFlags } = LAB_KINDS[kind];
+    for (const [spelling, help] of Object.entries({ ...flags, ...deployFlags })) {
+      const option = kindOption(spelling, help);
+      const kinds = [...(byName.get(option.name())?.kinds ?? []), kind];
+      byName.set(option.name(), { option, kinds, isForDeploy: !(spelling in flags) });
     }
   }
-  return [...byName.values()].map(({ spelling, help, kinds }) => ({
-    option: kindOption(spelling, `${kinds.join(', ')}: ${help}`),
-    kinds,
-  }));
+  return [...byName.values()];
 }
 
 /** A flag that takes `key=value` may be given many times, and gives a list. */

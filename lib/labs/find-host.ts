@@ -1,12 +1,10 @@
 import { UsageError } from '../errors';
 import { didYouMean, matchName } from '../tuning';
 import type { Host } from './lab';
+import { allHosts, type Hosts } from './servers';
 
-export function findHost<Kind extends Host>(
-  lab: { readonly server: Kind; readonly clients: readonly Kind[] },
-  name: string,
-): Kind {
-  const hosts = [lab.server, ...lab.clients];
+export function findHost<Kind extends Host>(lab: Hosts<Kind>, name: string): Kind {
+  const hosts = allHosts(lab);
   const names = hosts.map((host) => host.name);
   const host = hosts.find((candidate) => candidate.name === matchName(name, names));
   if (host) return host;

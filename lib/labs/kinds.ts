@@ -1,4 +1,4 @@
-import type { LabProvider } from './lab';
+import type { LabKind, LabProvider } from './lab';
 
 export interface LabKindEntry {
   readonly summary: string;
@@ -8,11 +8,13 @@ export interface LabKindEntry {
   readonly trialOverheadSeconds: number;
   /** Flags that only this kind reads: their spelling, and their help. */
   readonly flags: Readonly<Record<string, string>>;
+  /** Those that shape a new lab. Only `deploy` and `doctor` list them in their help. */
+  readonly deployFlags?: Readonly<Record<string, string>>;
   /** Loaded on demand, since some kinds bring large libraries. */
   readonly load: () => Promise<LabProvider>;
 }
 
-export const LAB_KINDS = kinds({
+export const LAB_KINDS: Readonly<Record<LabKind, LabKindEntry>> = {
   local: {
     summary: 'network namespaces on this machine',
     origin: 'measured locally',
@@ -29,14 +31,15 @@ export const LAB_KINDS = kinds({
     summary: 'a QEMU guest on this machine',
     origin: 'measured in a VM',
     trialOverheadSeconds: 30,
-    flags: {
-      '--image <file>': 'deploy your own x86-64 cloud image (default: Debian, built once)',
-      '--guest-cpus <count>': 'deploy with this many CPUs and queues (default: 2)',
-      '--online': 'deploy with a way out to the internet',
-      '--emulate': 'deploy without KVM',
-      '--ttl <time>': 'deploy to power off after this long (default: 8h)',
-      '--tools <set>': 'deploy with built-in (default), or article for libreactor too',
-      '--pins <list>': "deploy the article's tools from NAME=COMMIT or NAME=URL#COMMIT",
+    flags: {},
+    deployFlags: {
+      '--image <file>': 'your own x86-64 cloud image (default: Debian, built once)',
+      '--guest-cpus <count>': "the guest's CPUs and queues (default: 2)",
+      '--online': 'give the guest a way out to the internet',
+      '--emulate': 'do without KVM',
+      '--ttl <time>': 'power off after this long (default: 8h)',
+      '--tools <set>': 'built-in (default), or article for libreactor too',
+      '--pins <list>': "build the article's tools from NAME=COMMIT or NAME=URL#COMMIT",
     },
     load: async () => (await import('./vm/provider')).vmProvider,
   },
@@ -47,8 +50,8 @@ export const LAB_KINDS = kinds({
     flags: {
       '--region <code>': "such as us-east-2 (default: AWS_REGION, or the profile's)",
       '--aws-profile <name>': 'a profile of ~/.aws/config (default: AWS_PROFILE)',
-      '-c, --context <key=value>': "deploy or check with this key of the lab's shape; repeatable",
     },
+    deployFlags: { '-c, --context <key=value>': "a key of the lab's shape; repeatable" },
     load: async () => (await import('./aws/provider')).awsProvider,
   },
   ssh: {
@@ -64,11 +67,4 @@ export const LAB_KINDS = kinds({
     },
     load: async () => (await import('./ssh/provider')).sshProvider,
   },
-});
-
-/** Keeps the names as a type, from which `LabKind` comes. */
-function kinds<Name extends string>(
-  entries: Record<Name, LabKindEntry>,
-): Readonly<Record<Name, LabKindEntry>> {
-  return entries;
-}
+};

@@ -1,5 +1,4 @@
 import type { Role } from '../tuning';
-import type { LAB_KINDS } from './kinds';
 
 export const DEFAULT_TIMEOUT_SECONDS = 120;
 
@@ -48,7 +47,21 @@ export function clientName(index: number): string {
   return index === 0 ? 'client' : `client-${index + 1}`;
 }
 
-export type LabKind = keyof typeof LAB_KINDS;
+export function serverName(index: number): string {
+  return index === 0 ? 'server' : `server-${index + 1}`;
+}
+
+export type LabKind = 'local' | 'vm' | 'aws' | 'ssh';
+
+/** What a result needs to say about one of several server hosts. */
+export interface ServerIdentity {
+  /** The host's name: `server`, `server-2`… */
+  readonly name: string;
+  /** What sets it apart, such as `c8g.xlarge` or `kernel 6.12`. Copies of one machine have the same. */
+  readonly machine: string;
+  /** US dollars, on demand; null when free or unknown. */
+  readonly pricePerHour: number | null;
+}
 
 /** What a result needs to say about the lab that gave it. */
 export interface LabIdentity {
@@ -60,12 +73,19 @@ export interface LabIdentity {
   readonly sharedKernel: boolean;
   /** US dollars, on demand, for all hosts; null when free or unknown. */
   readonly pricePerHour: number | null;
-  /** The server's part of that price. */
+  /** The first server's part of that price. */
   readonly serverPricePerHour?: number | null;
+  /** Every server host, in a lab that has more than one. */
+  readonly servers?: readonly ServerIdentity[];
   /** Time to leave between trials, for networks that burst on credit. */
   readonly restSeconds: number;
   /** A rough figure, for estimates. */
   readonly rebootSeconds: number;
+}
+
+export interface LabServer {
+  readonly host: Host;
+  readonly addresses: readonly string[];
 }
 
 /** A server and its clients, ready for commands. */
@@ -75,6 +95,8 @@ export interface Lab {
   readonly clients: readonly Host[];
   /** The server's address on each of its interfaces; client N uses address N modulo their number. */
   readonly serverAddresses: readonly string[];
+  /** Every server host, in a lab that has more than one. The first is `server`. See servers.ts. */
+  readonly servers?: readonly LabServer[];
   /** Keeps the cost guard from stopping the hosts for at least this long. Absent without a guard. */
   lease?(seconds: number): Promise<void>;
   /** On hosts that are not ours, shows what the tunings would change, and rejects unless the user agrees. */
