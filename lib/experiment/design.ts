@@ -2,8 +2,6 @@ import type { TrialSpec } from '../measure/trial';
 import type { PublishedFigures, Risk } from '../tuning';
 import type { Metric, Percentile } from './metrics';
 
-export type ExperimentKind = 'run' | 'ladder' | 'compare' | 'ablate' | 'sweep' | 'servers' | 'tune';
-
 /** One thing to measure: a tuning, a server and a load. */
 export interface Arm {
   /** Unique in its experiment. */
@@ -44,10 +42,20 @@ export interface Contrast {
   readonly parts?: readonly string[];
 }
 
+/** Ends a phase before its last round. */
+export interface Stopping {
+  /** No round starts that would end later than this. Reboots count, and builds do not. */
+  readonly budgetSeconds: number;
+  /** Also ends it once every contrast is decided; the intervals allow for that. Default: only the clock does. */
+  readonly whenDecided?: boolean;
+}
+
 /** Rounds over a fixed set of arms. Most experiments have one phase; a search chooses each from those before. */
 export interface Phase {
   readonly name: string;
+  /** With `stopping`, the most. */
   readonly rounds: number;
+  readonly stopping?: Stopping;
   readonly arms: readonly Arm[];
   /** Holm's correction runs across these. */
   readonly contrasts: readonly Contrast[];
@@ -69,7 +77,9 @@ export interface Method {
   readonly metric: Metric | 'auto';
   /** The smallest change that matters, as a fraction. */
   readonly margin: number;
+  /** With `stopping`, the most. */
   readonly rounds: number;
+  readonly stopping?: Stopping;
   readonly seed: number;
   /** `article` measures each arm's runs back to back, in order, and takes their median. */
   readonly protocol: 'shuffled' | 'article';
@@ -78,18 +88,20 @@ export interface Method {
   readonly gate?: boolean;
 }
 
-interface CommonDesign extends Method {
+/** All that is decided before the first trial. With the journal's trials it determines the rest. */
+export interface Design extends Method {
+  /** The name of its experiment type. */
+  readonly kind: string;
   readonly title: string;
 }
 
-export interface FixedDesign extends CommonDesign {
-  readonly kind: Exclude<ExperimentKind, 'sweep' | 'tune'>;
+export interface FixedDesign extends Design {
   readonly arms: readonly Arm[];
   readonly contrasts: readonly Contrast[];
   readonly ladder?: { readonly name: string; readonly source: string; readonly publishedOn?: string };
 }
 
-export interface SweepDesign extends CommonDesign {
+export interface SweepDesign extends Design {
   readonly kind: 'sweep';
   /** One arm for each curve, without a rate. */
   readonly curves: readonly Arm[];
@@ -98,7 +110,7 @@ export interface SweepDesign extends CommonDesign {
   readonly slo?: Slo;
 }
 
-export interface TuneDesign extends CommonDesign {
+export interface TuneDesign extends Design {
   readonly kind: 'tune';
   /** The tuning to improve on, with the server and load. */
   readonly base: TrialSpec;
@@ -110,16 +122,4 @@ export interface TuneDesign extends CommonDesign {
   readonly budgetSeconds: number;
   /** With a target, the search is for the highest rate that holds it. */
   readonly slo?: Slo;
-}
-
-/** All that is decided before the first trial. With the journal's trials it determines the rest. */
-export type Design = FixedDesign | SweepDesign | TuneDesign;
-
-/** Tunings that between them hold every setting that the experiment may write. */
-export function tuningsOf(design: Design): string[] {
-  if (design.kind === 'tune') {
-    const { tuning } = design.base;
-    return [tuning, ...design.groups.flat().map((tweak) => `${tuning},+${tweak}`)];
-  }
-  return (design.kind === 'sweep' ? design.curves : design.arms).map(({ spec }) => spec.tuning);
 }

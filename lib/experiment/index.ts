@@ -5,3 +5,4 @@ export { openResults } from './journal/read';
 export * from './journal/records';
 export * from './metrics';
 export * from './statistics';
+export { typeOf } from './types';

@@ -3,8 +3,7 @@ import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf } from '../../errors';
-import { type Design, gateStatus, JOURNAL_FILE, type Results } from '../../experiment';
-import { tuningsOf } from '../../experiment/design';
+import { type Design, gateStatus, JOURNAL_FILE, type Results, typeOf } from '../../experiment';
 import { History } from '../../experiment/history';
 import { checkUnused } from '../../experiment/journal/write';
 import { buildsOf } from '../../experiment/runner/builds';
@@ -72,7 +71,8 @@ export async function undertake(
       const plan = `${history.design.title}. ${describeForecast(expected)}`;
       if (!lock) return printResult({ ...expected, design: history.design }, () => wrap(plan));
       say(plan);
-      await lab.approve?.(tuningsOf(history.design));
+      const specs = typeOf(history.design).specs(history.design);
+      await lab.approve?.(specs.map(({ tuning }) => tuning));
       const { onActivity, stop } = showProgress(expected.trials);
       await run({ testbed, signal: interruption(), onActivity, hold: lock.hold }).finally(stop);
     } catch (error) {

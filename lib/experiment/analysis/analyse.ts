@@ -1,13 +1,11 @@
 import { shellCommand } from '../../shell-command';
-import { curvesOf } from '../designs/sweep';
 import { History } from '../history';
 import type { Results } from '../journal/records';
-import { summariseSearch } from '../tune/search';
-import { answerOf } from './answer';
+import { typeOf } from '../types';
 import { summariseArm } from './arms';
 import { comparePhase, metricFor } from './comparisons';
 import { notesOf } from './notes';
-import type { Analysis, Findings, InvalidTrial } from './types';
+import type { Analysis, ArmSummary, Comparison, Findings, InvalidTrial } from './types';
 
 /** Everything that a journal says. It needs no lab, and the same journal always gives the same answer. */
 export function analyse(results: Results): Analysis {
@@ -15,9 +13,9 @@ export function analyse(results: Results): Analysis {
   const history = History.of(results);
   const arms = history.phases.flatMap((phase) => phase.arms.map((arm) => summariseArm(arm, phase, history)));
   const comparisons = history.phases.flatMap((phase) => comparePhase(phase, history));
-  const judged = history.phase('confirm') ?? history.phases.at(-1);
+  const judged = history.phases.at(-1);
   const { kind, title, margin, rounds, seed, protocol, gate } = design;
-  const measured: Omit<Findings, 'valid'> = {
+  const measured: Findings = {
     format: 1,
     kind,
     title,
@@ -26,6 +24,7 @@ export function analyse(results: Results): Analysis {
     version,
     startedAt: at,
     finished: results.finished,
+    valid: isValid(arms, comparisons),
     lab: testbed.lab,
     hosts: testbed.hosts,
     method: {
@@ -39,22 +38,25 @@ export function analyse(results: Results): Analysis {
     arms,
     comparisons,
     invalidTrials: invalidTrialsOf(results),
-    ...(design.kind === 'ladder' && { ladder: design.ladder }),
-    ...(design.kind === 'sweep' && { sweep: { slo: design.slo ?? null, curves: curvesOf(design, history) } }),
-    ...(design.kind === 'tune' && summariseSearch(design, history, comparisons, results.finished)),
   };
-  const findings = { ...measured, valid: isValid(measured) };
+  const findings = { ...measured, ...typeOf(design).summarise?.(design, history, measured) };
   return { ...findings, answer: answerOf(findings), notes: notesOf(findings, results) };
 }
 
-/** A sweep or a search expects some of its arms to break; other experiments need them all. */
-function isValid({ kind, arms, comparisons, tune }: Omit<Findings, 'valid'>): boolean {
+function answerOf(findings: Findings): string {
+  if (!findings.finished) return 'The experiment is unfinished, so it has no answer yet.';
+  if (findings.arms.every((arm) => arm.points.length === 0)) return 'No trial was valid.';
+  const answer = typeOf(findings).answer(findings);
+  return findings.lab.emulated ? `Emulated, so not a measurement: ${answer}` : answer;
+}
+
+function isValid(arms: readonly ArmSummary[], comparisons: readonly Comparison[]): boolean {
   const wanted = arms.filter((arm) => !arm.stage?.needs);
-  const measured = wanted.filter((arm) => arm.points.length > 0);
-  if (measured.length === 0) return false;
-  if (kind === 'sweep') return true;
-  if (kind === 'tune') return tune?.confirmation?.verdict !== 'invalid';
-  return measured.length === wanted.length && comparisons.every(({ verdict }) => verdict !== 'invalid');
+  return (
+    wanted.length > 0 &&
+    wanted.every((arm) => arm.points.length > 0) &&
+    comparisons.every(({ verdict }) => verdict !== 'invalid')
+  );
 }
 
 function invalidTrialsOf({ trials }: Results): InvalidTrial[] {

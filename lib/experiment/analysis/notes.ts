@@ -1,5 +1,6 @@
 import type { Results } from '../journal/records';
 import { isPercentile, METRICS, requestsNeededFor } from '../metrics';
+import { typeOf } from '../types';
 import type { Findings } from './types';
 
 const ARTICLE_NOTE =
@@ -14,8 +15,7 @@ export function notesOf(findings: Findings, results: Results): string[] {
     metricNote(findings, results),
     percentileNote(findings),
     busyPollingNote(findings),
-    noiseNote(findings),
-    clientCeilingNote(findings),
+    ...(typeOf(findings).notes?.(findings) ?? []),
     results.resumptions > 0 &&
       'The experiment was resumed; a round that spans the break may hold more drift.',
     scopeNote(findings),
@@ -57,30 +57,6 @@ function busyPollingNote({ arms, method }: Findings): string | false {
     pollsWhileIdle &&
     method.metric.endsWith('cpu') &&
     'Busy polling burns CPU while idle, so below saturation CPU per request overstates its cost.'
-  );
-}
-
-/** An A/A comparison has no true difference, so its interval is the lab's resolution. */
-function noiseNote({ kind, arms, comparisons: [first] }: Findings): string | false {
-  const specs = new Set(arms.map((arm) => JSON.stringify(arm.spec)));
-  if (kind !== 'compare' || specs.size > 1 || !first?.low || !first.high) return false;
-  const reach = 100 * (Math.sqrt(first.high / first.low) - 1);
-  return `Both sides are the same, so this is the lab's noise: it resolves about ±${reach.toFixed(1)}% in ${first.pairs} rounds.`;
-}
-
-function clientCeilingNote({ sweep, arms, invalidTrials }: Findings): string | false {
-  const blamesClient = (id?: string): boolean =>
-    arms.some((arm) => arm.id === id && arm.limiter === 'client-cpu') ||
-    invalidTrials.some(
-      ({ arm, problems }) => arm === id && problems.some(({ check }) => check === 'generator-behind'),
-    );
-  const curves = (sweep?.curves ?? []).filter(({ points }) =>
-    blamesClient(points.find(({ holds }) => !holds)?.arm),
-  );
-  return (
-    curves.length > 0 &&
-    `The client was at its limit where ${curves.map(({ label }) => label).join(' and ')} stopped holding, ` +
-      'so the server may take more. Give the lab more clients, or larger ones.'
   );
 }
 

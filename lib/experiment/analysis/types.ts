@@ -1,7 +1,7 @@
 import type { HostFacts, TweakStatus } from '../../labs/engine/status';
 import type { LabIdentity } from '../../labs/lab';
 import type { Finding, Limiter } from '../../measure/trial';
-import type { Arm, Contrast, ExperimentKind, FixedDesign, Slo } from '../design';
+import type { Arm, Contrast, FixedDesign, Slo } from '../design';
 import type { Metric } from '../metrics';
 import type { RatioEstimate } from '../statistics/estimates';
 import type { Verdict } from '../statistics/verdict';
@@ -126,7 +126,7 @@ export interface InvalidTrial {
 /** All that a journal says. It is what an experiment prints under `--json`. */
 export interface Analysis {
   readonly format: 1;
-  readonly kind: ExperimentKind;
+  readonly kind: string;
   readonly title: string;
   /** The result in one sentence. */
   readonly answer: string;

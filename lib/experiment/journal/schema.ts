@@ -16,7 +16,7 @@ const experiment = z.object({
   type: z.literal('experiment'),
   command: z.array(z.string()),
   design: z.object({
-    kind: z.enum(['run', 'ladder', 'compare', 'ablate', 'sweep', 'servers', 'tune']),
+    kind: z.string(),
     title: z.string(),
     metric: z.enum(['auto', ...METRIC_NAMES]),
     margin: z.number().positive(),

@@ -2,13 +2,11 @@ import { UsageError } from '../../errors';
 import { loadWorkload } from '../../measure/workload';
 import type { Design } from '../design';
 import type { ExperimentRecord } from '../journal/records';
+import { typeOf } from '../types';
 
 /** By each of the design's servers, an id that changes with its source. */
 export async function buildsOf(design: Design): Promise<Record<string, string>> {
-  const specs =
-    design.kind === 'tune'
-      ? [design.base]
-      : (design.kind === 'sweep' ? design.curves : design.arms).map(({ spec }) => spec);
+  const specs = typeOf(design).specs(design);
   const servers = [...new Set(specs.map(({ server }) => server))];
   return Object.fromEntries(
     await Promise.all(servers.map(async (server) => [server, (await loadWorkload(server)).hostServer])),

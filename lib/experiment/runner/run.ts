@@ -1,11 +1,11 @@
 import type { Testbed, TestbedDescription } from '../../measure/testbed';
 import type { TrialSpec } from '../../measure/trial';
 import type { Phase } from '../design';
-import { nextPhase } from '../designs/phases';
 import type { History } from '../history';
 import { JOURNAL_FORMAT, type Origin, type TrialRecord } from '../journal/records';
 import type { JournalStore } from '../journal/write';
-import { secondsOfTrial } from './forecast';
+import { typeOf } from '../types';
+import { secondsOfTrial } from './pace';
 import { type Block, needsReboot, nextAttempt, PROFILE_ROUND, scheduleOf, type Slot } from './schedule';
 
 /** An arm's first trial may have to build its server and its load tool. */
@@ -54,7 +54,8 @@ export class Runner {
   async run(): Promise<void> {
     const unfinished = this.history.phases.at(-1);
     if (unfinished) await this.runPhase(unfinished);
-    for (let phase = nextPhase(this.history); phase; phase = nextPhase(this.history)) {
+    const { design } = this.history;
+    for (let phase; (phase = typeOf(design).nextPhase(design, this.history));) {
       this.store.append({ type: 'phase', ...stamp(), phase });
       this.history.phases.push(phase);
       await this.runPhase(phase);

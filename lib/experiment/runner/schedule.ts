@@ -79,7 +79,7 @@ export function nextAttempt({ arm, round }: Slot, history: History): number | nu
 /** In an ablation, a part that changes nothing on this lab leaves the base or the full set as it was. */
 function repeatsAnEnd(arm: Arm, history: History): boolean {
   if (history.design.kind !== 'ablate') return false;
-  const { contrasts } = history.design;
+  const contrasts = history.phases.at(-1)?.contrasts ?? [];
   if (contrasts.some(({ role }) => role === 'interaction')) return false;
   return contrasts.some(
     ({ role, from, to }) =>

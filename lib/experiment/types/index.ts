@@ -1,0 +1,20 @@
+import { UsageError } from '../../errors';
+import type { ExperimentType } from '../experiment-type';
+import { ablate } from './ablate';
+import { compare } from './compare';
+import { ladder } from './ladder';
+import { run } from './run';
+import { servers } from './servers';
+import { sweep } from './sweep';
+import { tune } from './tune';
+
+const EXPERIMENT_TYPES = new Map<string, ExperimentType>(
+  Object.entries({ run, ladder, compare, servers, ablate, sweep, tune }),
+);
+
+/** Takes a design or an analysis. */
+export function typeOf({ kind }: { readonly kind: string }): ExperimentType {
+  const type = EXPERIMENT_TYPES.get(kind);
+  if (type) return type;
+  throw new UsageError(`This tunelab does not know the experiment "${kind}". Upgrade tunelab.`);
+}

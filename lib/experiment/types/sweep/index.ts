@@ -1,0 +1,47 @@
+import { whole } from '../../analysis/sentences';
+import type { Findings, SweepCurve } from '../../analysis/types';
+import type { Slo, SweepDesign } from '../../design';
+import { curvesOf, mostSweepTrials, nextSweepPhase } from '../../designs/sweep';
+import type { ExperimentType } from '../../experiment-type';
+import { workOfTrials } from '../../runner/pace';
+
+export const sweep: ExperimentType<SweepDesign> = {
+  specs: ({ curves }) => curves.map(({ spec }) => spec),
+  nextPhase: nextSweepPhase,
+  laterWork: (design, history, pending, testbed) =>
+    workOfTrials(
+      mostSweepTrials(design) - history.trials.length - pending.trials,
+      sweep.specs(design),
+      testbed,
+    ),
+  summarise: (design, history, { arms }) => ({
+    sweep: { slo: design.slo ?? null, curves: curvesOf(design, history) },
+    // A sweep expects its highest rates to fail.
+    valid: arms.some((arm) => arm.points.length > 0),
+  }),
+  answer: ({ sweep }) => sweep?.curves.map((curve) => capacitySentence(curve, sweep.slo)).join(' ') ?? '',
+  notes: (findings) => [clientCeilingNote(findings)].filter((note) => note !== false),
+};
+
+export function capacitySentence({ label, points, highestRate }: SweepCurve, slo: Slo | null): string {
+  const target = slo ? ` with ${slo.percentile} within ${whole(slo.limitUs)} µs` : '';
+  if (highestRate === null) return `At ${label} it serves none of the rates${target}.`;
+  const bound = points.every((point) => point.holds) ? 'at least' : 'up to';
+  return `At ${label} it serves ${bound} ${whole(highestRate)} req/s${target}.`;
+}
+
+function clientCeilingNote({ sweep, arms, invalidTrials }: Findings): string | false {
+  const blamesClient = (id?: string): boolean =>
+    arms.some((arm) => arm.id === id && arm.limiter === 'client-cpu') ||
+    invalidTrials.some(
+      ({ arm, problems }) => arm === id && problems.some(({ check }) => check === 'generator-behind'),
+    );
+  const curves = (sweep?.curves ?? []).filter(({ points }) =>
+    blamesClient(points.find(({ holds }) => !holds)?.arm),
+  );
+  return (
+    curves.length > 0 &&
+    `The client was at its limit where ${curves.map(({ label }) => label).join(' and ')} stopped holding, ` +
+      'so the server may take more. Give the lab more clients, or larger ones.'
+  );
+}
