@@ -1,7 +1,7 @@
 import { App } from 'aws-cdk-lib';
 import { UsageError } from '../lib/errors';
 import { LabStack } from '../lib/infra';
-import { readContext } from '../lib/labs/aws/shape/context';
+import { readContext } from '../lib/labs/aws-shape/context';
 import { TuningError } from '../lib/tuning';
 
 const app = new App();

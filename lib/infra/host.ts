@@ -1,7 +1,7 @@
 import { Fn } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { Construct } from 'constructs';
-import type { HostShape } from '../labs/aws/shape';
+import type { HostShape } from '../labs/aws-shape';
 import { type Source, userData } from '../labs/provision';
 import type { Network } from './network';
 

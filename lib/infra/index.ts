@@ -1,5 +1,5 @@
-export type { TuningParts } from '../labs/aws/parameters';
-export type { LabSettings } from '../labs/aws/shape/settings';
+export type { TuningParts } from '../labs/aws-shape/parameters';
+export type { LabSettings } from '../labs/aws-shape/settings';
 export { BenchmarkLab, type BenchmarkLabProps } from './benchmark-lab';
 export { LabStack, type LabStackProps } from './lab-stack';
 export { HostTuning, type HostTuningProps, type TunableHost } from './host-tuning';

@@ -1,11 +1,11 @@
 import { CfnOutput, CfnParameter, Stack, type StackProps } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { UsageError } from '../errors';
-import { TAGS } from '../labs/aws/names';
-import { NO_TWEAKS, parameterName, SWITCHED_STAGES, type TuningParts } from '../labs/aws/parameters';
-import { describePrice, resolveShape } from '../labs/aws/shape';
-import { contextFlags, type LabContext } from '../labs/aws/shape/context';
-import { labFlags, stackNameFor } from '../labs/aws/shape/settings';
+import { TAGS } from '../labs/aws-shape/names';
+import { NO_TWEAKS, parameterName, SWITCHED_STAGES, type TuningParts } from '../labs/aws-shape/parameters';
+import { describePrice, resolveShape } from '../labs/aws-shape';
+import { contextFlags, type LabContext } from '../labs/aws-shape/context';
+import { labFlags, stackNameFor } from '../labs/aws-shape/settings';
 import { describeTtl } from '../labs/provision/deadline';
 import { EXTREME, parseTuning } from '../tuning';
 import { BenchmarkLab } from './benchmark-lab';

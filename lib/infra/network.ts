@@ -1,6 +1,6 @@
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { Construct, type IDependable } from 'constructs';
-import type { NetworkShape } from '../labs/aws/shape/network';
+import type { NetworkShape } from '../labs/aws-shape/network';
 
 interface Subnet {
   readonly vpcId: string;

@@ -2,7 +2,7 @@
 import { Stack } from 'aws-cdk-lib';
 import { Effect, ManagedPolicy, PolicyStatement, type Role } from 'aws-cdk-lib/aws-iam';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
-import { KEYS, SHELL_DOCUMENT, TAGS } from '../labs/aws/names';
+import { KEYS, SHELL_DOCUMENT, TAGS } from '../labs/aws-shape/names';
 import { DEADLINE_KEY, DESIRED_STATE_KEY } from '../labs/provision';
 
 /** A host runs the user's code with no mitigations, so it can move neither the deadline nor the bundle. */

@@ -2,7 +2,7 @@ import { StopInstancesCommand } from '@aws-sdk/client-ec2';
 import type { Aws } from '../../labs/aws/clients';
 import { readDeadline } from '../../labs/aws/deadline';
 import { findInstances, type Instance } from '../../labs/aws/instances';
-import { TAGS } from '../../labs/aws/names';
+import { TAGS } from '../../labs/aws-shape/names';
 import { Store } from '../../labs/aws/store';
 import { settle } from '../../settle';
 import { log } from './messages';

@@ -1,5 +1,5 @@
-import type { TuningParts } from '../../labs/aws/parameters';
-import type { RecordedHost } from '../../labs/aws/record';
+import type { TuningParts } from '../../labs/aws-shape/parameters';
+import type { RecordedHost } from '../../labs/aws-shape/names';
 import type { Pins } from '../../labs/provision/pins';
 
 export const STORE_TYPE = 'Custom::TunelabStore';

@@ -2,7 +2,7 @@ import { GetConsoleOutputCommand } from '@aws-sdk/client-ec2';
 import { messageOf } from '../../errors';
 import { type Aws, isNamed } from '../../labs/aws/clients';
 import { type Instance, terminatedError } from '../../labs/aws/instances';
-import type { RecordedHost } from '../../labs/aws/record';
+import type { RecordedHost } from '../../labs/aws-shape/names';
 import { HostUnreachable, lastPing, runScript } from '../../labs/aws/ssm';
 import { convergeCommand, parseProgress, type Progress } from '../../labs/provision/progress';
 import { shellLine } from '../../shell-command';

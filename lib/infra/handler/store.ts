@@ -1,6 +1,6 @@
 import type { Aws } from '../../labs/aws/clients';
 import { setDeadline } from '../../labs/aws/deadline';
-import { joinTuning } from '../../labs/aws/parameters';
+import { joinTuning } from '../../labs/aws-shape/parameters';
 import { Store } from '../../labs/aws/store';
 import type { ResourceEvent } from './events';
 

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { packagePath } from '../../paths';
 import type { LabOptions } from '../lab';
 import type { Session } from './account';
-import type { LabContext } from './shape/context';
+import type { LabContext } from '../aws-shape/context';
 
 /** The real CDK app and the real `cdk`, run in a folder of their own so that no cdk.json has a say. */
 export class Cdk {

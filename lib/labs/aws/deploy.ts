@@ -7,11 +7,11 @@ import type { Session } from './account';
 import { Cdk } from './cdk';
 import { accountIdOf, checkShape, isBootstrapped } from './doctor';
 import { findInstances } from './instances';
-import { TAGS } from './names';
-import { parametersFor } from './parameters';
-import { describePrice, type LabShape, resolveShape } from './shape';
-import type { LabContext } from './shape/context';
-import { labFlags, stackNameFor } from './shape/settings';
+import { TAGS } from '../aws-shape/names';
+import { parametersFor } from '../aws-shape/parameters';
+import { describePrice, type LabShape, resolveShape } from '../aws-shape';
+import type { LabContext } from '../aws-shape/context';
+import { labFlags, stackNameFor } from '../aws-shape/settings';
 import { findLabStack, type LabStackInfo, settingsOf } from './stacks';
 import { wantedContext } from './wanted';
 

@@ -1,9 +1,9 @@
 import type { EC2Client } from '@aws-sdk/client-ec2';
 import type { Aws } from './clients';
 import { findInstances, type Instance, terminatedError } from './instances';
-import { TAGS } from './names';
-import { type LabRecord, readRecord, type RecordedHost } from './record';
-import { labFlags } from './shape/settings';
+import { type RecordedHost, TAGS } from '../aws-shape/names';
+import { type LabRecord, readRecord } from './record';
+import { labFlags } from '../aws-shape/settings';
 import { Store } from './store';
 
 export interface DeployedHost extends RecordedHost {

@@ -10,8 +10,8 @@ import type { LabOptions, Summary } from '../lab';
 import { type Session, sessionIn } from './account';
 import { isPassing } from './clients';
 import { findInstances } from './instances';
-import { TAGS } from './names';
-import { labFlags } from './shape/settings';
+import { TAGS } from '../aws-shape/names';
+import { labFlags } from '../aws-shape/settings';
 import { findLabStack, listLabStacks } from './stacks';
 
 const DELETE_MINUTES = 60;

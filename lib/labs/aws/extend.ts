@@ -7,7 +7,7 @@ import { postponeDeadline } from './deadline';
 import { type Deployment, isStopped, requireDeployment } from './deployment';
 import { startStopped } from './instances';
 import { moveDeadline } from './move-deadline';
-import { describePrice } from './shape';
+import { describePrice } from '../aws-shape';
 import { runScript } from './ssm';
 
 const START_SECONDS = 600;

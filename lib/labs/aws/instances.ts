@@ -2,7 +2,7 @@ import { type EC2Client, paginateDescribeInstances, StartInstancesCommand } from
 import type * as ec2 from '@aws-sdk/client-ec2';
 import { messageOf } from '../../errors';
 import { isNamed, isPassing } from './clients';
-import { TAGS } from './names';
+import { TAGS } from '../aws-shape/names';
 
 export interface Instance {
   readonly id: string;

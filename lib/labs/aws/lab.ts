@@ -4,7 +4,7 @@ import type { Aws } from './clients';
 import { postponeDeadline } from './deadline';
 import { type Deployment, isStopped, stoppedAdvice } from './deployment';
 import { AwsHost } from './host';
-import { parseInstanceType } from './shape/instance-types';
+import { parseInstanceType } from '../aws-shape/instance-types';
 
 export interface AwsLab extends Lab {
   readonly server: AwsHost;

@@ -2,7 +2,7 @@ import { shellLine } from '../../shell-command';
 import { REFRESH_DEADLINE_COMMAND } from '../provision/deadline';
 import type { Aws } from './clients';
 import { readDeadline, setDeadline } from './deadline';
-import type { RecordedHost } from './record';
+import type { RecordedHost } from '../aws-shape/names';
 import { runScript } from './ssm';
 import type { Store } from './store';
 

@@ -1,12 +1,5 @@
-import type { Role } from '../../tuning';
-import { KEYS } from './names';
+import { KEYS, type RecordedHost } from '../aws-shape/names';
 import type { Store } from './store';
-
-export interface RecordedHost {
-  readonly name: string;
-  readonly role: Role;
-  readonly instanceId: string;
-}
 
 /** What each deploy leaves in the bucket for the command. */
 export interface LabRecord {

@@ -9,7 +9,7 @@ import {
 } from '@aws-sdk/client-ssm';
 import { messageOf } from '../../errors';
 import { isNamed, isPassing } from './clients';
-import { SHELL_DOCUMENT } from './names';
+import { SHELL_DOCUMENT } from '../aws-shape/names';
 
 /** The command may or may not have run: the host is starting, rebooting, hung or cut off. */
 export class HostUnreachable extends Error {

@@ -3,8 +3,8 @@ import {
   paginateDescribeStacks,
   type Stack,
 } from '@aws-sdk/client-cloudformation';
-import { TAGS } from './names';
-import { type LabContext, readContext } from './shape/context';
+import { TAGS } from '../aws-shape/names';
+import { type LabContext, readContext } from '../aws-shape/context';
 
 /** A stack that is one lab and nothing else. A lab inside someone's own stack has no such tag. */
 export interface LabStackInfo {

@@ -1,7 +1,7 @@
 import { UsageError } from '../../errors';
 import type { LabOptions } from '../lab';
-import { type LabContext, readContextFlags } from './shape/context';
-import { DEFAULT_NAME } from './shape/settings';
+import { type LabContext, readContextFlags } from '../aws-shape/context';
+import { DEFAULT_NAME } from '../aws-shape/settings';
 
 /** The lab's remembered context, with this command's `-c` flags on top. `-c KEY=` forgets a key. */
 export function wantedContext({ name, flags }: LabOptions, remembered: LabContext): LabContext {

@@ -1,5 +1,5 @@
 import { destroy } from '../../../lib/labs/aws/destroy';
-import { TAGS } from '../../../lib/labs/aws/names';
+import { TAGS } from '../../../lib/labs/aws-shape/names';
 import { AccessLost } from '../../../lib/labs/lab';
 import { labInMemory, skipPauses } from '../../rigs/aws/in-memory';
 import { awsError } from '../../rigs/aws/world';

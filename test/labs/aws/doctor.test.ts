@@ -2,8 +2,8 @@ import { judgeQuota } from '../../../lib/labs/aws/doctor/quota';
 import { checkRoundTrip } from '../../../lib/labs/aws/doctor/round-trip';
 import { checkTypes } from '../../../lib/labs/aws/doctor/types';
 import { checkZone } from '../../../lib/labs/aws/doctor/zones';
-import { resolveShape } from '../../../lib/labs/aws/shape';
-import { keptHosts } from '../../../lib/labs/aws/shape/replacement';
+import { resolveShape } from '../../../lib/labs/aws-shape';
+import { keptHosts } from '../../../lib/labs/aws-shape/replacement';
 import { labInMemory } from '../../rigs/aws/in-memory';
 
 const OFFERED = { a: ['c5n.xlarge'], b: ['c5n.xlarge', 'c5n.4xlarge'], c: [] };

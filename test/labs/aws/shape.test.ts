@@ -1,7 +1,12 @@
 import fc from 'fast-check';
-import { joinTuning, parametersFor, parameterName, SWITCHED_STAGES } from '../../../lib/labs/aws/parameters';
-import { resolveShape } from '../../../lib/labs/aws/shape';
-import { contextFlags, readContext } from '../../../lib/labs/aws/shape/context';
+import {
+  joinTuning,
+  parametersFor,
+  parameterName,
+  SWITCHED_STAGES,
+} from '../../../lib/labs/aws-shape/parameters';
+import { resolveShape } from '../../../lib/labs/aws-shape';
+import { contextFlags, readContext } from '../../../lib/labs/aws-shape/context';
 import { wantedContext } from '../../../lib/labs/aws/wanted';
 import { parseTuning, TWEAKS } from '../../../lib/tuning';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { TAGS } from '../../../lib/labs/aws/names';
+import { TAGS } from '../../../lib/labs/aws-shape/names';
 import { guestMachine, NamespaceMachine } from './real-machines';
 import { ScriptedMachine } from './scripted-machine';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { CloudFormationClient } from '@aws-sdk/client-cloudformation';
 import { EC2Client } from '@aws-sdk/client-ec2';
-import { TAGS } from '../../../lib/labs/aws/names';
+import { TAGS } from '../../../lib/labs/aws-shape/names';
 import { Store } from '../../../lib/labs/aws/store';
 import { ScriptedMachine } from './scripted-machine';
 import { SsmDouble } from './ssm-double';

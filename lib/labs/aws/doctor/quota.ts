@@ -2,9 +2,9 @@ import { type EC2Client, paginateDescribeInstances } from '@aws-sdk/client-ec2';
 import { GetServiceQuotaCommand, ServiceQuotasClient } from '@aws-sdk/client-service-quotas';
 import type { Session } from '../account';
 import { clientConfig } from '../clients';
-import { instanceName } from '../names';
-import type { LabShape } from '../shape';
-import { vcpusOf } from '../shape/instance-types';
+import { instanceName } from '../../aws-shape/names';
+import type { LabShape } from '../../aws-shape';
+import { vcpusOf } from '../../aws-shape/instance-types';
 import type { Finding } from './finding';
 
 /** Running on-demand vCPUs of the families A, C, D, H, I, M, R, T and Z. */

@@ -1,5 +1,5 @@
 import { type EC2Client, type InstanceTypeInfo, paginateDescribeInstanceTypes } from '@aws-sdk/client-ec2';
-import type { HostShape, LabShape } from '../shape';
+import type { HostShape, LabShape } from '../../aws-shape';
 import type { Finding } from './finding';
 
 export function typeNames({ hosts }: LabShape): string[] {

@@ -5,8 +5,8 @@ import {
   type EC2Client,
   paginateDescribeInstanceTypeOfferings,
 } from '@aws-sdk/client-ec2';
-import type { LabShape } from '../shape';
-import type { NetworkShape } from '../shape/network';
+import type { LabShape } from '../../aws-shape';
+import type { NetworkShape } from '../../aws-shape/network';
 import type { Finding } from './finding';
 import { typeNames } from './types';
 

@@ -1,5 +1,5 @@
-import { UsageError } from '../../../errors';
-import { didYouMean } from '../../../tuning';
+import { UsageError } from '../../errors';
+import { didYouMean } from '../../tuning';
 
 /** What can be told from an instance type's name, without credentials. `doctor` asks EC2 for the rest. */
 export interface InstanceType {

@@ -1,8 +1,8 @@
-import { UsageError } from '../../../errors';
-import type { Role } from '../../../tuning';
-import { clientName } from '../../lab';
-import { parseTtl } from '../../provision/deadline';
-import { parsePins, type Pins } from '../../provision/pins';
+import { UsageError } from '../../errors';
+import type { Role } from '../../tuning';
+import { clientName } from '../lab';
+import { parseTtl } from '../provision/deadline';
+import { parsePins, type Pins } from '../provision/pins';
 import { imageFor } from './image';
 import { type InstanceType, interfaceLimit, parseInstanceType } from './instance-types';
 import { type NetworkShape, resolveNetwork } from './network';

@@ -1,5 +1,5 @@
-import { UsageError } from '../../../errors';
-import { matchName } from '../../../tuning';
+import { UsageError } from '../../errors';
+import { matchName } from '../../tuning';
 
 export function oneOf<Name extends string>(key: string, text: string, names: readonly Name[]): Name {
   const name = matchName(text, names);

@@ -1,8 +1,8 @@
 import { distance } from 'fastest-levenshtein';
-import { UsageError } from '../../../errors';
-import { shellCommand } from '../../../shell-command';
-import { matchName } from '../../../tuning';
-import { parameterName, SWITCHED_STAGES } from '../parameters';
+import { UsageError } from '../../errors';
+import { shellCommand } from '../../shell-command';
+import { matchName } from '../../tuning';
+import { parameterName, SWITCHED_STAGES } from './parameters';
 import { type LabSettings, SETTING_TYPES } from './settings';
 
 export interface LabContext extends LabSettings {

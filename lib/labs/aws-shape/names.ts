@@ -1,3 +1,5 @@
+import type { Role } from '../../tuning';
+
 /** How a deployed lab is found, and what its bucket holds. Old labs keep these, so they cannot change. */
 export const TAGS = {
   /** On the stack and the hosts: the lab's name. */
@@ -14,6 +16,13 @@ export const KEYS = {
   /** Output on its way back. */
   outbox: 'outbox/',
 } as const;
+
+/** A host, as the stack tells its handler and the handler tells the command. */
+export interface RecordedHost {
+  readonly name: string;
+  readonly role: Role;
+  readonly instanceId: string;
+}
 
 export const SHELL_DOCUMENT = 'AWS-RunShellScript';
 
