@@ -1,5 +1,6 @@
 import {
   type Document,
+  isAlias,
   isMap,
   isNode,
   isScalar,
@@ -9,6 +10,7 @@ import {
   type Node,
   parseDocument,
   type Range,
+  type Scalar,
   visit,
   type YAMLMap,
 } from 'yaml';
@@ -18,7 +20,7 @@ import { matchName } from '../../tuning';
 export type Place = readonly PropertyKey[];
 
 /** Under these, the keys are the user's own. */
-const FREE_KEYS = ['env', 'headers'];
+const FREE_KEYS = ['env', 'headers', 'knobs', 'services'];
 
 /** What pasting brings along. YAML would misread it, or blame something else. */
 const FOREIGN_TEXT: readonly [RegExp, string][] = [
@@ -57,15 +59,20 @@ function checkTokenCount(path: string, text: string): void {
 export class SourceDocument {
   /** With keys spelled as in `knownKeys`, and every scalar outside a JSON body as the text typed. */
   readonly value: unknown;
+  readonly path: string;
+  /** What messages call the file. */
+  private readonly label: string;
   private readonly lines = new LineCounter();
   private readonly yaml: Document;
 
   constructor(
-    readonly path: string,
+    { path, label }: { readonly path: string; readonly label: string },
     text: string,
     private readonly knownKeys: readonly string[],
   ) {
-    checkTokenCount(path, text);
+    this.path = path;
+    this.label = label;
+    checkTokenCount(label, text);
     this.yaml = parseDocument(text, {
       lineCounter: this.lines,
       merge: true,
@@ -73,7 +80,7 @@ export class SourceDocument {
       prettyErrors: false,
     });
     this.checkCharacters(text);
-    this.checkSyntax();
+    this.checkSyntax(text);
     this.standardise(this.yaml.contents, '');
     try {
       this.value = JSON.parse(JSON.stringify(this.yaml.toJS() ?? {}));
@@ -100,8 +107,46 @@ export class SourceDocument {
     throw new UsageError(`${this.locate(place)}: ${problem}`);
   }
 
+  failOn(node: unknown, problem: string): never {
+    this.failAt(startOf(node), problem);
+  }
+
+  /** The node itself, or the one that an alias stands for. */
+  follow(node: unknown): Node | undefined {
+    return isAlias(node) ? node.resolve(this.yaml) : isNode(node) ? node : undefined;
+  }
+
+  /** A mapping's values by key, in the order typed, with those that `<<` merges in. */
+  membersOf(map: YAMLMap, nameOf: (key: Scalar) => string): Map<string, unknown> {
+    const members = new Map<string, unknown>();
+    const own = new Set<string>();
+    for (const pair of map.items) {
+      const [key, value] = [this.follow(pair.key), this.follow(pair.value)];
+      if (!isScalar(key)) this.failOn(key ?? map, `a key must be plain text. ${QUOTE_IT}`);
+      if (key.source === '<<' && key.type === 'PLAIN') {
+        const merged = (isSeq(value) ? value.items : [value]).map((each) => this.follow(each)).filter(isMap);
+        for (const [name, inner] of merged.flatMap((each) => [...this.membersOf(each, nameOf)]))
+          if (!members.has(name)) members.set(name, inner);
+      } else {
+        if (own.has(nameOf(key))) this.failOn(key, `"${key.source}" is given twice. Keep one.`);
+        own.add(nameOf(key));
+        members.set(nameOf(key), value);
+      }
+    }
+    return members;
+  }
+
+  nodeAt(place: Place): Node | undefined {
+    return place.reduce((node, step) => {
+      if (isSeq(node)) return this.follow(node.items[Number(step)]);
+      return isMap(node)
+        ? this.follow(this.membersOf(node, ({ value }) => String(value)).get(String(step)))
+        : undefined;
+    }, this.follow(this.yaml.contents));
+  }
+
   private lineAt(offset: number): string {
-    return `${this.path}:${Math.max(1, this.lines.linePos(offset).line)}`;
+    return `${this.label}:${Math.max(1, this.lines.linePos(offset).line)}`;
   }
 
   private failAt(offset: number | undefined, problem: string): never {
@@ -128,9 +173,15 @@ export class SourceDocument {
     return ranges;
   }
 
-  private checkSyntax(): void {
+  private checkSyntax(text: string): void {
     const [fault] = [...this.yaml.errors, ...this.yaml.warnings];
     if (fault) {
+      const lineStart = text.lastIndexOf('\n', fault.pos[0]) + 1;
+      if (/^[^\n]*[{[][^\n"']*\$\{/.test(text.slice(lineStart, lineStart + 1000)))
+        this.failAt(
+          lineStart,
+          'YAML cannot hold ${…} inside { } or [ ]. Put it in quotes, or give each key its own line.',
+        );
       const fix =
         SYNTAX_FIXES[fault.code] ?? 'Check the indentation, quotes and brackets here and just above.';
       const cause = fault.code === 'MULTIPLE_DOCS' ? 'A second document begins' : fault.message;
@@ -148,7 +199,7 @@ export class SourceDocument {
 
   private standardise(node: unknown, parentKey: string): void {
     if (isScalar(node)) node.value = node.source;
-    else if (parentKey === 'body' && isNode(node)) this.checkJsonNumbers(node);
+    else if (parentKey === 'body') return;
     else if (isSeq(node)) node.items.forEach((item) => this.standardise(item, ''));
     else if (isMap(node)) this.standardiseMap(node, parentKey);
   }
@@ -168,15 +219,6 @@ export class SourceDocument {
       if (!isFree && isScalar(value) && value.value === null) return false;
       this.standardise(value, isFree ? '' : name);
       return true;
-    });
-  }
-
-  private checkJsonNumbers(body: Node): void {
-    visit(body, {
-      Scalar: (_, node) => {
-        if (typeof node.value !== 'number' || Math.abs(node.value) <= Number.MAX_SAFE_INTEGER) return;
-        this.failAt(startOf(node), `${node.source} would lose digits. Put the whole body in quotes.`);
-      },
     });
   }
 }

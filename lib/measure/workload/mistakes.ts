@@ -9,6 +9,7 @@ const LONGEST_QUOTE = 60;
 interface JsonSchema {
   readonly properties?: Readonly<Record<string, JsonSchema>>;
   readonly items?: JsonSchema;
+  readonly additionalProperties?: JsonSchema | false;
 }
 
 /** By section, such as `server` or `requests`, the keys that it takes. The top level is ''. */
@@ -16,7 +17,7 @@ export function keysBySection(
   schema = workloadJsonSchema() as JsonSchema,
   section = '',
 ): Record<string, string[]> {
-  const { properties } = schema.items ?? schema;
+  const { properties } = schema.items ?? (schema.additionalProperties || schema);
   if (!properties) return {};
   const inner = Object.entries(properties).map(([key, child]) =>
     keysBySection(child, section ? `${section}.${key}` : key),
@@ -24,7 +25,10 @@ export function keysBySection(
   return Object.assign({ [section]: Object.keys(properties) }, ...inner);
 }
 
-const sectionOf = (place: Place): string => place.filter((step) => typeof step === 'string').join('.');
+const nameOf = (place: Place): string => place.filter((step) => typeof step === 'string').join('.');
+
+/** Every service takes the same keys. */
+const sectionOf = (place: Place): string => nameOf(place).replace(/^services\.[^.]*$/, 'services');
 
 function unknownKey(key: string, place: Place): string {
   const sections = keysBySection();
@@ -40,13 +44,14 @@ function quoted(value: string): string {
 }
 
 function wrongValue(issue: z.core.$ZodIssue, value: unknown): string {
-  const subject = sectionOf(issue.path) || 'the file';
+  const subject = nameOf(issue.path) || 'the file';
   if (value === undefined) return `${subject} is missing. Add it; \`tunelab init\` writes an example.`;
   if (issue.code === 'invalid_key') return `${subject} ${issue.issues[0]?.message}.`;
   const found = typeof value === 'string' && value !== '' ? ` ${quoted(value)}` : '';
   const expected = issue.code === 'invalid_type' ? issue.expected : undefined;
   if (expected === 'array') return `${subject}${found} must be a list. Start each item with "- ".`;
   if (expected === 'object' || expected === 'record') {
+    if (subject === 'services') return 'services must have a line for each service, such as "postgres:".';
     const keys = keysBySection()[sectionOf(issue.path)];
     return `${subject}${found} must be lines of "key: value"${keys ? `, from ${keys.join(', ')}` : ''}.`;
   }

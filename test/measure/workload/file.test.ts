@@ -88,7 +88,7 @@ test.each([
   [edited('"007"', '#fff'), /:12: .*is empty; if its value starts with #/],
   [edited('"007"', '"a\\r\\nX-Other: b"'), /:12: .*must be one line/],
   [edited('X-Id', 'Content-Length'), /:12: .*is set by the load tool/],
-  [edited('count: 2', 'count: 12345678901234567890'), /:13: .*would lose digits/],
+  [edited('count: 2', 'count: 01234'), /:13: JSON has no number 01234. Put it in quotes/],
   [edited('/orders', 'http://localhost/orders'), /:10: .*starts with \//],
   [edited('    weight', '    bodyFile: x\n    weight'), /:14: .*body or bodyFile/],
   [edited('  start: node server.js\n', ''), /:2: server.start is missing/],

@@ -1,0 +1,48 @@
+// A body written as a YAML mapping or list. It is made from the text that was typed, since going
+// through JavaScript's values would round numbers, drop their zeros and reorder keys.
+import { isMap, isScalar, isSeq, type Node, type Scalar } from 'yaml';
+import type { SourceDocument } from './document';
+import { type Context, readTemplate, type Template } from './placeholders';
+
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
+
+export const escapeJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+
+function isNumeric([only, ...more]: Template): boolean {
+  if (only === undefined || typeof only === 'string' || more.length > 0) return false;
+  if (only.kind === 'choice') return only.values.every((value) => JSON_NUMBER.test(value));
+  return only.kind === 'random' || only.kind === 'sequence';
+}
+
+async function readScalar({ value, source = '', type }: Scalar, context: Context): Promise<Template> {
+  if (typeof value === 'number') {
+    if (JSON_NUMBER.test(source)) return [source];
+    context.fail(`JSON has no number ${source}. Put it in quotes to send it as text, or write it plainly.`);
+  }
+  if (value === null || typeof value === 'boolean') return [String(value)];
+  const text = await readTemplate(source, { ...context, encodeText: escapeJson, encodeValue: escapeJson });
+  return type === 'PLAIN' && isNumeric(text) ? text : ['"', ...text, '"'];
+}
+
+const listed = (open: string, items: readonly Template[], close: string): Template => [
+  open,
+  ...items.flatMap((item, index) => (index === 0 ? item : [',', ...item])),
+  close,
+];
+
+export async function readJsonBody(
+  document: SourceDocument,
+  node: Node | undefined,
+  context: Context,
+): Promise<Template> {
+  const read = (inner: unknown): Promise<Template> => readJsonBody(document, document.follow(inner), context);
+  if (isScalar(node))
+    return readScalar(node, { ...context, fail: (problem) => document.failOn(node, problem) });
+  if (isSeq(node)) return listed('[', await Promise.all(node.items.map(read)), ']');
+  if (!isMap(node)) return ['null'];
+  const members = [...document.membersOf(node, ({ source = '' }) => source)].map(async ([key, value]) => [
+    `${JSON.stringify(key)}:`,
+    ...(await read(value)),
+  ]);
+  return listed('{', await Promise.all(members), '}');
+}

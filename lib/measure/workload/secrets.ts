@@ -1,0 +1,77 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { Header } from 'tar';
+
+/** Hiding a shorter value would blot out ordinary words and numbers. */
+const SHORTEST_SECRET = 4;
+const TAR_BLOCK = 512;
+const GZIP_MARK = '1f8b';
+
+/** For the whole process, so that no path to a journal or a report needs to know of workloads. */
+const secrets = new Set<string>();
+
+/** The spellings in which a server or a tool may repeat a value. */
+export function spellingsOf(value: string): string[] {
+  const all = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), ...value.split('\n')];
+  return [...new Set(all)].filter(({ length }) => length >= SHORTEST_SECRET);
+}
+
+export function keepSecret(value: string): void {
+  for (const spelling of spellingsOf(value)) secrets.add(spelling);
+}
+
+/** One secret may contain another. */
+const longestFirst = (): string[] => [...secrets].sort((a, b) => b.length - a.length);
+
+function overwriteSecrets(bytes: Buffer): Buffer {
+  for (const secret of longestFirst()) {
+    for (let at = bytes.indexOf(secret); at >= 0; at = bytes.indexOf(secret, at + 1))
+      bytes.fill('*', at, at + Buffer.byteLength(secret));
+  }
+  return bytes;
+}
+
+/** Files keep their sizes, so the archive's headers stay right. */
+function hideInArchive(packed: Buffer): Buffer {
+  const tar = gunzipSync(packed);
+  for (let at = 0; at + TAR_BLOCK <= tar.length;) {
+    const { size = 0 } = new Header(tar, at);
+    at += TAR_BLOCK;
+    overwriteSecrets(tar.subarray(at, at + size));
+    at += Math.ceil(size / TAR_BLOCK) * TAR_BLOCK;
+  }
+  return gzipSync(tar);
+}
+
+/** Names and ids, which programs read. A secret such as `postgres` or `server` must not change them. */
+const IDENTIFIERS = [
+  'check',
+  'kind',
+  'name',
+  'state',
+  'limiter',
+  'blame',
+  'tool',
+  'bootId',
+  'settingsDigest',
+];
+
+function hide(value: unknown): unknown {
+  if (typeof value === 'string')
+    return longestFirst().reduce((text, secret) => text.replaceAll(secret, '***'), value);
+  if (typeof value !== 'object' || value === null) return value;
+  if (Buffer.isBuffer(value))
+    return value.toString('hex', 0, 2) === GZIP_MARK
+      ? hideInArchive(value)
+      : overwriteSecrets(Buffer.from(value));
+  if (Array.isArray(value)) return value.map(hide);
+  if ('stack' in value && 'message' in value) {
+    const hidden = (text: unknown): PropertyDescriptor => ({ value: hide(text), configurable: true });
+    return Object.defineProperties(value, { message: hidden(value.message), stack: hidden(value.stack) });
+  }
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [key, IDENTIFIERS.includes(key) ? each : hide(each)]),
+  );
+}
+
+/** Text, an error, a tar.gz or plain data that holds them, without any `${env:…}` value or login token. */
+export const hideSecrets = <T>(value: T): T => (secrets.size === 0 ? value : (hide(value) as T));
