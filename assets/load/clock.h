@@ -7,6 +7,7 @@
 #define MICROSECOND INT64_C(1000)
 #define MILLISECOND (1000 * MICROSECOND)
 #define SECOND (1000 * MILLISECOND)
+#define HOUR (3600 * SECOND)
 
 static inline int64_t clock_read(clockid_t clock) {
   struct timespec time;

@@ -57,7 +57,6 @@ static void reopen(struct worker *worker, struct connection *connection) {
   close_socket(worker, connection);
   if (worker->phase == DRAINING && !connection->queued)
     return;
-  worker->tally.reconnects++;
   connection_open(worker, connection);
 }
 
@@ -74,7 +73,8 @@ static void reset_and_reopen(struct worker *worker, struct connection *connectio
 
 static void break_off(struct worker *worker, struct connection *connection, enum error_kind kind,
                       int cause) {
-  tally_error(&worker->tally, kind, cause);
+  const struct exchange *oldest = exchange_at(worker, connection, 0);
+  tally_error(&worker->tally, connection->queued ? oldest->request : NULL, kind, cause);
   while (connection->queued)
     drop_oldest(worker, connection);
   reset_and_reopen(worker, connection);
@@ -92,7 +92,7 @@ void connection_open(struct worker *worker, struct connection *connection) {
     worker->options->engine->watch(worker, connection);
     return;
   }
-  tally_error(&worker->tally, ERROR_CONNECT, errno);
+  tally_error(&worker->tally, NULL, ERROR_CONNECT, errno);
   close(connection->socket);
   enter(worker, connection, CLOSED);
 }
@@ -102,13 +102,15 @@ void connection_established(struct worker *worker, struct connection *connection
     int cause = 0;
     if (getsockopt(connection->socket, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause}))
       cause = errno;
-    tally_error(&worker->tally, ERROR_CONNECT, cause);
+    tally_error(&worker->tally, NULL, ERROR_CONNECT, cause);
     close_socket(worker, connection);
     return;
   }
   int64_t began = connection->state_since;
   enter(worker, connection, OPEN);
   worker->ever_connected = true;
+  worker->tally.reconnects += connection->was_open;
+  connection->was_open = true;
   worker_offer(worker, connection, began);
 }
 
@@ -119,7 +121,7 @@ bool connection_has_room(const struct worker *worker, const struct connection *c
 void connection_queue(struct worker *worker, struct connection *connection, int64_t due,
                       int64_t now) {
   *exchange_at(worker, connection, connection->queued++) =
-      (struct exchange){mix_next(&worker->mix, worker->options), due, now};
+      (struct exchange){worker_next_request(worker, due), due, now};
   worker->in_flight++;
 }
 
@@ -242,7 +244,7 @@ void connection_tend(struct worker *worker, struct connection *connection, int64
 
 void connection_abandon(struct worker *worker, struct connection *connection, int64_t now) {
   if (connection->state == CONNECTING && now - connection->state_since >= worker->options->timeout)
-    tally_error(&worker->tally, ERROR_CONNECT, ETIMEDOUT);
+    tally_error(&worker->tally, NULL, ERROR_CONNECT, ETIMEDOUT);
   for (; connection->queued; drop_oldest(worker, connection))
     tally_abandoned(&worker->tally, exchange_at(worker, connection, 0), now);
   if (connection->state == CLOSED)

@@ -19,7 +19,7 @@ struct connection {
   uint32_t generation;
   uint8_t state;
   // `sending`: the engine owes a connection_sent. `reused`: this socket has had a response.
-  bool sending, reused, listed;
+  bool sending, reused, listed, was_open;
   int send_error;
   int64_t state_since;
 
@@ -42,7 +42,7 @@ void connection_flush(struct worker *worker, struct connection *connection);
 // Retries a failed connect, and stops waiting for an announced close.
 void connection_tend(struct worker *worker, struct connection *connection, int64_t now);
 
-// Closes for good, and accounts for whatever was still awaited.
+// Closes, and accounts for whatever was still awaited.
 void connection_abandon(struct worker *worker, struct connection *connection, int64_t now);
 
 // What engines report. `result` is the bytes sent or -errno; `cause` is an errno or CAUSE_CLOSED.

@@ -41,7 +41,7 @@ void histogram_add(struct histogram *sum, const struct histogram *part) {
   sum->max = later(sum->max, part->max);
   sum->total += part->total;
   sum->sum += part->sum;
-  for (int slot = 0; slot < HISTOGRAM_SLOTS; slot++)
+  for (int slot = slot_of(part->min); slot <= slot_of(part->max); slot++)
     sum->counts[slot] += part->counts[slot];
 }
 
@@ -49,7 +49,7 @@ int64_t histogram_percentile(const struct histogram *histogram, double percent) 
   // The small step down keeps a rounding error from moving a whole rank up by one.
   double rank = fmax(1, ceil(percent / 100 * histogram->total * (1 - 1e-14)));
   uint64_t seen = 0;
-  for (int slot = 0; slot < HISTOGRAM_SLOTS; slot++) {
+  for (int slot = slot_of(histogram->min); slot <= slot_of(histogram->max); slot++) {
     seen += histogram->counts[slot];
     if (seen >= rank)
       return earlier(highest_in(slot), histogram->max);

@@ -41,7 +41,8 @@ static void put_varint(struct bytes *out, int64_t value) {
 // A negative number stands for that many empty slots.
 static void put_counts(struct bytes *out, const struct histogram *histogram) {
   int64_t empty = 0;
-  for (int slot = 0; slot < HISTOGRAM_SLOTS; slot++) {
+  uint64_t seen = 0;
+  for (int slot = 0; seen < histogram->total; seen += histogram->counts[slot++]) {
     if (!histogram->counts[slot]) {
       empty++;
       continue;

@@ -46,12 +46,38 @@ static void print_histogram(const char *key, const struct histogram *histogram) 
   free(encoded);
 }
 
-static void print_verdict(const struct outcome *outcome) {
+static void print_counts(const struct tally *total, const struct counts *counts) {
   static const char *const KINDS[] = {"connect", "read", "write", "timeout", "status", "body"};
+  printf(",\"requests\":%" PRIu64 ",\"requestsPerSecond\":%.3f", counts->requests,
+         tally_per_second(total, counts->in_time));
+  print_latencies("latencyUs", &counts->latency);
   fputs(",\"errors\":", stdout);
   for (int kind = 0; kind < ERROR_KINDS; kind++)
-    printf("%c\"%s\":%" PRIu64, kind ? ',' : '{', KINDS[kind], outcome->total.errors[kind]);
-  printf("},\"valid\":%s,\"problems\":[", outcome->problem_count ? "false" : "true");
+    printf("%c\"%s\":%" PRIu64, kind ? ',' : '{', KINDS[kind], counts->errors[kind]);
+  fputs("},\"unexpectedStatuses\":{", stdout);
+  for (int status = 0, listed = 0; status < STATUS_LIMIT; status++)
+    if (counts->unexpected_statuses[status])
+      printf("%s\"%d\":%" PRIu64, listed++ ? "," : "", status, counts->unexpected_statuses[status]);
+  putchar('}');
+  print_histogram("histogram", &counts->latency);
+}
+
+static void print_routes(const struct tally *total, const struct options *options) {
+  fputs(",\"routes\":[", stdout);
+  for (int route = 0; route < options->request_count; route++) {
+    const struct request *request = &options->requests[route];
+    fputs(route ? ",{\"name\":" : "{\"name\":", stdout);
+    print_string(request->name);
+    if (request->expected_status)
+      printf(",\"expectedStatus\":%d", request->expected_status);
+    print_counts(total, &total->routes[route]);
+    putchar('}');
+  }
+  putchar(']');
+}
+
+static void print_verdict(const struct outcome *outcome) {
+  printf(",\"valid\":%s,\"problems\":[", outcome->problem_count ? "false" : "true");
   for (int index = 0; index < outcome->problem_count; index++) {
     fputs(index ? "," : "", stdout);
     print_string(outcome->problems[index]);
@@ -59,9 +85,10 @@ static void print_verdict(const struct outcome *outcome) {
   putchar(']');
 }
 
-static void print_counts(const struct tally *total) {
-  printf(",\"requests\":%" PRIu64 ",\"requestsPerSecond\":%.3f,\"warmupRequests\":%" PRIu64,
-         total->requests, tally_per_second(total, total->in_time), total->warmup_requests);
+static void print_totals(const struct tally *total) {
+  printf(",\"durationSeconds\":%.9g,\"cpuSeconds\":%.6f,\"warmupRequests\":%" PRIu64,
+         (double)total->duration / SECOND, (double)total->cpu / SECOND,
+         total->responses - total->all.requests);
   printf(",\"bytesRead\":%" PRIu64 ",\"reconnects\":%" PRIu64 ",\"resent\":%" PRIu64, total->bytes,
          total->reconnects, total->resent);
   fputs(",\"series\":[", stdout);
@@ -85,13 +112,15 @@ void outcome_print_json(const struct outcome *outcome, const struct options *opt
   print_string(options->target.url);
   printf(",\"engine\":\"%s\",\"threads\":%d,\"connections\":%d", options->engine->name,
          options->threads, options->connections);
-  printf(",\"startedAt\":%.6f,\"durationSeconds\":%.9g", (double)outcome->started_at / SECOND,
-         (double)(total->end - total->start) / SECOND);
-  print_counts(total);
-  print_latencies("latencyUs", &total->latency);
+  printf(",\"startedAt\":%.6f", (double)outcome->started_at / SECOND);
+  if (options->turns)
+    printf(",\"turns\":%d", outcome->turns);
   print_verdict(outcome);
+  print_totals(total);
+  print_counts(total, &total->all);
   if (options->rate)
     print_open_loop(total, options);
-  print_histogram("histogram", &total->latency);
+  if (options->request_count > 1)
+    print_routes(total, options);
   puts("}");
 }

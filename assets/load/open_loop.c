@@ -65,19 +65,20 @@ void open_loop_step(struct worker *worker, int64_t deadline) {
     return;
   }
   // A sleep ends tens of microseconds late, so the last stretch is spent polling.
-  int64_t wake = earlier(loop->schedule.due - worker->options->spin, deadline);
+  int64_t wake =
+      earlier(loop->schedule.due - worker->options->spin, earlier(deadline, worker->tally.end));
   worker->options->engine->poll(worker, wake > clock_now() ? wake : 0);
 }
 
-void open_loop_finish(struct worker *worker) {
+void open_loop_finish(struct worker *worker, int64_t given_up) {
   struct schedule *schedule = &worker->open_loop.schedule;
   struct tally *tally = &worker->tally;
   while (send_one(worker))
     continue;
   double backlog = (double)later(tally->end - schedule->due, 0) / schedule->interval;
   uint64_t step = (uint64_t)(backlog / BACKLOG_STEPS) + 1;
-  for (; schedule->due < tally->end; schedule_advance(schedule, step)) {
-    histogram_record(&tally->latency, tally->end - schedule->due, step);
-    tally->unsent += step;
-  }
+  for (; schedule->due < tally->end; schedule_advance(schedule, step))
+    if (schedule->due >= tally->start || !worker->options->turns)
+      tally_unsent(tally, worker_next_request(worker, schedule->due), given_up - schedule->due,
+                   step);
 }

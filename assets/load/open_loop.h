@@ -18,5 +18,5 @@ void open_loop_offer(struct worker *worker, struct connection *connection);
 // Sends what is due, then handles events, waiting no later than `deadline`.
 void open_loop_step(struct worker *worker, int64_t deadline);
 
-// Records the requests that were due and never found a connection.
-void open_loop_finish(struct worker *worker);
+// Records the requests that were due and never found a connection, as waiting until `given_up`.
+void open_loop_finish(struct worker *worker, int64_t given_up);

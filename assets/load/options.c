@@ -12,7 +12,6 @@
 #include "load/help.h"
 #include "load/units.h"
 
-#define HOUR (3600 * SECOND)
 #define DAY (24 * HOUR)
 enum { MOST_THREADS = 1024, MOST_CONNECTIONS = 1000000, DEEPEST_PIPELINE = 1024 };
 enum { MOST_IN_FLIGHT = 16000000 };
@@ -23,12 +22,14 @@ enum long_flag {
   PIN_CPUS,
   ENGINE,
   START_AT,
+  TURNS,
   JSON,
   ARRIVALS,
   SEED,
   SPIN,
   MAX_LAG,
   REQUEST,
+  NAME,
   METHOD,
   BODY,
   BODY_FILE,
@@ -55,12 +56,14 @@ static const struct option FLAGS[] = {
     {"pin-cpus", no_argument, NULL, PIN_CPUS},
     {"engine", required_argument, NULL, ENGINE},
     {"start-at", required_argument, NULL, START_AT},
+    {"turns", no_argument, NULL, TURNS},
     {"json", no_argument, NULL, JSON},
     {"arrivals", required_argument, NULL, ARRIVALS},
     {"seed", required_argument, NULL, SEED},
     {"spin", required_argument, NULL, SPIN},
     {"max-lag", required_argument, NULL, MAX_LAG},
     {"request", required_argument, NULL, REQUEST},
+    {"name", required_argument, NULL, NAME},
     {"method", required_argument, NULL, METHOD},
     {"body", required_argument, NULL, BODY},
     {"body-file", required_argument, NULL, BODY_FILE},
@@ -83,6 +86,9 @@ static void read_request_flag(struct request *request, int flag, const char *val
   switch (flag) {
   case 'H':
     request_add_header(request, value);
+    break;
+  case NAME:
+    request->name = value;
     break;
   case METHOD:
     request_set_method(request, value);
@@ -141,7 +147,8 @@ static void read_load_flag(struct options *options, int flag, const char *value)
   options->churn |= flag == CHURN;
   options->pin_cpus |= flag == PIN_CPUS;
   options->print_percentiles |= flag == 'L';
-  options->json |= flag == JSON;
+  options->turns |= flag == TURNS;
+  options->json |= flag == JSON || flag == TURNS;
 }
 
 static void read_final_flag(int flag, const char *value) {
@@ -158,8 +165,9 @@ static void read_final_flag(int flag, const char *value) {
 static struct request *add_request(struct options *options, const struct request *shared) {
   if (options->request_count == OPTIONS_MOST_REQUESTS)
     fail_usage("a mix can have at most %d requests", OPTIONS_MOST_REQUESTS);
-  struct request *request = &options->requests[options->request_count++];
+  struct request *request = &options->requests[options->request_count];
   *request = *shared;
+  request->index = options->request_count++;
   return request;
 }
 
@@ -185,6 +193,8 @@ static void check_combinations(const struct options *options) {
                options->connections, options->threads);
   if (options->churn && options->pipeline > 1)
     fail_usage("--churn sends one request on each connection, so it cannot take --pipeline");
+  if (options->turns && (options->duration || options->warmup || options->start_at))
+    fail_usage("--turns reads its times from standard input: leave out -d, -D and --start-at");
   if (options->poisson && !options->rate)
     fail_usage("--arrivals poisson needs a rate: add -R");
   if ((int64_t)options->connections * options->pipeline > MOST_IN_FLIGHT)
@@ -195,7 +205,6 @@ static void check_combinations(const struct options *options) {
 void options_parse(struct options *options, int argc, char **argv) {
   options->connections = 10;
   options->pipeline = 1;
-  options->duration = 10 * SECOND;
   options->timeout = 2 * SECOND;
   options->spin = 250 * MICROSECOND;
   options->max_lag = 50 * MILLISECOND;
@@ -209,6 +218,8 @@ void options_parse(struct options *options, int argc, char **argv) {
     fail_usage("give one URL, not '%s' and '%s'; --request mixes paths", argv[optind],
                argv[optind + 1]);
   check_combinations(options);
+  if (!options->duration)
+    options->duration = 10 * SECOND;
   if (!options->engine)
     options->engine = engine_uring_works() ? &URING_ENGINE : &EPOLL_ENGINE;
   target_parse(&options->target, argv[optind]);

@@ -14,7 +14,7 @@ struct options {
   int64_t duration, warmup, timeout;
   // Unix time, or 0 to start at once.
   int64_t start_at;
-  bool churn, pin_cpus, print_percentiles, json;
+  bool churn, turns, pin_cpus, print_percentiles, json;
 
   // Requests a second over all threads, or 0 for a closed loop.
   double rate;

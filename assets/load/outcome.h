@@ -13,6 +13,7 @@ struct outcome {
   // Unix time at which the warm-up began.
   int64_t started_at;
   bool interrupted;
+  int turns;
   // Why the run is not valid.
   char problems[OUTCOME_MOST_PROBLEMS][256];
   int problem_count;

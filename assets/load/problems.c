@@ -51,7 +51,7 @@ static const char *body_hint(const struct options *options) {
 
 static void add_errors(struct outcome *outcome, const struct options *options) {
   static const char *const SOCKET_ERRORS[] = {"connect", "read", "write"};
-  const uint64_t *errors = outcome->total.errors;
+  const uint64_t *errors = outcome->total.all.errors;
   const int *causes = outcome->total.causes;
   for (int kind = ERROR_CONNECT; kind <= ERROR_WRITE; kind++)
     if (errors[kind])
@@ -70,7 +70,7 @@ static void add_errors(struct outcome *outcome, const struct options *options) {
 
 void outcome_find_problems(struct outcome *outcome, const struct options *options) {
   add_errors(outcome, options);
-  if (!outcome->total.in_time)
+  if (!outcome->total.all.in_time)
     add(outcome, "no request was answered in the measured time");
   int64_t lag = histogram_percentile(&outcome->total.lag, 99);
   if (lag > options->max_lag)

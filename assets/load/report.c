@@ -45,7 +45,7 @@ static void print_open_loop(const struct tally *total, const struct options *opt
 }
 
 static void print_errors(const struct tally *total) {
-  const uint64_t *errors = total->errors;
+  const uint64_t *errors = total->all.errors;
   if (errors[ERROR_CONNECT] || errors[ERROR_READ] || errors[ERROR_WRITE] || errors[ERROR_TIMEOUT])
     printf("  Socket errors: connect %" PRIu64 ", read %" PRIu64 ", write %" PRIu64
            ", timeout %" PRIu64 "\n",
@@ -62,16 +62,16 @@ void outcome_print_report(const struct outcome *outcome, const struct options *o
   const struct tally *total = &outcome->total;
   print_heading(options);
   printf("  Thread Stats%8s%10s%10s%10s%12s\n", "Avg", "Stdev", "Max", "Min", "+/- Stdev");
-  print_statistics("Latency", &total->latency, units_time);
+  print_statistics("Latency", &total->all.latency, units_time);
   print_statistics("Req/Sec", &outcome->thread_rates, units_count);
   if (options->print_percentiles)
-    print_percentiles(&total->latency);
+    print_percentiles(&total->all.latency);
   if (options->rate)
     print_open_loop(total, options);
-  printf("  %" PRIu64 " requests in %s, %s read\n", total->requests,
-         units_time(total->end - total->start).text, units_bytes(total->bytes).text);
+  printf("  %" PRIu64 " requests in %s, %s read\n", total->all.requests,
+         units_time(total->duration).text, units_bytes(total->bytes).text);
   printf("  Engine: %s\n", options->engine->name);
   print_errors(total);
-  printf("Requests/sec: %9.2f\n", tally_per_second(total, total->in_time));
+  printf("Requests/sec: %9.2f\n", tally_per_second(total, total->all.in_time));
   printf("Transfer/sec: %10s\n", units_bytes(tally_per_second(total, total->bytes)).text);
 }

@@ -29,6 +29,7 @@ void request_set_line(struct request *request, const char *line) {
   request->weight = (int)argument_number("a request's weight", weight, 1, HEAVIEST_WEIGHT);
   request_set_method(request, method);
   request->path = path;
+  request->name = NULL;
   request->shared_header_count = request->header_count;
   free(weight);
 }
@@ -97,10 +98,15 @@ static void repeat(struct request *request, int pipeline) {
 
 void request_render(struct request *request, const struct target *target, int pipeline,
                     bool churn) {
+  if (!request->path)
+    request->path = target->path;
+  if (!request->name &&
+      asprintf((char **)&request->name, "%s %s", request->method, request->path) < 0)
+    fail_errno("cannot name the request");
   FILE *out = open_memstream(&request->bytes, &request->length);
   if (!out)
     fail_errno("cannot build the request");
-  fprintf(out, "%s %s HTTP/1.1\r\n", request->method, request->path ? request->path : target->path);
+  fprintf(out, "%s %s HTTP/1.1\r\n", request->method, request->path);
   if (!find_header(request, "Host:", 0))
     fprintf(out, "Host: %s\r\n", target->authority);
   write_headers(out, request, churn);

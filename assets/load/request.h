@@ -7,8 +7,10 @@
 enum { REQUEST_MOST_HEADERS = 100, REQUEST_LARGEST_BODY = 64 << 20 };
 
 struct request {
-  int weight;
-  const char *method, *path;
+  // `index` is its place in the mix.
+  int index, weight;
+  // `name` is what results call it.
+  const char *name, *method, *path;
   const char *headers[REQUEST_MOST_HEADERS];
   int header_count;
   // The headers before this index came from the flags that all requests share.

@@ -36,6 +36,14 @@ void schedule_start(struct schedule *schedule, const struct options *options, in
        schedule->poisson ? next_exponential(&schedule->random) : (double)thread / options->threads);
 }
 
+void schedule_resume(struct schedule *schedule, int64_t pause, int64_t begin, int64_t warmup) {
+  schedule->due += pause;
+  if (schedule->poisson)
+    return;
+  schedule->due += warmup;
+  move(schedule, -floor((double)(schedule->due - begin) / schedule->interval));
+}
+
 void schedule_advance(struct schedule *schedule, uint64_t count) {
   move(schedule, (double)count * (schedule->poisson ? next_exponential(&schedule->random) : 1));
 }

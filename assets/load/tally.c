@@ -3,21 +3,33 @@
 #include "common/fail.h"
 #include "load/clock.h"
 
-void tally_start(struct tally *tally, int64_t start, int64_t duration) {
-  tally->start = start;
-  tally->end = start + duration;
-  tally->series_length = (int)(duration / SECOND) + 1;
-  tally->series = allocate(tally->series_length, sizeof *tally->series);
+void tally_open(struct tally *tally, const struct options *options) {
+  tally->options = options;
+  tally->routes = allocate(options->request_count, sizeof *tally->routes);
+  if (!options->turns)
+    tally->series = allocate(options->duration / SECOND + 1, sizeof *tally->series);
 }
 
-void tally_error(struct tally *tally, enum error_kind kind, int cause) {
-  if (!tally->errors[kind]++)
+static struct counts *counts_of(struct tally *tally, const struct request *request) {
+  return request ? &tally->routes[request->index] : &tally->all;
+}
+
+static void note_cause(struct tally *tally, enum error_kind kind, int cause) {
+  if (!tally->has_cause[kind])
     tally->causes[kind] = cause;
+  tally->has_cause[kind] = true;
+}
+
+void tally_error(struct tally *tally, const struct request *request, enum error_kind kind,
+                 int cause) {
+  tally->error_count++;
+  counts_of(tally, request)->errors[kind]++;
+  note_cause(tally, kind, cause);
 }
 
 static void record_latency(struct tally *tally, const struct exchange *exchange, int64_t now) {
-  histogram_record(&tally->latency, now - exchange->due, 1);
-  if (tally->open_loop)
+  histogram_record(&counts_of(tally, exchange->request)->latency, now - exchange->due, 1);
+  if (tally->options->rate)
     histogram_record(&tally->service_latency, now - exchange->sent, 1);
 }
 
@@ -27,55 +39,88 @@ static bool is_expected(const struct request *request, int status) {
 
 void tally_response(struct tally *tally, const struct exchange *exchange,
                     const struct response *response, int64_t now) {
-  if (now < tally->start) {
-    tally->warmup_requests++;
+  const struct request *request = exchange->request;
+  struct counts *counts = &tally->routes[request->index];
+  tally->responses++;
+  tally->slowest = later(tally->slowest, now - exchange->due);
+  if (now >= tally->start && now < tally->end) {
+    counts->in_time++;
+    if (tally->series)
+      tally->series[(now - tally->start) / SECOND]++;
+  }
+  // Requests in flight at any instant are slower than most. A short turn that took those at its
+  // start as well as those at its end would overstate the tail.
+  if ((tally->options->turns ? exchange->due : now) < tally->start)
     return;
-  }
-  tally->requests++;
-  if (now < tally->end) {
-    tally->in_time++;
-    tally->series[(now - tally->start) / SECOND]++;
-  }
+  counts->requests++;
   record_latency(tally, exchange, now);
-  if (now - exchange->sent > tally->timeout)
-    tally_error(tally, ERROR_TIMEOUT, 0);
-  if (!is_expected(exchange->request, response->status))
-    tally_error(tally, ERROR_STATUS, response->status);
-  else if (response->body_differs)
-    tally_error(tally, ERROR_BODY, 0);
+  if (now - exchange->sent > tally->options->timeout)
+    tally_error(tally, request, ERROR_TIMEOUT, 0);
+  if (!is_expected(request, response->status)) {
+    counts->unexpected_statuses[response->status]++;
+    tally_error(tally, request, ERROR_STATUS, response->status);
+  } else if (response->body_differs) {
+    tally_error(tally, request, ERROR_BODY, 0);
+  }
 }
 
 void tally_abandoned(struct tally *tally, const struct exchange *exchange, int64_t now) {
+  tally->slowest = later(tally->slowest, now - exchange->due);
   record_latency(tally, exchange, now);
-  if (now - exchange->sent >= tally->timeout)
-    tally_error(tally, ERROR_TIMEOUT, 0);
+  if (now - exchange->sent >= tally->options->timeout)
+    tally_error(tally, exchange->request, ERROR_TIMEOUT, 0);
+}
+
+void tally_unsent(struct tally *tally, const struct request *request, int64_t waited,
+                  uint64_t count) {
+  histogram_record(&counts_of(tally, request)->latency, waited, count);
+  tally->unsent += count;
+}
+
+uint64_t tally_in_time(const struct tally *tally) {
+  uint64_t sum = 0;
+  for (int route = 0; route < tally->options->request_count; route++)
+    sum += tally->routes[route].in_time;
+  return sum;
+}
+
+static void add_counts(struct counts *sum, const struct counts *part) {
+  sum->requests += part->requests;
+  sum->in_time += part->in_time;
+  for (int kind = 0; kind < ERROR_KINDS; kind++)
+    sum->errors[kind] += part->errors[kind];
+  for (int status = 0; status < STATUS_LIMIT; status++)
+    sum->unexpected_statuses[status] += part->unexpected_statuses[status];
+  histogram_add(&sum->latency, &part->latency);
 }
 
 void tally_add(struct tally *sum, const struct tally *part) {
-  sum->end = earlier(sum->end, part->end);
-  sum->requests += part->requests;
-  sum->in_time += part->in_time;
-  sum->warmup_requests += part->warmup_requests;
+  // Only an interruption makes the threads' times differ, and then by very little.
+  sum->duration = later(sum->duration, part->duration);
+  sum->cpu += part->cpu;
+  sum->responses += part->responses;
   sum->bytes += part->bytes;
   sum->reconnects += part->reconnects;
   sum->resent += part->resent;
   sum->unsent += part->unsent;
-  for (int kind = 0; kind < ERROR_KINDS; kind++) {
-    if (!sum->errors[kind])
-      sum->causes[kind] = part->causes[kind];
-    sum->errors[kind] += part->errors[kind];
-  }
-  for (int second = 0; second < part->series_length; second++)
+  for (int kind = 0; kind < ERROR_KINDS; kind++)
+    if (part->has_cause[kind])
+      note_cause(sum, kind, part->causes[kind]);
+  for (int second = 0; second < tally_whole_seconds(part); second++)
     sum->series[second] += part->series[second];
-  histogram_add(&sum->latency, &part->latency);
+  add_counts(&sum->all, &part->all);
+  for (int route = 0; route < sum->options->request_count; route++) {
+    add_counts(&sum->routes[route], &part->routes[route]);
+    add_counts(&sum->all, &part->routes[route]);
+  }
   histogram_add(&sum->service_latency, &part->service_latency);
   histogram_add(&sum->lag, &part->lag);
 }
 
 int tally_whole_seconds(const struct tally *tally) {
-  return (int)((tally->end - tally->start) / SECOND);
+  return tally->series ? (int)(tally->duration / SECOND) : 0;
 }
 
 double tally_per_second(const struct tally *tally, uint64_t amount) {
-  return tally->end > tally->start ? (double)amount * SECOND / (tally->end - tally->start) : 0;
+  return tally->duration ? (double)amount * SECOND / tally->duration : 0;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "load/histogram.h"
-#include "load/request.h"
+#include "load/options.h"
 
 enum error_kind {
   ERROR_CONNECT,
@@ -17,36 +17,61 @@ enum error_kind {
 // Causes of socket errors that have no errno.
 enum { CAUSE_CLOSED = 0, CAUSE_MALFORMED = -1, CAUSE_UNREQUESTED = -2 };
 
+enum { STATUS_LIMIT = 1000 };
+
 // A request from when it is queued until it is answered.
 struct exchange {
   const struct request *request;
   int64_t due, sent;
 };
 
-struct tally {
-  // The measured time, which follows the warm-up.
-  int64_t start, end;
-  int64_t timeout;
-  bool open_loop;
-
+// What is counted for each request of the mix.
+struct counts {
   // `requests` includes the responses that were awaited after the end; `in_time` does not.
-  uint64_t requests, in_time, warmup_requests, bytes;
-  uint64_t reconnects, resent, unsent;
+  uint64_t requests, in_time;
   uint64_t errors[ERROR_KINDS];
-  // The errno, cause or status of the first error of each kind.
-  int causes[ERROR_KINDS];
-  uint64_t *series;
-  int series_length;
-  struct histogram latency, service_latency, lag;
+  uint64_t unexpected_statuses[STATUS_LIMIT];
+  struct histogram latency;
 };
 
-void tally_start(struct tally *tally, int64_t start, int64_t duration);
-void tally_error(struct tally *tally, enum error_kind kind, int cause);
+struct tally {
+  const struct options *options;
+  // The measured time of the current turn, which follows its warm-up.
+  int64_t start, end;
+  // The measured time of the finished turns, and the CPU time used within it.
+  int64_t duration, cpu;
+
+  // Every response and error so far, and the current turn's worst latency, warm-ups included.
+  uint64_t responses, error_count;
+  int64_t slowest;
+
+  uint64_t bytes, reconnects, resent, unsent;
+  // The errno, cause or status of the first error of each kind.
+  int causes[ERROR_KINDS];
+  bool has_cause[ERROR_KINDS];
+  // Responses in each second. NULL under --turns.
+  uint64_t *series;
+  struct counts *routes;
+  // While a thread runs, this has only the errors that belong to no request. tally_add sums it.
+  struct counts all;
+  struct histogram service_latency, lag;
+};
+
+void tally_open(struct tally *tally, const struct options *options);
+
+// `request` is NULL for an error that belongs to none.
+void tally_error(struct tally *tally, const struct request *request, enum error_kind kind,
+                 int cause);
 void tally_response(struct tally *tally, const struct exchange *exchange,
                     const struct response *response, int64_t now);
 
 // A request given up on is recorded with the time that it had waited.
 void tally_abandoned(struct tally *tally, const struct exchange *exchange, int64_t now);
+void tally_unsent(struct tally *tally, const struct request *request, int64_t waited,
+                  uint64_t count);
+
+// The responses that came within the measured time, while a thread runs.
+uint64_t tally_in_time(const struct tally *tally);
 
 void tally_add(struct tally *sum, const struct tally *part);
 int tally_whole_seconds(const struct tally *tally);

@@ -14,8 +14,8 @@ void worker_offer(struct worker *worker, struct connection *connection, int64_t 
     open_loop_offer(worker, connection);
   else if (worker->phase == LOADING && since < worker->tally.end)
     while (connection_has_room(worker, connection))
-      connection_queue(worker, connection, later(since, worker->run->start),
-                       later(since, worker->run->start));
+      connection_queue(worker, connection, later(since, worker->run->begin),
+                       later(since, worker->run->begin));
   connection_flush(worker, connection);
 }
 
@@ -67,8 +67,7 @@ static void prepare(struct worker *worker) {
     worker->connections[index].exchanges = exchanges + index * options->pipeline;
   worker->open_loop.ready = allocate(count, sizeof *worker->open_loop.ready);
   worker->in_state[CLOSED] = worker->connection_count;
-  worker->tally.timeout = options->timeout;
-  worker->tally.open_loop = options->rate > 0;
+  tally_open(&worker->tally, options);
   options->engine->start(worker);
 }
 
@@ -81,21 +80,39 @@ static void connect_all(struct worker *worker) {
     continue;
 }
 
-static void load(struct worker *worker) {
-  const struct options *options = worker->options;
-  while (step(worker, worker->run->start))
+static void step_until(struct worker *worker, int64_t deadline) {
+  while (step(worker, deadline))
     continue;
-  if (is_interrupted(worker))
-    return;
+}
+
+// The server may have closed idle connections during the pause. No request must go out on those.
+static void catch_up(struct worker *worker) {
+  while (worker->options->engine->poll(worker, 0))
+    continue;
+  worker->next_tick = 0;
+  worker->open_loop.excused_until = clock_now();
+}
+
+static void load(struct worker *worker) {
+  struct tally *tally = &worker->tally;
   worker->phase = LOADING;
-  if (options->rate)
-    schedule_start(&worker->open_loop.schedule, options, worker->index, worker->run->start);
   for (int index = 0; index < worker->connection_count; index++)
     worker_offer(worker, &worker->connections[index], clock_now());
-  while (step(worker, worker->tally.end))
+  step_until(worker, tally->start);
+  int64_t cpu = clock_read(CLOCK_THREAD_CPUTIME_ID);
+  step_until(worker, tally->end);
+  if (tally->end > tally->start)
+    tally->cpu += clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu;
+}
+
+// A pause must not forgive a backlog, so a turn goes on until its requests are sent.
+static void finish_schedule(struct worker *worker) {
+  int64_t end = worker->tally.end;
+  int64_t deadline = end + (worker->options->turns ? worker->options->timeout : 0);
+  while (worker->open_loop.schedule.due < end && step(worker, deadline))
     continue;
-  if (options->rate && !is_interrupted(worker))
-    open_loop_finish(worker);
+  if (!is_interrupted(worker))
+    open_loop_finish(worker, deadline);
 }
 
 // The requests still in flight at the end include the slowest of all, so they are waited for.
@@ -104,24 +121,49 @@ static void drain(struct worker *worker) {
   int64_t deadline = clock_now() + worker->options->timeout;
   while ((worker->in_flight || worker->in_state[CONNECTING]) && step(worker, deadline))
     continue;
+  for (int index = 0; index < worker->connection_count; index++) {
+    struct connection *connection = &worker->connections[index];
+    if (connection->queued || connection->state == CONNECTING)
+      connection_abandon(worker, connection, clock_now());
+  }
+}
+
+static void take_turn(struct worker *worker) {
+  const struct run *run = worker->run;
+  struct tally *tally = &worker->tally;
+  struct schedule *schedule = &worker->open_loop.schedule;
+  int64_t start = run->begin + run->warmup;
+  if (worker->options->rate && worker->phase == PREPARING)
+    schedule_start(schedule, worker->options, worker->index, run->begin);
+  else if (worker->options->rate)
+    schedule_resume(schedule, run->begin - tally->end, run->begin, run->warmup);
+  if (worker->options->turns)
+    catch_up(worker);
+  tally->start = start;
+  tally->end = start + run->duration;
+  tally->slowest = 0;
+
+  step_until(worker, run->begin);
+  if (!is_interrupted(worker))
+    load(worker);
+  if (worker->options->rate)
+    finish_schedule(worker);
+  drain(worker);
+  int64_t end = is_interrupted(worker) ? earlier(tally->end, run->interrupted_at) : tally->end;
+  tally->duration += later(end - start, 0);
 }
 
 void *worker_run(void *argument) {
   struct worker *worker = argument;
-  struct tally *tally = &worker->tally;
   prepare(worker);
   connect_all(worker);
-  pthread_barrier_wait(&worker->run->barrier);
-  pthread_barrier_wait(&worker->run->barrier);
-  tally_start(tally, worker->run->start + worker->options->warmup, worker->options->duration);
-  if (worker->run->unreachable) {
-    tally->end = tally->start;
-  } else {
-    load(worker);
-    drain(worker);
+  for (;;) {
+    pthread_barrier_wait(&worker->run->barrier);
+    pthread_barrier_wait(&worker->run->barrier);
+    if (worker->run->over)
+      break;
+    take_turn(worker);
   }
-  if (is_interrupted(worker))
-    tally->end = later(tally->start, earlier(tally->end, worker->run->interrupted_at));
   for (int index = 0; index < worker->connection_count; index++)
     connection_abandon(worker, &worker->connections[index], clock_now());
   return NULL;

@@ -9,12 +9,13 @@
 
 enum phase { PREPARING, LOADING, DRAINING };
 
-// What the threads agree on before they begin.
+// What the main thread tells the workers. A run without --turns is one long turn.
 struct run {
-  // Passed twice: when all have connected, and when `start` is set.
+  // Passed when the workers have connected, and then before and after each turn.
   pthread_barrier_t barrier;
-  int64_t start;
-  bool unreachable;
+  // The next turn, unless the run is `over`.
+  int64_t begin, warmup, duration;
+  bool over;
   // When a signal asked for the run to stop, or 0.
   _Atomic int64_t interrupted_at;
 };
@@ -34,13 +35,18 @@ struct worker {
   enum phase phase;
   int64_t next_tick;
 
-  struct mix mix;
+  // Warm-ups have their own, or a rare request could fall into the warm-up of every turn.
+  struct mix mix, warmup_mix;
   struct open_loop open_loop;
   struct tally tally;
 };
 
 // The thread's function.
 void *worker_run(void *worker);
+
+static inline const struct request *worker_next_request(struct worker *worker, int64_t due) {
+  return mix_next(due < worker->tally.start ? &worker->warmup_mix : &worker->mix, worker->options);
+}
 
 // Gives a connection more to send, if it has room. It has wanted a request since `since`.
 void worker_offer(struct worker *worker, struct connection *connection, int64_t since);

@@ -27,6 +27,26 @@ export interface OpenLoop {
   readonly serviceHistogram?: string;
 }
 
+/** How many responses had each status, such as `{ "401": 303 }`. */
+export type StatusCounts = Readonly<Record<string, number>>;
+
+/** What was found for one request of a mix. */
+export interface RouteMeasurement {
+  /** The request's name in the workload, such as `POST /orders`. */
+  readonly name: string;
+  /** Responses, wrong ones included. */
+  readonly requests: number;
+  readonly requestsPerSecond: number;
+  readonly latencyUs: Latencies;
+  /** A failed connect belongs to no route, so `connect` is 0. */
+  readonly errors: ErrorCounts;
+  /** Absent when any status from 200 to 399 is right. */
+  readonly expectedStatus?: number;
+  readonly unexpectedStatuses: StatusCounts;
+  /** Encoded like the measurement's own. */
+  readonly histogram: string;
+}
+
 /** What one run of a load tool found. */
 export interface Measurement {
   readonly requests: number;
@@ -47,4 +67,14 @@ export interface Measurement {
   /** Requests completed in each whole second. */
   readonly series?: readonly number[];
   readonly openLoop?: OpenLoop;
+  /** The statuses behind `errors.status`, where the tool lists them. */
+  readonly unexpectedStatuses?: StatusCounts;
+  /** For a mix of two or more requests, in its order. Only tunelab-load tells them apart. */
+  readonly routes?: readonly RouteMeasurement[];
+  /** Responses that came before a measured stretch, and are in no other figure. */
+  readonly warmupRequests?: number;
+  /** The generator's own CPU time within the measured time. */
+  readonly cpuSeconds?: number;
+  /** How many turns the measured time was split into. Absent for one unbroken run. */
+  readonly turns?: number;
 }

@@ -1,6 +1,13 @@
 import { decodeFromCompressedBase64, encodeIntoCompressedBase64, type Histogram } from 'hdr-histogram-js';
 import { sum } from '../../sum';
-import type { ErrorCounts, Latencies, Measurement, OpenLoop } from '../measurement';
+import type {
+  ErrorCounts,
+  Latencies,
+  Measurement,
+  OpenLoop,
+  RouteMeasurement,
+  StatusCounts,
+} from '../measurement';
 
 /** The values, if every client reported one. */
 function ofAll<T>(values: readonly (T | null | undefined)[]): T[] | undefined {
@@ -52,6 +59,31 @@ function mergeErrors(parts: readonly ErrorCounts[]): ErrorCounts {
   };
 }
 
+function mergeStatuses(parts: readonly StatusCounts[]): StatusCounts {
+  const statuses = new Set(parts.flatMap((part) => Object.keys(part)));
+  return Object.fromEntries(
+    [...statuses].map((status) => [status, sum(parts.map((part) => part[status] ?? 0))]),
+  );
+}
+
+function mergeRoute(parts: readonly RouteMeasurement[]): RouteMeasurement {
+  const weights = parts.map((part) => part.requests);
+  const histogram = mergeHistograms(parts.map((part) => part.histogram))!;
+  return {
+    ...parts[0]!,
+    requests: sum(weights),
+    requestsPerSecond: sum(parts.map((part) => part.requestsPerSecond)),
+    latencyUs: mergeLatencies(
+      parts.map((part) => part.latencyUs),
+      weights,
+      histogram,
+    ),
+    errors: mergeErrors(parts.map((part) => part.errors)),
+    unexpectedStatuses: mergeStatuses(parts.map((part) => part.unexpectedStatuses)),
+    histogram: encodeIntoCompressedBase64(histogram),
+  };
+}
+
 /** The lag is the latest client's: one generator behind its schedule spoils the run. */
 function mergeOpenLoops(parts: readonly OpenLoop[], weights: number[]): OpenLoop {
   const histogram = mergeHistograms(parts.map((part) => part.serviceHistogram));
@@ -79,6 +111,8 @@ export function mergeMeasurements(parts: readonly Measurement[]): Measurement {
   const histogram = mergeHistograms(each('histogram'));
   const series = ofAll(each('series'));
   const openLoops = ofAll(each('openLoop'));
+  const statuses = ofAll(each('unexpectedStatuses'));
+  const routes = ofAll(each('routes'));
   return {
     ...first,
     requests: sum(weights),
@@ -92,5 +126,9 @@ export function mergeMeasurements(parts: readonly Measurement[]): Measurement {
     histogram: histogram && encodeIntoCompressedBase64(histogram),
     series: series && mergeSeries(series),
     openLoop: openLoops && mergeOpenLoops(openLoops, weights),
+    unexpectedStatuses: statuses && mergeStatuses(statuses),
+    routes: routes?.[0]?.map((_, index) => mergeRoute(routes.map((mix) => mix[index]!))),
+    warmupRequests: total(each('warmupRequests')),
+    cpuSeconds: total(each('cpuSeconds')),
   };
 }

@@ -10,7 +10,8 @@ const bodyFile = (index: number): string => `body-${index + 1}`;
 function shapeArguments(job: LoadJob): string[] {
   const { connections, durationSeconds, rate, pipeline = 1, churn } = job.shape;
   return [
-    ...['-t', threadsOf(job), '-c', connections, '-D', warmupOf(job), '-d', durationSeconds],
+    ...['-t', threadsOf(job), '-c', connections],
+    ...(job.turns ? ['--turns'] : ['-D', warmupOf(job), '-d', durationSeconds]),
     ...['--timeout', job.workload.timeoutSeconds],
     ...(rate === undefined ? [] : ['-R', rate]),
     ...(pipeline > 1 ? ['--pipeline', pipeline] : []),
@@ -45,4 +46,9 @@ function invocation(job: LoadJob): Invocation {
   };
 }
 
-export const tunelabLoad: LoadTool = { name: NAME, invocation, parse: (stdout) => parseOutput(NAME, stdout) };
+export const tunelabLoad: LoadTool = {
+  name: NAME,
+  takesTurns: true,
+  invocation,
+  parse: (stdout) => parseOutput(NAME, stdout),
+};

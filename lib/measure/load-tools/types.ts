@@ -10,6 +10,8 @@ export interface LoadJob {
   /** This client's share of the connections and the rate. */
   readonly shape: LoadShape;
   readonly threads: number;
+  /** Load only when told to, on standard input (docs/load.md). The shape's times are then unused. */
+  readonly turns?: boolean;
 }
 
 export interface Invocation {
@@ -23,6 +25,8 @@ export interface Invocation {
 export interface LoadTool {
   /** As `tunelab-host tool` knows it. */
   readonly name: string;
+  /** Whether it can pause and resume, and so take a job with `turns`. */
+  readonly takesTurns?: true;
   /** Throws a UsageError for what the tool cannot do. */
   invocation(job: LoadJob): Invocation;
   /** Throws when the output holds no result. */

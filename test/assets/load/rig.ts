@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import net from 'node:net';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { start } from '../../rigs/command';
 import { describeWith } from '../../rigs/needs';
 import { makeSanitized, SANITIZED, SANITIZER_ENV } from './sanitized';
@@ -22,7 +23,8 @@ export function describeLoad(title, body, needs = []) {
   });
 }
 
-export const startLoad = (...args) => start([LOAD, ...args.flat().map(String)], { env: SANITIZER_ENV });
+export const startLoad = (...args) =>
+  start([LOAD, ...args.flat().map(String)], { env: SANITIZER_ENV, stdio: 'pipe' });
 
 /** Runs with limits that a busy machine won't reach, unless `args` set their own. */
 export async function measure(url, ...args) {
@@ -30,6 +32,28 @@ export async function measure(url, ...args) {
   const { status, stdout, stderr } = await startLoad(patient, ...args, url).done;
   if (status !== 0 && status !== 1) throw new Error(`tunelab-load ended with ${status}: ${stderr}`);
   return { status, stderr, ...JSON.parse(stdout) };
+}
+
+/** Starts the generator under --turns, and waits until it is ready. */
+export async function startTurns(url, ...args) {
+  const { child, done } = startLoad('-t1', '-c2', '--timeout=30s', '--max-lag=30s', '--turns', ...args, url);
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const ask = async (command) => {
+    child.stdin.write(`${command}\n`);
+    return (await lines.next()).value;
+  };
+  expect((await lines.next()).value).toBe('ready');
+  return {
+    child,
+    done,
+    async turn(times) {
+      const [, answered, measured, elapsedUs, cpuUs, slowestUs, errors] = (await ask(`turn ${times}`))
+        .split(' ')
+        .map(Number);
+      return { answered, measured, elapsedUs, cpuUs, slowestUs, errors };
+    },
+    end: async () => JSON.parse(await ask('end')),
+  };
 }
 
 async function listen(server, host = '127.0.0.1') {

@@ -1,0 +1,5 @@
+// --turns: another program says on standard input when to load. docs/load.md has the commands.
+#pragma once
+
+// Returns at "end", at the end of the input or on an interruption, with how many turns measured.
+int turns_serve(void);

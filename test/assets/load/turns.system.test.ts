@@ -1,0 +1,111 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../../rigs/command';
+import {
+  closedUrl,
+  describeEngines,
+  describeLoad,
+  NO_ERRORS,
+  OK,
+  serveBytes,
+  serveHttp,
+  startLoad,
+  startTurns,
+} from './rig';
+
+const cpuNanoseconds = (pid) =>
+  readdirSync(`/proc/${pid}/task`).map(
+    (task) => readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8').split(' ')[0],
+  );
+
+describeEngines('taking turns', (engine) => {
+  it('pauses with nothing in flight, uses no CPU, and keeps the pause out of the latency', async () => {
+    let [received, served] = [0, 0];
+    const url = await serveBytes((socket) => ++received && setTimeout(() => ++served && socket.write(OK), 5));
+    const load = await startTurns(url, engine, '-t2', '-c4');
+    const first = await load.turn('20ms 100ms');
+    expect([received, served]).toEqual([first.answered, first.answered]);
+    await sleep(100);
+    const cpu = cpuNanoseconds(load.child.pid);
+    await sleep(300);
+    expect(cpuNanoseconds(load.child.pid)).toEqual(cpu);
+    expect(received).toBe(first.answered);
+    const second = await load.turn('0 200ms');
+    const result = await load.end();
+    expect(result).toMatchObject({ turns: 2, durationSeconds: 0.3, errors: NO_ERRORS, reconnects: 0 });
+    expect(result.requests + result.warmupRequests).toBe(served);
+    expect(result.requestsPerSecond).toBeCloseTo((first.measured + second.measured) / 0.3, 2);
+    expect(result.latencyUs.max).toBeLessThan(Math.max(first.elapsedUs, second.elapsedUs));
+    expect(result.cpuSeconds).toBeGreaterThan(0);
+    expect(result.cpuSeconds * 1e6).toBeLessThan(first.cpuUs + second.cpuUs);
+  });
+
+  it('reopens connections that the server closed during a pause, without an error', async () => {
+    const sockets = new Set<any>();
+    const url = await serveHttp((request, response) => sockets.add(request.socket) && response.end('hi'));
+    const load = await startTurns(url, engine, '--method=POST');
+    await load.turn('100ms 0');
+    const idle = [...sockets];
+    idle.forEach((socket) => socket.end());
+    await until('the close', () => idle.every((socket) => socket.writableFinished));
+    await load.turn('0 200ms');
+    expect(await load.end()).toMatchObject({ turns: 1, errors: NO_ERRORS, reconnects: idle.length });
+  });
+});
+
+describeLoad('turns', () => {
+  it('measure an exact share of an open loop and of a mix, whatever their length', async () => {
+    const url = await serveHttp((request, response) =>
+      response.writeHead(request.method === 'GET' ? 200 : 401).end(),
+    );
+    const load = await startTurns(
+      url,
+      '-R200',
+      '--request=3 GET /a',
+      '--request=1 POST /b',
+      '--expect-status=201',
+    );
+    await load.turn('10ms 0');
+    // Each turn is four intervals long, and so in step with both the schedule and the mix.
+    for (let turn = 0; turn < 20; turn++) await load.turn('8ms 12ms');
+    const { requests, routes, unexpectedStatuses } = await load.end();
+    expect({ requests, unexpectedStatuses }).toEqual({ requests: 48, unexpectedStatuses: { 401: 12 } });
+    expect(routes).toMatchObject([
+      { name: 'GET /a', requests: 36, errors: NO_ERRORS },
+      {
+        name: 'POST /b',
+        requests: 12,
+        errors: { status: 12 },
+        expectedStatus: 201,
+        unexpectedStatuses: { 401: 12 },
+      },
+    ]);
+  });
+
+  it('send their backlog before they pause', async () => {
+    const url = await serveBytes((socket) => setTimeout(() => socket.write(OK), 31));
+    const load = await startTurns(url, '-R100', '-c1');
+    expect((await load.turn('0 100ms')).answered).toBe(10);
+    const result = await load.end();
+    expect(result.openLoop.unsent).toBe(0);
+    expect(result.latencyUs.max).toBeGreaterThan(200_000);
+  });
+
+  it('give up on a response at the timeout', async () => {
+    const load = await startTurns(await serveBytes(() => {}), '--timeout=100ms');
+    expect(await load.turn('0 50ms')).toMatchObject({ answered: 0, errors: 2 });
+    expect((await load.end()).errors.timeout).toBe(2);
+  });
+
+  it('end with a report on a signal, and never begin without a server', async () => {
+    const load = await startTurns(await serveBytes((socket) => socket.write(OK)));
+    await load.turn('0 10ms');
+    await until('the wait for a command', () =>
+      /pipe|unix/.test(readFileSync(`/proc/${load.child.pid}/wchan`, 'utf8')),
+    );
+    load.child.kill('SIGTERM');
+    expect((await load.done).stderr).toContain('interrupted');
+    const { stdout } = await startLoad('--turns', await closedUrl()).done;
+    expect(JSON.parse(stdout)).toMatchObject({ valid: false, turns: 0 });
+  });
+});
