@@ -2,6 +2,7 @@ import type { Testbed } from '../measure/testbed';
 import type { TrialSpec } from '../measure/trial';
 import type { Findings } from './analysis/types';
 import type { Design, Phase } from './design';
+import type { Exhibit } from './exhibit';
 import type { History } from './history';
 
 /** An amount of measuring, before any build or retry. */
@@ -29,4 +30,8 @@ export interface ExperimentType<D extends Design = Design, Summary extends objec
   answer(findings: Findings & Summary): string;
   /** What a reader of this kind of result must also know. Default: nothing. */
   notes?(findings: Findings & Summary): string[];
+  /** What the report shows. The terminal shows only the first. Default: every arm and comparison. */
+  exhibits?(findings: Findings & Summary): Exhibit[];
+  /** Files to write beside the report, by name. Default: none. */
+  files?(design: D, findings: Findings & Summary): Record<string, string>;
 }

@@ -1,14 +1,15 @@
 import type { Analysis } from '../experiment';
-import { caveatSections, resultSections } from './content';
+import { caveatSections } from './content/caveats';
 import { profileSummary } from './content/profile';
 import { alertsOf, provenanceOf } from './content/provenance';
 import { type Column, rowsOf, type Section } from './content/section';
+import { drawExhibits } from './exhibits';
 import { NO_PROFILES, type Profiles } from './profiles';
 
 /** A summary to paste in a pull request. */
 export function renderMarkdown(analysis: Analysis, profiles: Profiles = NO_PROFILES): string {
   const sections = [
-    ...resultSections(analysis),
+    ...drawExhibits(analysis).sections,
     ...profileSummary(analysis, profiles),
     ...caveatSections(analysis, profiles),
   ];

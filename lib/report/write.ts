@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../errors';
-import { type Analysis, analyse, openResults } from '../experiment';
+import { type Analysis, analyse, openResults, typeOf } from '../experiment';
 import { type Chart, svgFile } from './charts/chart';
 import { renderCsv } from './csv';
 import { renderHtml } from './html';
@@ -25,6 +25,7 @@ export async function writeReport(dir: string, out?: string): Promise<WrittenRep
     'report.html': html,
     'summary.md': renderMarkdown(analysis, profiles),
     'trials.csv': renderCsv(results),
+    ...typeOf(analysis).files?.(results.experiment.design, analysis),
     ...chartFiles(charts),
   }).map(([name, content]) => ({ path: join(out ?? results.dir, name), content }));
   for (const { path, content } of contents) await save(path, content);

@@ -1,5 +1,5 @@
 // Results folders from a made-up lab whose costs are known, so that a report's figures can be checked.
-import { ablationDesign } from '../../lib/experiment/designs/ablate';
+import { ablationDesign } from '../../lib/experiment/types/ablate/design';
 import {
   armsOf,
   compareDesign,

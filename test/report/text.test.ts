@@ -12,6 +12,8 @@ const cellsOf = (text, start) =>
     .find((line) => line.startsWith(start))
     .split(/ {2,}/);
 
+const verbose = (analysis) => renderTerminal(analysis, undefined, { verbose: true });
+
 afterEach(() => (terminal.columns = Infinity));
 
 describe("a ladder's table", () => {
@@ -29,24 +31,19 @@ describe("a ladder's table", () => {
       expect.stringMatching(/^\+4[23]\.\d%$/),
       expect.stringMatching(/^\+\d+% to \+\d+%$/),
       'better',
-      expect.stringMatching(/^3\.\d+ ms$/),
       expect.stringMatching(/^10\.\d ms$/),
-      'server CPU',
-      '1 changed',
-      '603,112',
       '+21.8%',
     ]);
   });
 
   test('gives no gain to a stage that changed nothing', () => {
-    const cells = cellsOf(renderTerminal(analysis), '2 mitigations');
-    expect(cells.slice(3, 6)).toEqual(['-', '-', 'no change']);
-    expect(cells).toContain('5 unsupported');
+    expect(cellsOf(renderTerminal(analysis), '2 mitigations').join()).toMatch(/^[^%]*no change/);
+    expect(verbose(analysis)).toContain('5 unsupported');
   });
 
-  test.each([50, 80, 100, 132])('fits %i columns and loses no measurement', (columns) => {
+  test.each([50, 80, 100])('fits %i columns under --verbose, and loses no measurement', (columns) => {
     terminal.columns = columns;
-    const text = renderTerminal(analysis);
+    const text = verbose(analysis);
     expect(text.split('\n').filter((line) => line.length > columns)).toEqual([]);
     for (const title of ['req/s', 'CPU/req', 'Gain', 'p50', 'p99', 'Limiter', 'Tweaks', '+21.8%']) {
       expect(text).toContain(title);
@@ -56,6 +53,34 @@ describe("a ladder's table", () => {
   test('keeps the published columns apart in Markdown', () => {
     expect(renderMarkdown(analysis)).toContain('| req/s (published\\*) | Gain (published\\*) |');
   });
+});
+
+test.each(Object.keys(DESIGNS))('%s starts with its answer, and fits one screen in a pipe', async (kind) => {
+  const finding = (check) => ({
+    check,
+    symptom: `Seen: ${check}.`,
+    cause: 'Why. '.repeat(20),
+    advice: 'Fix.',
+  });
+  const alter = ({ result }, _, number) =>
+    (result.warnings = ['always', 'twice', 'often', ...(number === 1 ? ['once'] : [])].map(finding));
+  const analysis = analyse(await simulate({ ...DESIGNS[kind], profile: false }, scratch(), { alter }));
+  const text = renderTerminal(analysis);
+  const lines = text.split('\n');
+  expect(text.replaceAll('\n', ' ').startsWith(analysis.answer)).toBe(true);
+  expect(lines.length).toBeLessThanOrEqual(40);
+  expect(lines.filter((line) => line.length > 100)).toEqual([]);
+  expect(text.match(/Seen:\s\w+/g)).toEqual(['Seen: always', 'Seen: twice']);
+  expect(verbose(analysis)).toMatch(/Seen:\sonce/);
+});
+
+test.each([
+  ['cpu', 'Server CPU/req', /^(9\.9\d|10\.0) µs$/],
+  ['total-cpu', 'Total CPU/req', /^13\.0 µs$/],
+])('the table shows the CPU time that a verdict on %s is about', async (metric, title, figure) => {
+  const design = { ...DESIGNS.compare, metric, profile: false };
+  const text = renderTerminal(analyse(await simulate(design, scratch(), { lab: { sharedKernel: true } })));
+  expect(cellsOf(text, '0 ')[cellsOf(text, 'Tuning').indexOf(title)]).toMatch(figure);
 });
 
 test('CPU saved is shown as a gain, so that it reads like the published one', async () => {
@@ -82,7 +107,7 @@ test('an invalid trial is named with its cause, and has a row in the CSV', async
   const alter = ({ result }, _, number) => number === 2 && Object.assign(result, { valid: false, problems });
   const results = await simulate(DESIGNS.run, scratch(), { alter });
   expect(renderTerminal(analyse(results))).toContain(
-    'errors, in #2 (9): Requests failed. A crash. See the log.',
+    '1 invalid trial (#2, of 9): Requests failed. A crash. See the log.',
   );
 
   const [names, ...rows] = renderCsv(results)
@@ -104,4 +129,10 @@ test('figures round without a sign on zero or a fourth digit', () => {
   expect([0.9999, 1.25, 0.5, null].map(change)).toEqual(['0.0%', '+25.0%', '-50.0%', '-']);
   expect([999.4, 999.6, 1.5e6, NaN].map(duration)).toEqual(['999 µs', '1.00 ms', '1.50 s', '-']);
   expect(interval(0.985, 1.42)).toBe('-1.5% to +42%');
+});
+
+test('an interval that says nothing is not printed, and one that says something keeps that end', () => {
+  expect(interval(0.005, 174.4)).toBe('too wide');
+  expect(interval(4, 90)).toBe('+300% or more');
+  expect(interval(0.01, 0.5)).toBe('-50% or less');
 });

@@ -23,7 +23,7 @@ test.each([
   ['ablate', ['added-alone-to-the-base', 'added-last-to-all-the-others']],
   ['servers', ['throughput', 'comparison']],
   ['sweep', ['p50-against-rate', 'p99-against-rate']],
-  ['tune', ['throughput', 'tried-again-on-fresh-trials', 'at-low-load']],
+  ['tune', ['throughput', 'comparison', 'at-low-load']],
 ])('%s gets a page, a summary, a CSV and its charts', async (kind, charts) => {
   const { dir, files, analysis } = await report(DESIGNS[kind]);
   expect(readdirSync(join(dir, 'charts'))).toEqual(

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { ablationDesign, combinationDesign } from '../../experiment/designs/ablate';
-import { parseTweakList } from '../../experiment/designs/groups';
+import { ablationDesign, combinationDesign } from '../../experiment/types/ablate/design';
+import { parseTweakList } from '../../experiment/search/tweak-lists';
 import { parseTuning } from '../../tuning';
 import { conduct } from '../experiment/conduct';
 import { addExperimentOptions, conditionsOf, type ExperimentFlags, methodOf } from '../experiment/options';

@@ -6,9 +6,10 @@ export function define(command: Command): void {
   command
     .argument('<dir>', 'the results folder of an experiment, finished or not')
     .option('--out <dir>', 'write the report here, and leave the results folder alone')
-    .action(async (dir: string, { out }: { out?: string }) => {
+    .option('--verbose', 'print every table, warning and note')
+    .action(async (dir: string, { out, verbose }: { out?: string; verbose?: boolean }) => {
       const { analysis, profiles, files } = await writeReport(dir, out);
-      printResult(analysis, () => renderTerminal(analysis, profiles));
+      printResult(analysis, () => renderTerminal(analysis, profiles, { verbose }));
       say(`Report: ${files[0]}`);
     });
 }

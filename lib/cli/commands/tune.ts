@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../errors';
 import type { Slo } from '../../experiment';
-import { parseTweakList } from '../../experiment/designs/groups';
-import { tuneDesign } from '../../experiment/tune/design';
+import { parseTweakList } from '../../experiment/search/tweak-lists';
+import { tuneDesign } from '../../experiment/types/tune/design';
 import { parseTuning, type Risk, RISKS } from '../../tuning';
 import { conduct } from '../experiment/conduct';
 import * as options from '../experiment/options';

@@ -1,6 +1,5 @@
 import type { Analysis, Comparison } from '../../experiment';
-import { changeCaption, type ComparisonGroup } from '../content/comparisons';
-import { VERDICT_TONES } from '../content/figures';
+import { changeCaption, VERDICT_TONES } from '../content/figures';
 import { type Gain, gainOf, gainQuantity, gainTitle, publishedGain, stepTo } from '../content/ladder';
 import { originOf } from '../content/provenance';
 import { capitalise, change } from '../format';
@@ -31,7 +30,12 @@ export function gainChart(analysis: Analysis): Chart | undefined {
   };
 }
 
-export function comparisonChart(analysis: Analysis, { title, comparisons }: ComparisonGroup): Chart {
+export function comparisonChart(
+  analysis: Analysis,
+  title: string,
+  comparisons: readonly Comparison[],
+): Chart | undefined {
+  if (!comparisons[0]) return undefined;
   return {
     name: title,
     title,

@@ -11,7 +11,7 @@ import { latencyPlot, type Line, MOST_LINES } from './lines';
 const nines = (percentile: number): number => -Math.log10(1 - percentile / 100);
 const percentileName = (percentile: number): string => `p${Number(percentile.toFixed(4))}`;
 
-export function percentileChart(analysis: Analysis, arms = analysis.arms): Chart | undefined {
+export function percentileChart(analysis: Analysis, arms: readonly ArmSummary[]): Chart | undefined {
   const distinct = arms.filter((arm) => !stepTo(analysis, arm)?.unchanged && curveOf(arm).length > 0);
   if (distinct.length === 0) return undefined;
   const shown = distinct.slice(0, MOST_LINES);

@@ -6,8 +6,11 @@ import type { Chart } from './chart';
 import { drawRows, type Scale, whisker, WHISKER_KEY } from './rows';
 
 /** A bar for each arm, with its interval and a point for each trial. */
-export function levelChart(analysis: Analysis, metric: Metric): Chart | undefined {
-  const { arms } = analysis;
+export function levelChart(
+  analysis: Analysis,
+  metric: Metric,
+  arms: readonly ArmSummary[],
+): Chart | undefined {
   const { label, unit, higherIsBetter } = METRICS[metric];
   const levels = arms.flatMap((arm) => arm.levels[metric] ?? []);
   if (levels.length === 0) return undefined;

@@ -1,44 +1,49 @@
-import type { Analysis, ArmSummary } from '../../experiment';
-import { count, NONE, roughShare } from '../format';
+import type { Analysis, ArmSummary, Comparison } from '../../experiment';
+import type { ArmsExhibit } from '../../experiment/exhibit';
+import { count, NONE, roughShare, TOO_WIDE, WIDEST_INTERVAL } from '../format';
 import * as figures from './figures';
 import { originOf } from './provenance';
 import { type ColumnPlan, columnsOf, type Section } from './section';
 
 /** One row for each thing measured. */
-export function armsSection(analysis: Analysis): Section {
-  const { arms, lab } = analysis;
-  const anyHas = (test: (arm: ArmSummary) => unknown): boolean => arms.some(test);
+export function armsSection(analysis: Analysis, { arms, comparisons }: ArmsExhibit): Section {
+  const comparisonOf = ({ id }: ArmSummary): Comparison | undefined =>
+    comparisons.find(({ to }) => to === id);
+  const isCompared = comparisons.length > 0;
   const measured: (ColumnPlan<ArmSummary> | false)[] = [
     figures.THROUGHPUT,
-    anyHas((arm) => arm.levels.throughput?.low) && {
-      title: '95% interval',
-      numeric: true,
-      cell: rateInterval,
-    },
-    figures.timeColumn('CPU/req', figures.cpuMetricOf(analysis)),
-    figures.timeColumn('p50', 'p50'),
-    figures.timeColumn('p99', 'p99'),
-    anyHas((arm) => arm.levels['p99.99']) && figures.timeColumn('p99.99', 'p99.99', true),
-    lab.sharedKernel && figures.CPU_BY_SIDE,
+    !isCompared && { title: '95% interval', numeric: true, cell: rateInterval },
+    figures.cpuColumn(analysis),
+    ...figures.latencyColumns(analysis),
+    ...(isCompared ? figures.changeColumns(comparisonOf) : []),
     figures.LIMITER,
-    anyHas((arm) => arm.locality !== null) && {
+    analysis.lab.sharedKernel && figures.CPU_BY_SIDE,
+    arms.some(({ locality }) => locality !== null) && {
       title: 'Locality',
       numeric: true,
       secondary: true,
       cell: (arm) => roughShare(arm.locality),
     },
-    { title: 'Trials', numeric: true, secondary: true, cell: (arm) => count(arm.points.length) },
+    { title: 'Trials', numeric: true, secondary: true, minor: true, cell: (arm) => count(arm.points.length) },
   ];
   return {
     title: 'Measurements',
     columns: columnsOf(arms, [
-      { title: analysis.kind === 'servers' ? 'Server' : 'Tuning', cell: (arm) => arm.label },
+      { title: headingOf(arms), cell: (arm) => arm.label },
       ...measured.map((plan) => plan && { ...plan, origin: originOf(analysis) }),
     ]),
-    legend: [figures.latencyLegend(arms)],
+    legend: [...figures.changeLegend(comparisons), figures.latencyLegend(arms)],
   };
 }
 
+function headingOf(arms: readonly ArmSummary[]): string {
+  const differIn = (key: 'server' | 'tuning'): boolean => new Set(arms.map(({ spec }) => spec[key])).size > 1;
+  if (differIn('server')) return 'Server';
+  return differIn('tuning') || arms.length === 1 ? 'Tuning' : 'Variant';
+}
+
 function rateInterval({ levels: { throughput } }: ArmSummary): string {
-  return throughput?.low ? `${count(throughput.low)} to ${count(throughput.high)}` : NONE;
+  const { low, high } = throughput ?? {};
+  if (!low || !high) return NONE;
+  return high / low > WIDEST_INTERVAL ? TOO_WIDE : `${count(low)} to ${count(high)}`;
 }

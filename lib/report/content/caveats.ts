@@ -1,44 +1,104 @@
-import type { Analysis } from '../../experiment';
+// What limits an answer: all of it for the report, and the part that changes the reading for the terminal.
+import type { Analysis, ArmSummary, CountedFinding } from '../../experiment';
 import type { Finding } from '../../measure/trial';
+import { sum } from '../../sum';
 import { groupBy, plural, someOf } from '../format';
+import type { Profiles } from '../profiles';
 import { armById } from './figures';
-import type { Section } from './section';
+import { isEmpty, type Section } from './section';
 
-/** Tweaks that were asked for and are not in force, one line for each reason. */
-export function unappliedSection({ arms }: Analysis): Section {
-  const missing = arms
+const MOST_MAIN_WARNINGS = 2;
+/** With fewer of the trials lost, the intervals already say all there is to say. */
+const NOTABLE_LOSS = 0.2;
+
+export function caveatSections(analysis: Analysis, { problems }: Profiles): Section[] {
+  return [
+    { title: 'Tweaks not applied', items: unappliedItems(analysis) },
+    { title: 'Warnings', items: warningGroups(analysis).map((group) => describeWarning(group, analysis)) },
+    { title: 'Invalid trials, left out of every figure', items: invalidItems(analysis) },
+    { title: 'Missing profiles', items: problems },
+    { title: 'Notes', items: analysis.notes },
+  ].filter((section) => !isEmpty(section));
+}
+
+/** The few that could change what a reader concludes, each once. */
+export function mainCaveats(analysis: Analysis, { problems }: Profiles): string[] {
+  const unapplied = [...new Set(unappliedTweaks(analysis).map(({ name }) => name))];
+  const warnings = warningGroups(analysis)
+    .filter((group) => changesReading(group, analysis))
+    .slice(0, MOST_MAIN_WARNINGS);
+  const lost = analysis.invalidTrials.length;
+  const lostMany = !analysis.valid || lost > NOTABLE_LOSS * (lost + validTrials(analysis));
+  return [
+    ...(lostMany ? invalidItems(analysis).slice(0, MOST_MAIN_WARNINGS) : []),
+    ...(unapplied.length > 0 ? [`Not applied on this lab: ${someOf(unapplied, 3)}.`] : []),
+    ...warnings.map((group) => describeWarning(group, analysis)),
+    ...problems,
+  ];
+}
+
+function unappliedTweaks({ arms }: Analysis): ArmSummary['tweaks'] {
+  return arms
     .flatMap(({ tweaks }) => tweaks)
     .filter(({ choice, state }) => choice === 'on' && state !== 'changed' && state !== 'already');
-  const groups = groupBy(missing, ({ state, reason }) => `(${state})${reason ? `: ${reason}` : ''}`);
-  const items = [...groups].map(
+}
+
+/** One for each reason. */
+function unappliedItems(analysis: Analysis): string[] {
+  const groups = groupBy(
+    unappliedTweaks(analysis),
+    ({ state, reason }) => `(${state})${reason ? `: ${reason}` : ''}`,
+  );
+  return [...groups].map(
     ([why, tweaks]) => `${[...new Set(tweaks.map(({ name }) => name))].join(', ')} ${why}`,
   );
-  return { title: 'Tweaks not applied', items };
 }
 
-export function warningsSection({ arms }: Analysis): Section {
-  const trials = arms.reduce((sum, { points }) => sum + points.length, 0);
-  const warnings = arms.flatMap((arm) => arm.warnings.map((warning) => ({ ...warning, label: arm.label })));
-  const items = [...groupBy(warnings, ({ check }) => check)].map(([check, group]) => {
-    const affected = group.reduce((sum, warning) => sum + warning.trials, 0);
-    const labels = [...new Set(group.map(({ label }) => label))];
-    const where = group.length < arms.length ? ` (${someOf(labels, 3)})` : '';
-    return `${check}, in ${affected} of ${plural(trials, 'trial')}${where}: ${explain(group[0])}`;
-  });
-  return { title: 'Warnings', items };
+type ArmWarning = CountedFinding & { readonly arm: ArmSummary };
+type WarningGroup = readonly [ArmWarning, ...ArmWarning[]];
+
+/** By check, the commonest first. */
+function warningGroups({ arms }: Analysis): WarningGroup[] {
+  const warnings = arms.flatMap((arm) => arm.warnings.map((warning) => ({ ...warning, arm })));
+  return [...groupBy(warnings, ({ check }) => check).values()].sort((a, b) => affected(b) - affected(a));
 }
 
-export function invalidSection(analysis: Analysis): Section {
+function affected(group: WarningGroup): number {
+  return sum(group.map(({ trials }) => trials));
+}
+
+/** A warning about the odd trial is noise, which the intervals include. */
+function changesReading(group: WarningGroup, { method }: Analysis): boolean {
+  if (group[0].check === 'client-bound' && method.metric.endsWith('cpu')) return false;
+  return group.some(({ trials, arm }) => trials > Math.max(1, arm.points.length / 2));
+}
+
+function describeWarning(group: WarningGroup, analysis: Analysis): string {
+  const labels = [...new Set(group.map(({ arm }) => arm.label))];
+  const where = group.length < analysis.arms.length / 2 + 1 && analysis.arms.length > group.length;
+  const trials = `${affected(group)} of ${plural(validTrials(analysis), 'trial')}`;
+  return `In ${trials}${where ? ` (${someOf(labels, 2)})` : ''}: ${explain(group[0])}`;
+}
+
+function validTrials({ arms }: Analysis): number {
+  return sum(arms.map(({ points }) => points.length));
+}
+
+/** By check, the commonest first. */
+function invalidItems(analysis: Analysis): string[] {
   const problems = analysis.invalidTrials.flatMap(({ trial, arm, problems }) =>
-    problems.map((problem) => ({ ...problem, trial: `#${trial} (${armById(analysis, arm)?.label ?? arm})` })),
+    problems.map((problem) => ({ ...problem, trial, label: armById(analysis, arm)?.label ?? arm })),
   );
-  const items = [...groupBy(problems, ({ check }) => check)].map(([check, group]) => {
-    const trials = group.map(({ trial }) => trial);
-    return `${check}, in ${someOf(trials, 4)}: ${explain(group[0])}`;
-  });
-  return { title: 'Invalid trials, left out of every figure', items };
+  return [...groupBy(problems, ({ check }) => check).values()]
+    .sort((a, b) => b.length - a.length)
+    .map((group) => {
+      const numbers = [...new Set(group.map(({ trial }) => `#${trial}`))];
+      const labels = [...new Set(group.map(({ label }) => label))];
+      const which = `${someOf(numbers, 3)}, of ${someOf(labels, 2)}`;
+      return `${plural(numbers.length, 'invalid trial')} (${which}): ${explain(group[0])}`;
+    });
 }
 
-export function explain({ symptom, cause, advice }: Finding): string {
+function explain({ symptom, cause, advice }: Finding): string {
   return [symptom, cause, advice].filter(Boolean).join(' ');
 }

@@ -1,8 +1,9 @@
 // The columns that several tables share.
 import type { Analysis, ArmSummary, Comparison, Metric, Verdict } from '../../experiment';
+import { METRICS, PERCENTILES } from '../../experiment/metrics';
 import type { State } from '../../labs/engine/status';
 import type { Limiter } from '../../measure/trial';
-import { count, duration, groupBy, NONE, significant } from '../format';
+import { change, count, duration, groupBy, interval, NONE, significant } from '../format';
 import type { Cell, ColumnPlan, Tone } from './section';
 
 const LIMITERS: Readonly<Record<Limiter, string>> = {
@@ -53,13 +54,63 @@ export function timeColumn(title: string, metric: Metric, secondary = false): Co
   return { title, numeric: true, secondary, cell: (arm) => duration(levelOf(arm, metric)) };
 }
 
-/** Where one kernel serves both sides, each does some of the other's work, so only the sum is whole. */
-export function cpuMetricOf({ lab }: Analysis): Metric {
-  return lab.sharedKernel ? 'total-cpu' : 'cpu';
+const CPU_TITLES: Partial<Record<Metric, string>> = {
+  cpu: 'Server CPU/req',
+  'client-cpu': 'Client CPU/req',
+  'total-cpu': 'Total CPU/req',
+};
+
+/** The CPU time that the verdicts are on, if they are on any, so that a table cannot contradict them. */
+export function shownCpuMetric({ method }: Analysis): Metric {
+  return method.metric in CPU_TITLES ? method.metric : 'cpu';
+}
+
+export function cpuColumn(analysis: Analysis): ColumnPlan<ArmSummary> {
+  const metric = shownCpuMetric(analysis);
+  return timeColumn(CPU_TITLES[metric] ?? metric, metric, metric !== analysis.method.metric);
+}
+
+/** The percentile that the verdicts are on is never left out for lack of room. */
+export function latencyColumns({ arms, method }: Analysis): ColumnPlan<ArmSummary>[] {
+  return PERCENTILES.filter(
+    (name) => name === method.metric || (name !== 'p90' && arms.some(({ levels }) => levels[name])),
+  ).map((name) => ({ ...timeColumn(name, name, name !== method.metric), minor: name !== 'p99' }));
+}
+
+/** A change, its interval and its verdict; blank for a row without a comparison. */
+export function changeColumns<Row>(
+  comparisonOf: (row: Row) => Comparison | undefined,
+  title = 'Change',
+): ColumnPlan<Row>[] {
+  const from =
+    (cell: (comparison: Comparison) => Cell) =>
+    (row: Row): Cell => {
+      const comparison = comparisonOf(row);
+      return comparison ? cell(comparison) : '';
+    };
+  const ifChanged = (text: (comparison: Comparison) => string): ((row: Row) => Cell) =>
+    from((comparison) => (comparison.unchanged ? '' : text(comparison)));
+  return [
+    { title, numeric: true, cell: ifChanged(({ ratio }) => change(ratio)) },
+    { title: '95% interval', numeric: true, cell: ifChanged(({ low, high }) => interval(low, high)) },
+    { title: 'Verdict', cell: from(verdictCell) },
+  ];
+}
+
+export function changeCaption({ metric }: Comparison): string {
+  const { label, higherIsBetter } = METRICS[metric];
+  return `Change in ${label}; ${higherIsBetter ? 'higher' : 'lower'} is better`;
+}
+
+/** How to read the columns of `changeColumns`. */
+export function changeLegend(comparisons: readonly Comparison[]): string[] {
+  const captions = new Set(comparisons.map((comparison) => `${changeCaption(comparison)}.`));
+  return [...captions, ...verdictLegend(comparisons)];
 }
 
 export const CPU_BY_SIDE: ColumnPlan<ArmSummary> = {
   title: 'Server+client',
+  minor: true,
   numeric: true,
   secondary: true,
   cell(arm) {
@@ -68,7 +119,7 @@ export const CPU_BY_SIDE: ColumnPlan<ArmSummary> = {
   },
 };
 
-export function verdictCell(comparison: Comparison): Cell {
+function verdictCell(comparison: Comparison): Cell {
   if (comparison.unchanged) return { text: 'no change', tone: 'quiet' };
   return { text: comparison.verdict, tone: VERDICT_TONES[comparison.verdict] };
 }
@@ -88,17 +139,18 @@ export function latencyLegend(arms: readonly ArmSummary[]): string {
   return `Latency is closed-loop${loops.has('open') ? ' where no rate is set' : ''}, so it understates stalls.`;
 }
 
-export function roundsLegend(comparisons: readonly Comparison[]): string[] {
-  const needed = comparisons.flatMap(({ roundsNeeded }) => roundsNeeded ?? []);
-  if (needed.length === 0) return [];
-  const [least, most] = [Math.min(...needed), Math.max(...needed)];
-  const rounds = least === most ? count(least) : `${count(least)} to ${count(most)}`;
-  const seemsClear = ({ verdict, low, high }: Comparison): boolean =>
-    verdict === 'inconclusive' && ((low ?? 1) > 1 || (high ?? 1) < 1);
+export function verdictLegend(comparisons: readonly Comparison[]): string[] {
+  const open = comparisons.filter(({ verdict }) => verdict === 'inconclusive');
+  const needed = Math.max(...open.flatMap(({ roundsNeeded }) => roundsNeeded ?? []));
   return [
-    `Inconclusive: too noisy to call. A fresh run needs about ${rounds} rounds (--rounds).`,
-    ...(comparisons.some(seemsClear)
-      ? ['Verdicts allow for the number of comparisons, so they are stricter than one interval.']
-      : []),
-  ];
+    comparisons.some(({ unchanged }) => unchanged) && 'No change: the host read back the same settings.',
+    needed > 0 && `Inconclusive: too noisy to call. A new run would need about ${count(needed)} rounds.`,
+    open.some(({ low, high }) => (low ?? 1) > 1 || (high ?? 1) < 1) &&
+      'Verdicts allow for the number of comparisons, so they are stricter than one interval.',
+  ].filter((line) => line !== false);
+}
+
+/** What a profile samples: where server and client share a kernel, both. */
+export function cpuMetricOf({ lab }: Analysis): Metric {
+  return lab.sharedKernel ? 'total-cpu' : 'cpu';
 }

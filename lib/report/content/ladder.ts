@@ -1,11 +1,12 @@
 import { type Analysis, type ArmSummary, type Comparison, type Metric, METRICS } from '../../experiment';
-import { change, count, interval } from '../format';
+import { change, count } from '../format';
 import * as figures from './figures';
 import { originOf } from './provenance';
 import { type Cell, type ColumnPlan, columnsOf, type Section } from './section';
 
 export type Gain = Pick<Comparison, 'ratio' | 'low' | 'high'>;
 
+const NOT_MEASURED: Cell = { text: 'not measured', tone: 'quiet' };
 const CPU_OWNERS: Partial<Record<Metric, string>> = {
   cpu: "the server's",
   'client-cpu': "the clients'",
@@ -45,30 +46,18 @@ export function ladderSection(analysis: Analysis): Section {
 }
 
 function measuredColumns(analysis: Analysis): ColumnPlan<ArmSummary>[] {
-  const { metric } = analysis.method;
-  const cpuMetric = figures.cpuMetricOf(analysis);
-  const ofStep =
-    (cell: (step: Comparison) => Cell) =>
-    (arm: ArmSummary): Cell => {
-      const step = stepTo(analysis, arm);
-      return step ? cell(step) : '';
-    };
-  const verdict = ofStep(figures.verdictCell);
+  const gainAt = (arm: ArmSummary): Comparison | undefined => {
+    const step = stepTo(analysis, arm);
+    return step && { ...step, ...gainOf(step) };
+  };
   return [
-    figures.THROUGHPUT,
-    figures.timeColumn('CPU/req', cpuMetric, !(metric in CPU_OWNERS)),
-    { title: gainTitle(metric), numeric: true, cell: ofStep((step) => change(gainOf(step).ratio)) },
     {
-      title: '95% interval',
-      numeric: true,
-      cell: ofStep((step) => interval(gainOf(step).low, gainOf(step).high)),
+      ...figures.THROUGHPUT,
+      cell: (arm) => (arm.stage?.needs ? NOT_MEASURED : figures.THROUGHPUT.cell(arm)),
     },
-    {
-      title: 'Verdict',
-      cell: (arm) => (arm.stage?.needs ? { text: 'not measured', tone: 'quiet' } : verdict(arm)),
-    },
-    figures.timeColumn('p50', 'p50', true),
-    figures.timeColumn('p99', 'p99', true),
+    figures.cpuColumn(analysis),
+    ...figures.changeColumns(gainAt, gainTitle(analysis.method.metric)),
+    ...figures.latencyColumns(analysis),
     ...(analysis.lab.sharedKernel ? [figures.CPU_BY_SIDE] : []),
     figures.LIMITER,
     { title: 'Tweaks', secondary: true, cell: (arm) => figures.stateCounts(ownTweaks(arm)) },
@@ -106,9 +95,7 @@ function legendOf(analysis: Analysis): string[] {
   return [
     ladder?.publishedOn && `* Another machine's throughput, not measured here: ${ladder.publishedOn}.`,
     `${gainTitle(method.metric)}: in ${gainQuantity(method.metric)}, over the stage before.`,
-    steps.some(({ unchanged }) => unchanged) &&
-      'No change: the host read back the same settings as at the stage before.',
-    ...figures.roundsLegend(steps),
+    ...figures.verdictLegend(steps),
     figures.latencyLegend(arms),
     ...arms.map((arm) => arm.stage?.needs && `Stage ${arm.label} is not measured: ${arm.stage.needs}`),
   ].filter((line) => typeof line === 'string');

@@ -1,6 +1,7 @@
 // What a report says, apart from how it looks: the terminal, Markdown and HTML all draw these.
+import type { Tone } from '../../experiment/exhibit';
 
-export type Tone = 'good' | 'bad' | 'caution' | 'quiet';
+export type { Tone };
 
 export interface TonedText {
   readonly text: string;
@@ -19,8 +20,10 @@ export interface Column {
   readonly origin?: string;
   /** Its figures were not measured by this experiment. */
   readonly published?: boolean;
-  /** A narrow terminal moves it to a second table. */
+  /** The terminal leaves it out when there is no room, or under `--verbose` moves it to a second table. */
   readonly secondary?: boolean;
+  /** Of the secondary columns, it is the first to be left out. */
+  readonly minor?: boolean;
 }
 
 export interface Section {

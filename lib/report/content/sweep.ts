@@ -4,9 +4,8 @@ import {
   PERCENTILES,
   type SweepCurve,
   type SweepPoint,
-  type SweepSummary,
 } from '../../experiment';
-import { count, duration, significant } from '../format';
+import { count, duration } from '../format';
 import * as figures from './figures';
 import { originOf } from './provenance';
 import { type ColumnPlan, columnsOf, type Section } from './section';
@@ -20,36 +19,30 @@ export function sweptArms(analysis: Analysis, curve: SweepCurve): SweptArm[] {
   });
 }
 
-export function sweepSections(analysis: Analysis, sweep: SweepSummary): Section[] {
+/** Every curve in one table. */
+export function sweepSection(analysis: Analysis): Section {
+  const { curves = [], slo } = analysis.sweep ?? {};
+  const rows = curves.flatMap((curve) => sweptArms(analysis, curve));
   const measured: ColumnPlan<SweptArm>[] = [
     { ...figures.THROUGHPUT, title: 'Served' },
-    ...PERCENTILES.filter((name) => analysis.arms.some(({ levels }) => levels[name])).map((name) =>
-      figures.timeColumn(name, name),
+    ...PERCENTILES.filter((name) => rows.some(({ levels }) => levels[name])).map((name) =>
+      figures.timeColumn(name, name, name !== (slo?.percentile ?? 'p99')),
     ),
     {
       title: 'Holds',
       cell: ({ holds }) => (holds ? { text: 'yes', tone: 'good' } : { text: 'no', tone: 'bad' }),
     },
-    figures.timeColumn('CPU/req', figures.cpuMetricOf(analysis), true),
+    figures.cpuColumn(analysis),
     figures.LIMITER,
   ];
-  return sweep.curves.map((curve) => {
-    const arms = sweptArms(analysis, curve);
-    return {
-      title: `Latency against rate: ${curve.label}`,
-      columns: columnsOf<SweptArm>(arms, [
-        { title: 'Offered req/s', numeric: true, cell: ({ offeredRate }) => count(offeredRate) },
-        ...measured.map((plan) => ({ ...plan, origin: originOf(analysis) })),
-      ]),
-      legend: [capacityOf(curve, sweep), figures.latencyLegend(arms)],
-    };
-  });
-}
-
-function capacityOf({ points, highestRate, costPerMillion }: SweepCurve, { slo }: SweepSummary): string {
-  const target = slo ? ` with ${slo.percentile} within ${duration(slo.limitUs)}` : '';
-  if (highestRate === null) return `Not even the lowest rate is served${target}.`;
-  const cost = costPerMillion === null ? '' : `, at $${significant(costPerMillion)} a million requests`;
-  const bound = points.every(({ holds }) => holds) ? 'at least' : 'up to';
-  return `Serves ${bound} ${count(highestRate)} req/s${target}${cost}.`;
+  const target = slo ? `, with ${slo.percentile} within ${duration(slo.limitUs)}` : '';
+  return {
+    title: 'Latency against rate',
+    columns: columnsOf<SweptArm>(rows, [
+      curves.length > 1 && { title: 'Curve', cell: ({ series }) => series ?? '' },
+      { title: 'Offered req/s', numeric: true, cell: ({ offeredRate }) => count(offeredRate) },
+      ...measured.map((plan) => ({ ...plan, origin: originOf(analysis) })),
+    ]),
+    legend: [`Holds: most rounds served the rate${target}.`, figures.latencyLegend(rows)],
+  };
 }

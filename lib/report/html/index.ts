@@ -1,12 +1,12 @@
 import type { Analysis, Results } from '../../experiment';
-import { resultCharts } from '../charts';
 import { type Chart, inlineSvg, usualWidth } from '../charts/chart';
 import { costChart, flameCharts } from '../charts/profile';
-import { caveatSections, resultSections } from '../content';
+import { caveatSections } from '../content/caveats';
 import { counterSections } from '../content/counters';
 import { fingerprintSection, tweakSection } from '../content/hosts';
 import { adviceSection, costSection, markerSection } from '../content/profile';
 import { queueMaps } from '../content/queue-maps';
+import { drawExhibits } from '../exhibits';
 import { packProfiles } from '../flame/pack';
 import type { FlameData } from '../flame/tree';
 import { type Content, markup } from '../markup';
@@ -24,7 +24,7 @@ export interface HtmlReport {
 }
 
 export function renderHtml(results: Results, analysis: Analysis, profiles: Profiles): HtmlReport {
-  const { answer, detail } = resultCharts(analysis);
+  const { sections, charts: answer, detailCharts: detail } = drawExhibits(analysis);
   const flames = packProfiles(profiles.all);
   const costs = profiles.all.length > 0 ? [costChart(analysis, profiles.all)] : [];
   const caveats = caveatSections(analysis, profiles);
@@ -32,10 +32,7 @@ export function renderHtml(results: Results, analysis: Analysis, profiles: Profi
     {
       id: 'results',
       title: 'Results',
-      content: [
-        drawCharts(answer),
-        markup`<div class="tables">${resultSections(analysis).map(drawSection)}</div>`,
-      ],
+      content: [drawCharts(answer), markup`<div class="tables">${sections.map(drawSection)}</div>`],
     },
     detail.length > 0 && { id: 'detail', title: 'Latency and other figures', content: drawCharts(detail) },
     costs.length > 0 && {

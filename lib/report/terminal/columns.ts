@@ -1,50 +1,75 @@
 import { type Column, originRuns, rowsOf, type Tone, type TonedText } from '../content/section';
-import { terminal } from './device';
+import { printable } from './control-codes';
 import { paint, type Style, table } from './table';
 
 const STYLES: Readonly<Record<Tone, Style>> = { good: 'green', bad: 'red', caution: 'yellow', quiet: 'dim' };
 const GAP = 2;
 /** Text in a table's last column wraps, down to this width. */
 const WRAPPED_WIDTH = 16;
-
-/** A label from a journal must not move the cursor or start a line. */
-export function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, ' ');
-}
+const SHORTEST_NAME = 21;
 
 /** One table if it fits, and otherwise several that each repeat the first column. */
-export function drawColumns(columns: readonly Column[]): string {
-  const [names, ...rest] = columns;
+export function drawColumns(columns: readonly Column[], width: number): string {
+  const [names, ...rest] = withShortNames(columns, width);
   if (!names) return '';
-  const parts = fits(columns)
+  const parts = fits([names, ...rest], width)
     ? [rest]
     : [rest.filter(isPrimary), rest.filter((column) => !isPrimary(column))];
   return parts
-    .flatMap((part) => splitToFit(names, part))
-    .map(draw)
+    .flatMap((part) => splitToFit(names, part, width))
+    .map((part) => draw(part, width))
     .join('\n\n');
 }
 
-/** A second table has no place for published figures, away from the ones that they stand beside. */
+/** The primary columns, and as many of the others as there is room for. */
+export function columnsThatFit(columns: readonly Column[], width: number): Column[] {
+  const chosen = new Set(columns.filter(isPrimary));
+  const inOrder = (): Column[] => columns.filter((column) => chosen.has(column));
+  const optional = columns.filter(({ secondary, published }) => secondary && !published);
+  for (const column of optional.sort((a, b) => Number(a.minor ?? 0) - Number(b.minor ?? 0))) {
+    chosen.add(column);
+    if (spanOf(widthsOf(inOrder())) > width) chosen.delete(column);
+  }
+  return inOrder();
+}
+
+/** Long names often share their start or their end, so they lose their middle. */
+function withShortNames(columns: readonly Column[], width: number): readonly Column[] {
+  const [names, ...rest] = columns;
+  if (!names) return columns;
+  const room = Math.max(SHORTEST_NAME, width - leastSpanOf(rest.filter(isPrimary)) - GAP);
+  const half = Math.floor((room - 1) / 2);
+  const cells = names.cells.map(({ text, tone }) => ({
+    tone,
+    text: text.length > room ? `${text.slice(0, half)}…${text.slice(-half)}` : text,
+  }));
+  return [{ ...names, cells }, ...rest];
+}
+
 function isPrimary(column: Column): boolean {
   return !column.secondary;
 }
 
-function splitToFit(names: Column, columns: readonly Column[]): Column[][] {
+/** Published figures get no second table, away from the measured ones that they stand beside. */
+function splitToFit(names: Column, columns: readonly Column[], width: number): Column[][] {
   const tables: Column[][] = [];
   for (const column of columns) {
     const last = tables.at(-1);
-    if (last && fits([...last, column])) last.push(column);
+    if (last && fits([...last, column], width)) last.push(column);
     else if (!(column.secondary && column.published)) tables.push([names, column]);
   }
   return tables;
 }
 
-function fits(columns: readonly Column[]): boolean {
+function fits(columns: readonly Column[], width: number): boolean {
+  return leastSpanOf(columns) <= width;
+}
+
+function leastSpanOf(columns: readonly Column[]): number {
   const widths = widthsOf(columns);
   const last = widths.pop() ?? 0;
   const wraps = !columns.at(-1)?.numeric;
-  return spanOf([...widths, wraps ? Math.min(last, WRAPPED_WIDTH) : last]) <= terminal.columns;
+  return spanOf([...widths, wraps ? Math.min(last, WRAPPED_WIDTH) : last]);
 }
 
 /** Each column's own width, but the first of a run grows until the run is as wide as its heading. */
@@ -62,15 +87,15 @@ function spanOf(widths: readonly number[]): number {
   return widths.reduce((sum, width) => sum + width + GAP, -GAP);
 }
 
-function draw(columns: readonly Column[]): string {
+function draw(columns: readonly Column[], width: number): string {
   const widths = widthsOf(columns);
   const head = columns.map(({ title, numeric }, index) =>
     numeric ? printable(title).padStart(widths[index] ?? 0) : printable(title),
   );
   const rows = rowsOf(columns).map((row) => row.map((cell, index) => painted(cell, columns[index])));
   const right = columns.flatMap(({ numeric }, index) => (numeric ? index : []));
-  const body = table(head, rows, { right, width: columns.at(-1)?.numeric ? Infinity : terminal.columns });
-  return columns.some(({ origin }) => origin) ? `${originLine(columns)}\n${body}` : body;
+  const body = table(head, rows, { right, width: columns.at(-1)?.numeric ? Infinity : width });
+  return columns.some(({ origin }) => origin) ? `${originLine(columns, width)}\n${body}` : body;
 }
 
 function painted({ text, tone }: TonedText, column?: Column): string {
@@ -80,8 +105,7 @@ function painted({ text, tone }: TonedText, column?: Column): string {
 }
 
 /** Above the titles: where each run of columns got its figures. */
-function originLine(columns: readonly Column[]): string {
-  let room = terminal.columns;
+function originLine(columns: readonly Column[], room: number): string {
   const headings = originRuns(columns).map((run) => {
     const { origin, published } = run[0];
     const width = Math.min(room, spanOf(widthsOf(run)));

@@ -1,6 +1,6 @@
 import { analyse } from '../../../lib/experiment';
-import { ablationDesign, combinationDesign } from '../../../lib/experiment/designs/ablate';
-import { parseTweakList } from '../../../lib/experiment/designs/groups';
+import { ablationDesign, combinationDesign } from '../../../lib/experiment/types/ablate/design';
+import { parseTweakList } from '../../../lib/experiment/search/tweak-lists';
 import { parseTuning, planFor } from '../../../lib/tuning';
 import { CONDITIONS, methodWith, simulate, simulatedLab } from '../../rigs/simulated-lab';
 

@@ -1,6 +1,6 @@
 import { analyse } from '../../../lib/experiment';
 import { armsOf } from '../../../lib/experiment/designs/fixed';
-import { mostSweepTrials } from '../../../lib/experiment/designs/sweep';
+import { mostSweepTrials } from '../../../lib/experiment/types/sweep/phases';
 import { CONDITIONS, invalidBecause, methodWith, simulate, simulatedLab } from '../../rigs/simulated-lab';
 
 const SLO = { percentile: 'p99', limitUs: 1000 };

@@ -1,5 +1,5 @@
 import { analyse } from '../../../lib/experiment';
-import { mainEffects, screeningRows } from '../../../lib/experiment/tune/screen';
+import { mainEffects, screeningRows } from '../../../lib/experiment/search/screening';
 import { findTweak } from '../../../lib/tuning';
 import { invalidBecause, overSeeds, simulate, simulatedLab } from '../../rigs/simulated-lab';
 import { designFor, NOISY, search, tweaksOf, winnerOf } from './searching';

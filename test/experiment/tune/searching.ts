@@ -1,6 +1,6 @@
 import { History } from '../../../lib/experiment/history';
-import { tuneDesign } from '../../../lib/experiment/tune/design';
-import { summariseSearch } from '../../../lib/experiment/tune/search';
+import { tuneDesign } from '../../../lib/experiment/types/tune/design';
+import { summariseSearch } from '../../../lib/experiment/types/tune/search';
 import { CONDITIONS, methodWith, simulate, simulatedLab } from '../../rigs/simulated-lab';
 
 export const NOISY = { noise: 0.01, drift: 0.002 };

@@ -3,8 +3,13 @@ import type { Comparison, Findings } from '../../analysis/types';
 import type { FixedDesign } from '../../design';
 import type { ExperimentType } from '../../experiment-type';
 import { FIXED_ARMS } from '../../fixed-arms';
+import { ablationExhibits } from './exhibits';
 
-export const ablate: ExperimentType<FixedDesign> = { ...FIXED_ARMS, answer: ablationAnswer };
+export const ablate: ExperimentType<FixedDesign> = {
+  ...FIXED_ARMS,
+  answer: ablationAnswer,
+  exhibits: ablationExhibits,
+};
 
 function ablationAnswer({ comparisons }: Findings): string {
   const inRole = (role: Comparison['role']): Comparison[] => comparisons.filter((each) => each.role === role);

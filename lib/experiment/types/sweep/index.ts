@@ -1,7 +1,7 @@
 import { whole } from '../../analysis/sentences';
 import type { Findings, SweepCurve } from '../../analysis/types';
 import type { Slo, SweepDesign } from '../../design';
-import { curvesOf, mostSweepTrials, nextSweepPhase } from '../../designs/sweep';
+import { curvesOf, mostSweepTrials, nextSweepPhase } from './phases';
 import type { ExperimentType } from '../../experiment-type';
 import { workOfTrials } from '../../runner/pace';
 
@@ -20,14 +20,20 @@ export const sweep: ExperimentType<SweepDesign> = {
     valid: arms.some((arm) => arm.points.length > 0),
   }),
   answer: ({ sweep }) => sweep?.curves.map((curve) => capacitySentence(curve, sweep.slo)).join(' ') ?? '',
+  exhibits: ({ comparisons }) => [
+    { show: 'curves' },
+    { show: 'comparisons', title: 'At equal rates', comparisons },
+  ],
   notes: (findings) => [clientCeilingNote(findings)].filter((note) => note !== false),
 };
 
-export function capacitySentence({ label, points, highestRate }: SweepCurve, slo: Slo | null): string {
+export function capacitySentence(curve: SweepCurve, slo: Slo | null): string {
+  const { label, points, highestRate, costPerMillion } = curve;
   const target = slo ? ` with ${slo.percentile} within ${whole(slo.limitUs)} µs` : '';
   if (highestRate === null) return `At ${label} it serves none of the rates${target}.`;
   const bound = points.every((point) => point.holds) ? 'at least' : 'up to';
-  return `At ${label} it serves ${bound} ${whole(highestRate)} req/s${target}.`;
+  const cost = costPerMillion === null ? '' : `, at $${costPerMillion.toPrecision(3)} a million requests`;
+  return `At ${label} it serves ${bound} ${whole(highestRate)} req/s${target}${cost}.`;
 }
 
 function clientCeilingNote({ sweep, arms, invalidTrials }: Findings): string | false {

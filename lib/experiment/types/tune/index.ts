@@ -2,11 +2,12 @@ import { metricFor } from '../../analysis/comparisons';
 import { changeOf, MOST_LISTED, percentChange } from '../../analysis/sentences';
 import type { Ceiling, Findings } from '../../analysis/types';
 import type { TuneDesign } from '../../design';
-import { withTweaks } from '../../designs/groups';
+import { withTweaks } from '../../search/tweak-lists';
 import type { ExperimentType } from '../../experiment-type';
 import { METRICS } from '../../metrics';
 import { workOfTrials } from '../../runner/pace';
-import { nextSearchPhase, summariseSearch } from '../../tune/search';
+import { nextSearchPhase, summariseSearch } from './search';
+import { searchExhibits } from './exhibits';
 import { capacitySentence, sweep } from '../sweep';
 
 export const tune: ExperimentType<TuneDesign> = {
@@ -27,6 +28,7 @@ export const tune: ExperimentType<TuneDesign> = {
     };
   },
   answer: searchAnswer,
+  exhibits: searchExhibits,
   notes: sweep.notes,
 };
 

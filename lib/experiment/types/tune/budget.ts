@@ -1,9 +1,9 @@
-import { sum } from '../../sum';
-import type { TuneDesign } from '../design';
-import { mostSweepTrials, type Sweep } from '../designs/sweep';
-import type { History } from '../history';
-import { median } from '../statistics';
-import { screeningRows } from './screen';
+import { sum } from '../../../sum';
+import type { TuneDesign } from '../../design';
+import { mostSweepTrials, type Sweep } from '../sweep/phases';
+import type { History } from '../../history';
+import { median } from '../../statistics';
+import { screeningRows } from '../../search/screening';
 
 export const LEAST_PRUNING_ROUNDS = 3;
 export const LOW_LOAD_ROUNDS = 4;

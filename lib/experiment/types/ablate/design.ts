@@ -1,8 +1,8 @@
-import { UsageError } from '../../errors';
-import { parseTuning, TWEAKS } from '../../tuning';
-import type { Arm, Contrast, FixedDesign, Method } from '../design';
-import type { Conditions } from './fixed';
-import { tweakNameOf, withTweaks, wordsOf } from './groups';
+import { UsageError } from '../../../errors';
+import { parseTuning, TWEAKS } from '../../../tuning';
+import type { Arm, Contrast, FixedDesign, Method } from '../../design';
+import type { Conditions } from '../../designs/fixed';
+import { tweakNameOf, withTweaks, wordsOf } from '../../search/tweak-lists';
 
 /** 32 combinations. */
 const LARGEST_GROUP = 5;

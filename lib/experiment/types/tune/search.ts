@@ -1,12 +1,12 @@
 // A search keeps no state of its own: it is replayed from the journal, so a resumed one makes the same choices.
-import { valuesOf } from '../analysis/arms';
-import { comparePhase } from '../analysis/comparisons';
-import type { Analysis, Ceiling, Comparison, Decision } from '../analysis/types';
-import type { Phase, TuneDesign } from '../design';
-import { withTweaks } from '../designs/groups';
-import { atRate, curvesOf, nextSweepPhase, roundRate, type Sweep } from '../designs/sweep';
-import type { History } from '../history';
-import { median } from '../statistics';
+import { valuesOf } from '../../analysis/arms';
+import { comparePhase } from '../../analysis/comparisons';
+import type { Analysis, Ceiling, Comparison, Decision } from '../../analysis/types';
+import type { Phase, TuneDesign } from '../../design';
+import { withTweaks } from '../../search/tweak-lists';
+import { atRate, curvesOf, nextSweepPhase, roundRate, type Sweep } from '../sweep/phases';
+import type { History } from '../../history';
+import { median } from '../../statistics';
 import { LOW_LOAD_ROUNDS, targetSweep } from './budget';
 import { Selection, type Steps } from './selection';
 

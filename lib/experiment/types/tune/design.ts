@@ -1,10 +1,10 @@
-import { UsageError } from '../../errors';
-import type { Testbed } from '../../measure/testbed';
-import type { TrialSpec } from '../../measure/trial';
-import { findTweak, LADDERS, parseTuning, type Risk, RISKS, TWEAKS } from '../../tuning';
-import type { Method, Slo, TuneDesign } from '../design';
-import { POLLING_GROUP, tweakNameOf, withTweaks, wordsOf } from '../designs/groups';
-import { SEARCH_REBOOT_SHARE, secondsOfTrial } from '../runner/forecast';
+import { UsageError } from '../../../errors';
+import type { Testbed } from '../../../measure/testbed';
+import type { TrialSpec } from '../../../measure/trial';
+import { findTweak, LADDERS, parseTuning, type Risk, RISKS, TWEAKS } from '../../../tuning';
+import type { Method, Slo, TuneDesign } from '../../design';
+import { POLLING_GROUP, tweakNameOf, withTweaks, wordsOf } from '../../search/tweak-lists';
+import { SEARCH_REBOOT_SHARE, secondsOfTrial } from '../../runner/pace';
 import { leastTrials, thoroughTrials } from './budget';
 
 export interface SearchRequest {

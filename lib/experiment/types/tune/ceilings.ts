@@ -1,5 +1,5 @@
-import type { Ceiling } from '../analysis/types';
-import { type Metric, METRICS } from '../metrics';
+import type { Ceiling } from '../../analysis/types';
+import { type Metric, METRICS } from '../../metrics';
 
 /** The most that each tweak may gain, on the log scale: the better end of its latest 95% interval. */
 export class Ceilings {

@@ -1,12 +1,12 @@
-import { UsageError } from '../../errors';
-import type { TrialSpec } from '../../measure/trial';
-import { valuesOf } from '../analysis/arms';
-import { poolLatency } from '../analysis/latency';
-import type { SweepCurve, SweepPoint } from '../analysis/types';
-import type { Arm, Contrast, Phase, SweepDesign } from '../design';
-import type { History } from '../history';
-import { type Percentile, requestsNeededFor } from '../metrics';
-import { median } from '../statistics';
+import { UsageError } from '../../../errors';
+import type { TrialSpec } from '../../../measure/trial';
+import { valuesOf } from '../../analysis/arms';
+import { poolLatency } from '../../analysis/latency';
+import type { SweepCurve, SweepPoint } from '../../analysis/types';
+import type { Arm, Contrast, Phase, SweepDesign } from '../../design';
+import type { History } from '../../history';
+import { type Percentile, requestsNeededFor } from '../../metrics';
+import { median } from '../../statistics';
 
 /** Of the closed-loop rate. Latency bends late, so the steps close up towards the top. */
 const SHARES = [0.1, 0.3, 0.5, 0.7, 0.85, 1];
