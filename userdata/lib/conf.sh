@@ -43,3 +43,6 @@ conf_choice() {
   contains "${value,,}" "${@:4}" || usage "$HOST_CONF: $2 is \"$value\", and must be one of: ${*:4}."
   printf -v "$1" %s "${value,,}"
 }
+
+# Fails in a network namespace of a shared machine, where nothing host-wide may be touched.
+whole_host() { [[ $SCOPE == host ]]; }
