@@ -1,11 +1,40 @@
 # A workload file reaches a host as a folder with one file a value: see lib/measure/workload/install.ts.
 
-# workload_load ID: sets WORKLOAD_DIR, WORKLOAD_IMAGE and the array WORKLOAD_ENV.
+# workload_load ID: sets WORKLOAD_DIR, WORKLOAD_IMAGE, WORKLOAD_SCHEME and the arrays WORKLOAD_ENV and
+# WORKLOAD_SERVICES.
 workload_load() {
-  local variable
-  WORKLOAD_DIR=$WORK_DIR/workloads/$1 WORKLOAD_ENV=()
+  WORKLOAD_DIR=$WORK_DIR/workloads/$1
   [[ $1 =~ ^[a-z0-9-]+$ && -f $WORKLOAD_DIR/env ]] ||
     fail "The workload \"$1\" is not on this host. Give its file to --server." || return
-  while IFS= read -r -d '' variable; do WORKLOAD_ENV+=("$variable"); done <"$WORKLOAD_DIR/env"
+  WORKLOAD_ENV=() WORKLOAD_SERVICES=()
+  workload_add_variables "$WORKLOAD_DIR/env"
+  read -r _ WORKLOAD_SCHEME _ <"$WORKLOAD_DIR/ready"
+  if read_file "$WORKLOAD_DIR/services"; then read -ra WORKLOAD_SERVICES <<<"$REPLY"; fi
   read_file "$WORKLOAD_DIR/image" && WORKLOAD_IMAGE=$REPLY
+}
+
+# workload_add_variables FILE
+workload_add_variables() {
+  local variable
+  while IFS= read -r -d '' variable; do WORKLOAD_ENV+=("$variable"); done <"$1"
+}
+
+# service_script NAME: the script in services/ that runs it, unless the workload has a command of its own.
+service_script() { [[ ! -e $WORKLOAD_DIR/service-$1/start ]] && REPLY=$USERDATA/services/$1.bash; }
+
+# write_variables FILE NAME=VALUE…: for workload-start.bash. They may be secrets.
+write_variables() { (umask 077 && printf '%s\0' "${@:2}" >"$1"); }
+
+# hide_listed FILE: copies its input, without the texts that FILE lists.
+hide_listed() {
+  local secret secrets=() line
+  if [[ ! -s $1 ]]; then
+    cat
+    return
+  fi
+  while IFS= read -r -d '' secret; do secrets+=("$secret"); done <"$1"
+  while IFS= read -r line || [[ -n $line ]]; do
+    for secret in "${secrets[@]}"; do line=${line//"$secret"/***}; done
+    printf '%s\n' "$line"
+  done
 }
