@@ -6,7 +6,14 @@ export function requestsOf({ workload, shape }: LoadJob): readonly WorkloadReque
   if (shape.path === undefined) return workload.requests;
   const headers = workload.requests[0]?.headers ?? {};
   return [
-    { method: 'GET', path: shape.path, headers, weight: 1, expect: { body: workload.answers[shape.path] } },
+    {
+      name: `GET ${shape.path}`,
+      method: 'GET',
+      path: shape.path,
+      headers,
+      weight: 1,
+      expect: { body: workload.answers[shape.path] },
+    },
   ];
 }
 

@@ -10,6 +10,8 @@ export interface LoadJob {
   /** This client's share of the connections and the rate. */
   readonly shape: LoadShape;
   readonly threads: number;
+  /** Which of the trial's clients this is, so that their sequences share no number. Default: the only one. */
+  readonly client?: { readonly index: number; readonly count: number };
   /** Load only when told to, on standard input (docs/load.md). The shape's times are then unused. */
   readonly turns?: boolean;
 }
@@ -20,6 +22,8 @@ export interface Invocation {
   readonly files: Record<string, string>;
   /** A separate first run, for a tool without a warm-up of its own. */
   readonly warmupArgs?: string[];
+  /** What to ask `tunelab-host tool` for, when this job needs another build than the tool's usual one. */
+  readonly recipe?: string;
 }
 
 export interface LoadTool {
