@@ -6,6 +6,7 @@ import {
   stageTuning,
   type Tweak,
   TWEAKS,
+  valueText,
 } from '../../lib/tuning';
 
 const INTRODUCTION = `# Stages and tweaks
@@ -62,8 +63,9 @@ function ladderSection(ladder: Ladder): string[] {
   ];
 }
 
-function turnsOn({ tweaks, topology }: Stage): string {
-  if (tweaks.length > 0) return tweaks.map((word) => `[${word}](#${nameOf(word)})`).join(', ');
+function turnsOn({ tweaks, topology, buildsOn }: Stage): string {
+  const base = buildsOn === undefined ? '' : `, on top of stage ${buildsOn}`;
+  if (tweaks.length > 0) return tweaks.map((word) => `[${word}](#${nameOf(word)})`).join(', ') + base;
   return `Needs ${code(`clients=${topology?.clients}`)} and ${code(`interfaces=${topology?.interfaces}`)}`;
 }
 
@@ -74,7 +76,8 @@ function tweakSection(tweak: Tweak): string[] {
     `Off: ${tweak.off.length > 0 ? listOf(tweak.off) : 'as the host had it'}.`,
     `Risk: ${tweak.risk}. ${tweak.caution ?? ''}`.trim(),
     tweak.needsReboot && 'Takes a reboot.',
-    tweak.replaces && `Replaces ${code(tweak.replaces)}.`,
+    tweak.requires && `Requires ${tweak.requires.map(code).join(' and ')}.`,
+    tweak.conflicts && `Conflicts with ${tweak.conflicts.map(code).join(' and ')}.`,
     tweak.published && `Published: ${tweak.published}.`,
   ];
   const list = facts.filter(Boolean).map((fact) => `- ${fact}`);
@@ -82,6 +85,6 @@ function tweakSection(tweak: Tweak): string[] {
 }
 
 const listOf = (settings: readonly Setting[]): string =>
-  settings.map(({ kind, key, value }) => code(`${kind} ${key} ${value}`)).join(', ');
+  settings.map((setting) => code(`${setting.kind} ${setting.key} ${valueText(setting)}`)).join(', ');
 const nameOf = (word: string): string => word.replace(/=.*/, '');
 const code = (text: string): string => `\`${text}\``;

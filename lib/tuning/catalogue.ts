@@ -1,3 +1,4 @@
+import { isSettingTerm, settingTweak } from './setting-terms';
 import { didYouMean, matchName } from './suggest';
 import { APPLICATION_TWEAKS } from './tweaks/application';
 import { KERNEL_TWEAKS } from './tweaks/kernel';
@@ -18,7 +19,9 @@ export const TWEAKS: readonly Tweak[] = [
   ...RETEST_TWEAKS,
 ];
 
+/** A tweak of the catalogue, or the one that a setting's name stands for. */
 export function findTweak(name: string): Tweak {
+  if (isSettingTerm(name)) return settingTweak(name);
   const names = TWEAKS.map((tweak) => tweak.name);
   const match = matchName(name, names);
   const tweak = TWEAKS.find((candidate) => candidate.name === match);

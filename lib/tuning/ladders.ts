@@ -89,7 +89,11 @@ const MODERN: Ladder = {
   source: NAPI_DOCUMENTATION,
   stages: [
     { name: 'tuned', tweaks: EXTREME.stages.flatMap((stage) => stage.tweaks) },
-    ...['defer-irqs', 'io-uring', 'epoll-busy-poll', 'irq-suspend'].map((name) => ({ name, tweaks: [name] })),
+    { name: 'defer-irqs', tweaks: ['defer-irqs'] },
+    { name: 'io-uring', tweaks: ['io-uring'] },
+    // It conflicts with io-uring, so against stage 2 it would change two things.
+    { name: 'epoll-busy-poll', tweaks: ['epoll-busy-poll'], buildsOn: 1 },
+    { name: 'irq-suspend', tweaks: ['irq-suspend'] },
   ],
 };
 

@@ -1,54 +1,141 @@
 import { TWEAKS } from './catalogue';
-import type { Plan, PlannedSetting, Role, Tuning, Tweak } from './types';
+import { type Switching, switchingOf } from './kinds';
+import { parseTuning } from './parse';
+import { isSettingTerm, settingTweak } from './setting-terms';
+import type { Plan, PlannedSetting, Role, Setting, Tuning, Tweak, TweakChoice } from './types';
 
 const PLAN_FORMAT = 1;
 
-export function planFor(tuning: Tuning, role: Role = 'server'): Plan {
-  const isOn = (tweak: Tweak): boolean => tuning.choices.get(tweak.name)?.choice === 'on';
-  const replaced = TWEAKS.filter(isOn).map((tweak) => tweak.replaces);
-  const wanted = TWEAKS.filter((tweak) => role === 'server' || tweak.onClients)
-    .filter((tweak) => !replaced.includes(tweak.name))
-    .flatMap((tweak) => settingsOf(tweak, tuning));
+/** What the article's client had at every stage. */
+export const CLIENT_TUNING = 'stock,+base-sysctls';
 
-  // Where tweaks share a setting, one that is on wins over one that is off, and then the first.
-  const settings = wanted.filter((setting) => {
-    const rivals = wanted.filter((other) => other.kind === setting.kind && other.key === setting.key);
-    return setting === (rivals.find((rival) => rival.choice === 'on') ?? rivals[0]);
-  });
-  return { tuning: tuning.name, role, settings };
+/** The tweaks that a tuning names: the catalogue's in its order, then the tuning's own settings. */
+export function tweaksOf({ choices }: Tuning): Tweak[] {
+  const own = [...choices].filter(([name]) => isSettingTerm(name));
+  return [
+    ...TWEAKS.filter(({ name }) => choices.has(name)),
+    ...own.map(([name, { value }]) => settingTweak(name, value)),
+  ];
 }
 
-function settingsOf(tweak: Tweak, tuning: Tuning): PlannedSetting[] {
-  const chosen = tuning.choices.get(tweak.name);
-  if (!chosen) return [];
-  return tweak[chosen.choice].map((setting) => ({
+export function planFor(tuning: Tuning, role: Role = 'server'): Plan {
+  const tweaks = tweaksOf(tuning).filter((tweak) => role === 'server' || tweak.onClients);
+  return planOf(tuning, role, tweaks);
+}
+
+/** A client's own tuning, which stays the same whatever the server's is. */
+export function clientPlan(text: string = CLIENT_TUNING): Plan {
+  const tuning = parseTuning(text);
+  const onHost = tweaksOf(tuning).filter(({ on }) => on.every(({ kind }) => kind !== 'server'));
+  return planOf(tuning, 'client', onHost);
+}
+
+function planOf(tuning: Tuning, role: Role, tweaks: readonly Tweak[]): Plan {
+  const { choices, notes } = resolveConflicts(tuning, tweaks);
+  const wanted = tweaks.flatMap((tweak) => settingsOf(tweak, choices.get(tweak.name)!));
+  const order = [...choices.keys()];
+  const rivalsOf = (setting: Setting): PlannedSetting[] =>
+    wanted.filter((other) => identity(other) === identity(setting));
+  const settings = wanted.filter((setting) => setting === winner(rivalsOf(setting), order));
+  const fallbacks = wanted.filter((setting) => !settings.includes(setting));
+  const overridden = fallbacks.flatMap((lost) => {
+    const won = winner(rivalsOf(lost), order);
+    if (lost.choice === 'off' || sameValue(lost, won)) return [];
+    return `${won.tweak} comes later than ${lost.tweak}, and so decides ${lost.key}.`;
+  });
+  return { tuning: tuning.name, role, settings, fallbacks, notes: [...notes, ...overridden] };
+}
+
+/** Of two tweaks that conflict, the later one stays on. */
+function resolveConflicts(
+  tuning: Tuning,
+  tweaks: readonly Tweak[],
+): { choices: Map<string, TweakChoice>; notes: string[] } {
+  const choices = new Map(tuning.choices);
+  const order = [...choices.keys()];
+  const isOn = (name: string): boolean => choices.get(name)?.choice === 'on';
+  const notes = [];
+  for (const { name, conflicts = [] } of tweaks) {
+    for (const other of conflicts.filter((each) => isOn(name) && isOn(each))) {
+      const [earlier, later] = order.indexOf(name) < order.indexOf(other) ? [name, other] : [other, name];
+      choices.set(earlier, { choice: 'off' });
+      notes.push(`${earlier} is off, because it conflicts with ${later}, which comes later.`);
+    }
+  }
+  for (const { name, requires = [] } of tweaks.filter((tweak) => isOn(tweak.name))) {
+    const missing = requires.filter((other) => !isOn(other));
+    if (missing.length > 0)
+      notes.push(`${name} requires ${missing.join(' and ')}: add +${missing.join(',+')}.`);
+  }
+  return { choices, notes };
+}
+
+function settingsOf(tweak: Tweak, { choice, value = '' }: TweakChoice): PlannedSetting[] {
+  return tweak[choice].map((setting) => ({
     tweak: tweak.name,
-    choice: chosen.choice,
+    choice,
     ...setting,
-    value: setting.value.replace('$value', chosen.value ?? ''),
+    value: setting.value === '$value' && !isSettingTerm(tweak.name) ? value : setting.value,
   }));
+}
+
+/** Kernel arguments of one name are one setting. */
+const identity = ({ kind, key }: Setting): string => `${kind} ${key.replace(/=.*/, '')}`;
+
+const sameValue = (a: Setting, b: Setting): boolean =>
+  a.key === b.key && a.value === b.value && a.atLeast === b.atLeast;
+
+/** A tweak that is on wins a setting from one that is off, and a later word from an earlier one. */
+function winner(rivals: readonly PlannedSetting[], order: readonly string[]): PlannedSetting {
+  const on = rivals.filter(({ choice }) => choice === 'on');
+  const last = on.toSorted((a, b) => order.indexOf(a.tweak) - order.indexOf(b.tweak)).at(-1);
+  return (last && on.find((rival) => sameValue(rival, last))) ?? rivals[0]!;
 }
 
 /** The tweaks that are on and take a reboot: tunings that agree on these can share a boot. */
 export function bootTweaks(tuning: Tuning): string[] {
-  return TWEAKS.filter((tweak) => tweak.needsReboot && tuning.choices.get(tweak.name)?.choice === 'on').map(
-    (tweak) => tweak.name,
-  );
+  return tweaksOf(tuning).flatMap(({ name, needsReboot }) => {
+    const { choice, value } = tuning.choices.get(name)!;
+    if (!needsReboot || choice === 'off') return [];
+    return value === undefined ? name : `${name}=${value}`;
+  });
 }
 
+/** The settings that one of two tunings writes and the other does not, or writes otherwise. */
+function differences(a: Tuning, b: Tuning): Setting[] {
+  const only = (these: Plan, those: Plan): Setting[] =>
+    these.settings.filter(
+      (one) => !those.settings.some((two) => one.kind === two.kind && sameValue(one, two)),
+    );
+  const [from, to] = [planFor(a), planFor(b)];
+  return [...only(from, to), ...only(to, from)];
+}
+
+/** The most that going from one tuning to the other can take. */
+export function switchingBetween(a: Tuning, b: Tuning): Switching {
+  return switchingOf(differences(a, b));
+}
+
+/** Whether two tunings differ at most in how the server is built and started. */
+export function sameHostSettings(a: Tuning, b: Tuning): boolean {
+  return differences(a, b).every(({ kind }) => kind === 'server');
+}
+
+export const valueText = ({ value, atLeast }: Setting): string => (atLeast ? `at least ${value}` : value);
+
 /** The plan as the host's engine reads it: lines of tab-separated fields. */
-export function planText(plan: Plan): string {
+export function planText({ tuning, settings }: Plan): string {
+  const row = ({ tweak, choice, kind, key, value }: PlannedSetting): string[] => [
+    tweak,
+    choice,
+    kind,
+    key,
+    value,
+  ];
   const rows = [
     ['format', PLAN_FORMAT],
-    ['tuning', plan.tuning],
-    ...plan.settings.map(({ tweak, choice, kind, key, value }) => [
-      'setting',
-      tweak,
-      choice,
-      kind,
-      key,
-      value,
-    ]),
+    ['tuning', tuning],
+    ...settings.map((each) => ['setting', ...row(each)]),
   ];
-  return rows.map((row) => `${row.join('\t')}\n`).join('');
+  return rows.map((fields) => `${fields.join('\t')}\n`).join('');
 }

@@ -1,15 +1,19 @@
+import type { Kind, Switching } from './kinds';
+
 export type Role = 'server' | 'client';
 export type Choice = 'on' | 'off';
 
-/** From the least to the most serious. `latency` is latency at low load. */
-export const RISKS = ['none', 'latency', 'availability', 'security'] as const;
+/** From the least to the most serious. `latency` is latency at low load; `unknown` is a user's own setting. */
+export const RISKS = ['none', 'latency', 'unknown', 'availability', 'security'] as const;
 export type Risk = (typeof RISKS)[number];
 
-/** One thing on a host that can be read and written. `kind` names a file in userdata/settings/. */
+/** One thing on a host that can be read and written. */
 export interface Setting {
-  readonly kind: string;
+  readonly kind: Kind;
   readonly key: string;
   readonly value: string;
+  /** The host keeps its own value where that is higher. */
+  readonly atLeast?: boolean;
 }
 
 export interface Tweak {
@@ -19,17 +23,25 @@ export interface Tweak {
   readonly risk: Risk;
   /** What can go wrong. */
   readonly caution?: string;
+  readonly switching: Switching;
   readonly needsReboot: boolean;
   readonly source: string;
   /** What its source reports for this tweak alone, on the source's machine. */
   readonly published?: string;
-  /** `$value` in a setting stands for what follows `=` in a tuning, as in `rps=7`. */
+  /**
+   * A host that cannot take the first setting takes none.
+   * `$value` in a setting stands for what follows `=` in a tuning, as in `rps=7`.
+   */
   readonly on: readonly Setting[];
   readonly off: readonly Setting[];
   readonly takes?: { readonly pattern: RegExp; readonly expected: string };
-  /** Also applied to clients. */
+  /** Also of use on a client. */
   readonly onClients?: boolean;
-  /** A tweak whose settings this one takes over while it is on. */
+  /** Tweaks without which it does nothing. They are not turned on for it. */
+  readonly requires?: readonly string[];
+  /** Tweaks that cannot be on together with it. The later in a tuning stays on. */
+  readonly conflicts?: readonly string[];
+  /** The first of `conflicts`. */
   readonly replaces?: string;
 }
 
@@ -43,6 +55,8 @@ export interface Stage {
   readonly name: string;
   /** What it turns on beyond the stages before it; a tweak may carry a value, as in `rps=7`. */
   readonly tweaks: readonly string[];
+  /** The stage that it adds to and is compared with. Default: the one before. */
+  readonly buildsOn?: number;
   readonly published?: PublishedFigures;
   /** How much of the lab it uses, on a ladder whose steps include more machines. */
   readonly topology?: Topology;
@@ -74,7 +88,7 @@ export interface TweakChoice {
 export interface Tuning {
   /** Its text in standard spelling, such as `9,-noqueue`. */
   readonly name: string;
-  /** By tweak name. A tweak that is absent is left as the host had it. */
+  /** By tweak name, in the order of their last mention. A tweak that is absent is left as the host had it. */
   readonly choices: ReadonlyMap<string, TweakChoice>;
 }
 
@@ -88,6 +102,10 @@ export interface Plan {
   readonly tuning: string;
   readonly role: Role;
   readonly settings: readonly PlannedSetting[];
+  /** Settings that another tweak has won. They are written if that tweak proves unsupported. */
+  readonly fallbacks?: readonly PlannedSetting[];
+  /** Conflicts that were resolved, and requirements that are not met. */
+  readonly notes?: readonly string[];
 }
 
 /** A tuning that cannot be read. */

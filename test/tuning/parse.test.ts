@@ -17,8 +17,15 @@ test.each([
   ['million:7,-rps=7', 'million:7,-rps'],
   ['9 -noqueue', '9,-noqueue'],
   ['final -no-gro -reno', '9,-no-gro,-reno'],
+  ['stock + net.ipv4.TCP_fastopen = 0x403 -xps', 'stock,+net.ipv4.tcp_fastopen=1027,-xps'],
+  ['5,net.ipv4.tcp_rmem="4096\t8192  16384",reno', '5,+net.ipv4.tcp_rmem=4096:8192:16384,+reno'],
+  ['stock,+net/ipv4/conf/enP1s0.7/rp_filter=2', 'stock,+net.ipv4.conf.enP1s0/7.rp_filter=2'],
+  ['stock,+kernel.sched_rt_runtime_us= -1', 'stock,+kernel.sched_rt_runtime_us=-1'],
+  ['0,+cmdline:mitigations=auto,nosmt,+cmdline:nosmt', '0,+cmdline:mitigations=auto%2Cnosmt,+cmdline:nosmt'],
+  ['stock,+Offload:generic-receive-offload=OFF,-ring:rx', 'stock,+offload:gro=off,-ring:rx'],
 ])('%j is %j', (typed, name) => {
   expect(parseTuning(typed).name).toBe(name);
+  expect(parseTuning(name)).toEqual(parseTuning(typed));
 });
 
 test.each([
@@ -34,12 +41,21 @@ test.each([
   ['stock,+rps', 'write rps=VALUE'],
   ['stock,+queues=0', 'from 1 to 999'],
   ['stock,+rps=$(id)', 'write rps=VALUE'],
+  ['net.core.somaxconn=1', '"stock,+net.core.somaxconn=1"'],
+  ['stock,+net.core.somaxconn', 'needs a value'],
+  ['stock,+net.core.//.//.x=1', 'is not a setting of sysctl'],
+  ['stock,+net.core.somaxconn=$(id)', 'is not a value'],
+  ['stock,+cmdline:quiet=a;b', 'is not a value'],
+  ['stock,+rings:rx=1', 'Did you mean "ring"?'],
+  ['stock,+kernel.modules_disabled=1', 'does not let it be undone'],
+  ['stock,+cmdline:init=sh', 'might not boot'],
+  ['stock,+link:mtu=576', 'IPv6 addresses'],
 ])('%j is refused with the fix', (typed, message) => {
   expect(() => parseTuning(typed)).toThrow(message);
 });
 
 test('an endless tuning is refused', () => {
-  expect(() => parseTuning('9'.repeat(2001))).toThrow('the limit is 2000');
+  expect(() => parseTuning('9'.repeat(20_001))).toThrow('the limit is 20000');
 });
 
 test('a stage forces later tweaks off, and stock leaves them alone', () => {
@@ -71,7 +87,7 @@ test('any text is a tuning or a TuningError', () => {
     } catch (error) {
       outcome = error.name;
     }
-    expect(outcome).toMatch(/^(TuningError|[a-z0-9:,+=-]+)$/);
+    expect(outcome).toMatch(/^(TuningError|[\w.:/*%,+=-]+)$/);
   });
   fc.assert(property, seeded);
 });

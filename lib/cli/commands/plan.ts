@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { table, wrap } from '../../report/terminal/table';
-import { bootTweaks, parseTuning, type Plan, planFor, type Role } from '../../tuning';
+import { bootTweaks, parseTuning, type Plan, planFor, type Role, valueText } from '../../tuning';
 import { printResult } from '../output';
 import { oneOf } from '../values';
 
@@ -16,9 +16,10 @@ export function define(command: Command): void {
     });
 }
 
-function describe({ tuning, role, settings }: Plan, needReboot: readonly string[]): string {
+function describe({ tuning, role, settings, notes = [] }: Plan, needReboot: readonly string[]): string {
   if (settings.length === 0) return wrap(`The tuning ${tuning} writes nothing on a ${role}.`);
-  const rows = settings.map(({ tweak, choice, kind, key, value }) => [tweak, choice, kind, key, value]);
-  const reboot = needReboot.length > 0 ? `\n\nThese take effect at a reboot: ${needReboot.join(', ')}.` : '';
-  return table(['Tweak', 'State', 'Kind', 'Setting', 'Value'], rows) + wrap(reboot);
+  const rows = settings.map((each) => [each.tweak, each.choice, each.kind, each.key, valueText(each)]);
+  const reboot = needReboot.length > 0 ? [`These take effect at a reboot: ${needReboot.join(', ')}.`] : [];
+  const remarks = [...notes, ...reboot].map((remark) => wrap(remark));
+  return [table(['Tweak', 'State', 'Kind', 'Setting', 'Value'], rows), ...remarks].join('\n\n');
 }

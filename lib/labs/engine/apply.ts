@@ -1,6 +1,7 @@
 import { settle } from '../../settle';
-import { parseTuning, planFor, planText } from '../../tuning';
+import { clientPlan, parseTuning, planFor, planText } from '../../tuning';
 import type { Host, Lab } from '../lab';
+import { allHosts } from '../servers';
 import { readStatus, statusOf } from './read';
 import { rebootHost, type RebootOptions } from './reboot';
 import type { HostStatus } from './status';
@@ -13,7 +14,7 @@ export interface ApplyOptions extends RebootOptions {
   readonly onProgress?: (message: string) => void;
 }
 
-type Hosts = Pick<Lab, 'server' | 'clients'>;
+type Hosts = Pick<Lab, 'server' | 'servers' | 'clients'>;
 
 /** The first use of a server's variant compiles it, perhaps on an emulated CPU. */
 const APPLY_SECONDS = 1800;
@@ -29,7 +30,8 @@ export async function applyTuning(
   await lab.approve?.([tuning.name]);
   return onEachHost(lab, async (host) => {
     const server = host.role === 'server' && options.server ? ['--server', options.server] : [];
-    await host.put(PLAN_FILE, planText(planFor(tuning, host.role)));
+    const plan = host.role === 'server' ? planFor(tuning) : clientPlan(lab.identity.clientTuning);
+    await host.put(PLAN_FILE, planText(plan));
     return converge(host, ['apply', PLAN_FILE, ...server], options);
   });
 }
@@ -60,7 +62,7 @@ async function onEachHost(
   lab: Hosts,
   work: (host: Host) => Promise<HostStatus>,
 ): Promise<Record<string, HostStatus>> {
-  const hosts = [lab.server, ...lab.clients].filter((host) => !host.untuned);
+  const hosts = allHosts(lab).filter((host) => !host.untuned);
   const jobs = hosts.map(async (host) => [host.name, await work(host)] as const);
   return Object.fromEntries(await settle(jobs));
 }

@@ -1,4 +1,4 @@
-import { findTweak, type Ladder, LADDERS, type Setting, type Tweak, TWEAKS } from '../../tuning';
+import { findTweak, type Ladder, LADDERS, type Setting, type Tweak, TWEAKS, valueText } from '../../tuning';
 import { paint, table, wrap } from './table';
 
 export function describeCatalogue(): string {
@@ -37,8 +37,10 @@ export function describeTweak(tweak: Tweak): string {
     Risk: tweak.risk === 'latency' ? 'latency at low load' : tweak.risk,
     Caution: tweak.caution,
     Reboot: tweak.needsReboot ? 'needed' : 'not needed',
+    Switching: tweak.needsReboot ? undefined : tweak.switching,
     Stage: stagesOf(tweak).join(', '),
-    Replaces: tweak.replaces,
+    Requires: tweak.requires?.join(', '),
+    Conflicts: tweak.conflicts?.join(', '),
     On: settingLines(tweak.on),
     Off: settingLines(tweak.off),
     Published: tweak.published && `${tweak.published}, on the source's machine`,
@@ -61,5 +63,5 @@ function stagesOf(tweak: Tweak): string[] {
 }
 
 function settingLines(settings: readonly Setting[]): string {
-  return settings.map(({ kind, key, value }) => `${kind} ${key}: ${value}`).join('\n');
+  return settings.map((setting) => `${setting.kind} ${setting.key}: ${valueText(setting)}`).join('\n');
 }

@@ -1,5 +1,5 @@
 import { EXTREME_ARTICLE } from '../sources';
-import { fromSource, kernelArguments, settings } from './define';
+import { atLeast, fromSource, kernelArguments, settings } from './define';
 
 const LEAKS_MEMORY = 'Untrusted code on the host can read memory that is not its own.';
 
@@ -11,12 +11,10 @@ export const KERNEL_TWEAKS = fromSource(EXTREME_ARTICLE, [
     why: 'A burst of new connections is not dropped, and the disk stays out of the measurement.',
     risk: 'none',
     onClients: true,
-    on: settings('sysctl', {
-      'net.core.somaxconn': 2048,
-      'net.ipv4.tcp_max_syn_backlog': 10000,
-      'vm.swappiness': 0,
-      'vm.dirty_ratio': 80,
-    }),
+    on: [
+      ...atLeast({ 'net.core.somaxconn': 2048, 'net.ipv4.tcp_max_syn_backlog': 10000 }),
+      ...settings('sysctl', { 'vm.swappiness': 0, 'vm.dirty_ratio': 80 }),
+    ],
     off: [],
   },
   {

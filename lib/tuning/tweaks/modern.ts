@@ -6,7 +6,7 @@ export const MODERN_TWEAKS = fromSource(NAPI_DOCUMENTATION, [
   {
     name: 'defer-irqs',
     does: 'Keeps interrupts off for two empty polls, with a 200 µs timer in their place. Linux 5.8.',
-    why: 'A busy queue is polled again before the card interrupts.',
+    why: 'A busy queue is polled again before the NIC interrupts.',
     risk: 'latency',
     caution: 'At light load a packet may wait for the timer.',
     on: settings('link', { napi_defer_hard_irqs: 2, gro_flush_timeout: 200_000 }),
@@ -17,7 +17,8 @@ export const MODERN_TWEAKS = fromSource(NAPI_DOCUMENTATION, [
     does: 'Runs the built-in server on io_uring in place of epoll. Linux 6.1.',
     why: 'One system call submits and collects the work of many connections.',
     risk: 'none',
-    caution: "It needs no-seccomp: Docker's filter denies io_uring.",
+    caution: "Docker's seccomp filter denies io_uring.",
+    requires: ['no-seccomp'],
     source: 'The io_uring(7) manual page',
     ...toggle('server', 'engine', 'io_uring', 'epoll'),
   },
@@ -27,7 +28,7 @@ export const MODERN_TWEAKS = fromSource(NAPI_DOCUMENTATION, [
     why: 'Only the server polls, and the kernel leaves the queue to it.',
     risk: 'none',
     caution: 'It uses more CPU at light load.',
-    replaces: 'io-uring',
+    conflicts: ['io-uring'],
     ...toggle('server', 'epoll-busy-poll', '64', '0'),
   },
   {
@@ -35,7 +36,8 @@ export const MODERN_TWEAKS = fromSource(NAPI_DOCUMENTATION, [
     does: "Keeps a queue's interrupts off for up to 20 ms while its worker keeps finding packets. Linux 6.13.",
     why: 'Under load nothing interrupts the worker, and when idle it still sleeps.',
     risk: 'latency',
-    caution: 'It acts only with defer-irqs and epoll-busy-poll. A stalled worker stalls its queue.',
+    caution: 'A stalled worker stalls its queue.',
+    requires: ['defer-irqs', 'epoll-busy-poll'],
     ...toggle('napi', 'irq-suspend-timeout', '20000000', '0'),
   },
 ]);

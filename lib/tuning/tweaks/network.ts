@@ -1,5 +1,5 @@
 import { EXTREME_ARTICLE } from '../sources';
-import { fromSource, settings, toggle } from './define';
+import { fromSource, settings, toggle, WITHOUT_IRQBALANCE } from './define';
 
 const STARTING_COALESCING = settings('coalescing', { 'adaptive-rx': 'off', 'rx-usecs': 0, 'tx-usecs': 64 });
 
@@ -11,7 +11,6 @@ export const NETWORK_TWEAKS = fromSource(EXTREME_ARTICLE, [
     why: 'Each packet skips the netfilter hooks and connection tracking.',
     risk: 'security',
     caution: 'The host has no firewall, and containers reach the network only with --network host.',
-    needsReboot: true,
     published: '+22%',
     ...toggle('netfilter', 'nat', 'absent', 'present'),
   },
@@ -19,7 +18,8 @@ export const NETWORK_TWEAKS = fromSource(EXTREME_ARTICLE, [
     name: 'irq-affinity',
     does: "Stops irqbalance, and sends queue N's interrupt to CPU N.",
     why: "A connection's packets are always received on the same CPU.",
-    risk: 'none',
+    risk: 'latency',
+    caution: WITHOUT_IRQBALANCE,
     on: [...settings('irq', { affinity: 'per-queue' }), ...settings('service', { irqbalance: 'stopped' })],
     off: settings('service', { irqbalance: 'running' }),
   },
@@ -41,7 +41,7 @@ export const NETWORK_TWEAKS = fromSource(EXTREME_ARTICLE, [
   },
   {
     name: 'busy-poll',
-    does: "Lets epoll poll the card's queue for 1 µs before it sleeps.",
+    does: "Lets epoll poll the NIC's queue for 1 µs before it sleeps.",
     why: 'The worker collects its own packets, without an interrupt or a context switch.',
     risk: 'none',
     caution: 'It needs steering and coalescing to help, and uses a little more CPU at light load.',
@@ -88,7 +88,7 @@ export const NETWORK_TWEAKS = fromSource(EXTREME_ARTICLE, [
     why: 'Under full load, busy polling does nearly all the receiving.',
     risk: 'latency',
     caution: 'It slows light loads and servers without steering and busy polling, and distorts ping.',
-    replaces: 'adaptive-coalescing',
+    conflicts: ['adaptive-coalescing'],
     on: settings('coalescing', { 'adaptive-rx': 'off', 'rx-usecs': 300, 'tx-usecs': 300 }),
     off: STARTING_COALESCING,
   },

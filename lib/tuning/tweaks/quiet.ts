@@ -1,5 +1,5 @@
 import { EXTREME_ARTICLE } from '../sources';
-import { fromSource, settings } from './define';
+import { atLeast, fromSource, settings } from './define';
 
 /** Under both Amazon Linux's and Debian's names. A socket comes before the service that it would wake. */
 const BACKGROUND_UNITS = [
@@ -36,7 +36,7 @@ export const QUIET_TWEAKS = fromSource(EXTREME_ARTICLE, [
     why: 'Fewer ARP exchanges fall inside a measurement.',
     risk: 'none',
     onClients: true,
-    on: settings('sysctl', {
+    on: atLeast({
       'net.ipv4.neigh.*.gc_stale_time': 300,
       'net.ipv4.neigh.default.gc_thresh1': 128,
       'net.ipv4.neigh.default.gc_interval': 300,

@@ -1,5 +1,5 @@
 import { MILLION_ARTICLE } from '../sources';
-import { fromSource, settings } from './define';
+import { fromSource, settings, WITHOUT_IRQBALANCE } from './define';
 
 const NO_IRQBALANCE = settings('service', { irqbalance: 'stopped' });
 
@@ -7,7 +7,7 @@ const NO_IRQBALANCE = settings('service', { irqbalance: 'stopped' });
 export const RECEIVE_TWEAKS = fromSource(MILLION_ARTICLE, [
   {
     name: 'sr-iov',
-    does: 'Checks that the card is reached directly, not through the hypervisor. ENA always is.',
+    does: 'Checks that the NIC is reached directly, not through the hypervisor. ENA always is.',
     why: "Packets skip the hypervisor's software switch.",
     risk: 'none',
     published: '+26%',
@@ -32,8 +32,8 @@ export const RECEIVE_TWEAKS = fromSource(MILLION_ARTICLE, [
     name: 'rps',
     does: "Hands each queue's packets on to a set of CPUs, chosen by where its interrupt is, and stops irqbalance.",
     why: 'The CPU that takes the interrupts no longer runs TCP for every packet as well.',
-    risk: 'none',
-    caution: 'With a queue for each CPU it only adds work.',
+    risk: 'latency',
+    caution: `With a queue for each CPU it only adds work. ${WITHOUT_IRQBALANCE}`,
     takes: {
       pattern: /^(all|node|all-but-irq|node-but-irq|[1-9]\d{0,2})$/,
       expected: 'all, node, all-but-irq, node-but-irq or a number of CPUs',

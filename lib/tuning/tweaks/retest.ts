@@ -1,6 +1,6 @@
 import { EXTREME_ARTICLE } from '../sources';
 import type { Tweak } from '../types';
-import { fromSource, kernelArguments, settings } from './define';
+import { atLeast, fromSource, kernelArguments, settings } from './define';
 
 function sysctls(values: Readonly<Record<string, string | number>>): Pick<Tweak, 'on' | 'off'> {
   return { on: settings('sysctl', values), off: [] };
@@ -14,10 +14,11 @@ export const RETEST_TWEAKS = fromSource(EXTREME_ARTICLE, [
     why: 'Workers might be switched out less often.',
     risk: 'latency',
     caution: 'Other tasks wait for longer.',
-    ...sysctls({
+    on: atLeast({
       'kernel.sched_min_granularity_ns': 10_000_000,
       'kernel.sched_wakeup_granularity_ns': 15_000_000,
     }),
+    off: [],
   },
   {
     name: 'no-hugepages',
@@ -43,7 +44,7 @@ export const RETEST_TWEAKS = fromSource(EXTREME_ARTICLE, [
   },
   {
     name: 'large-llq-header',
-    does: "Has ENA copy more of each packet straight into the card's memory.",
+    does: "Has ENA copy more of each packet straight into the NIC's memory.",
     why: 'A small response might need no second fetch.',
     risk: 'none',
     caution: 'The transmit ring is halved.',
@@ -61,7 +62,7 @@ export const RETEST_TWEAKS = fromSource(EXTREME_ARTICLE, [
   {
     name: 'no-checksum-offload',
     does: 'Computes checksums on the CPU.',
-    why: 'For small packets that might cost less than asking the card.',
+    why: 'For small packets that might cost less than asking the NIC.',
     risk: 'none',
     on: settings('offload', { tx: 'off', rx: 'off' }),
     off: [],
@@ -104,7 +105,8 @@ export const RETEST_TWEAKS = fromSource(EXTREME_ARTICLE, [
     does: "Lets a connection's buffers grow to 16 MB.",
     why: 'A sender might wait less often for room.',
     risk: 'none',
-    ...sysctls({ 'net.ipv4.tcp_rmem': '4096 131072 16777216', 'net.ipv4.tcp_wmem': '4096 65536 16777216' }),
+    on: atLeast({ 'net.ipv4.tcp_rmem': '4096 131072 16777216', 'net.ipv4.tcp_wmem': '4096 65536 16777216' }),
+    off: [],
   },
   {
     name: 'no-rcvbuf-tuning',
@@ -133,13 +135,15 @@ export const RETEST_TWEAKS = fromSource(EXTREME_ARTICLE, [
     does: 'Doubles the packets that one round of receiving may take.',
     why: 'Less of the work might be put off to ksoftirqd.',
     risk: 'none',
-    ...sysctls({ 'net.core.netdev_budget': 600 }),
+    on: atLeast({ 'net.core.netdev_budget': 600 }),
+    off: [],
   },
   {
     name: 'long-backlog',
     does: 'Lengthens the queue between RPS and a CPU, and takes more from it at a time.',
     why: 'With RPS, a burst might not be dropped.',
     risk: 'none',
-    ...sysctls({ 'net.core.netdev_max_backlog': 10_000, 'net.core.dev_weight': 128 }),
+    on: atLeast({ 'net.core.netdev_max_backlog': 10_000, 'net.core.dev_weight': 128 }),
+    off: [],
   },
 ]).map((tweak) => ({ published: 'no gain', ...tweak }));

@@ -64,7 +64,11 @@ test.each([
 ])('reboot: %s, case %#', async (reboot, first, reboots) => {
   const server = scripted([first, ...REBOOT, CONVERGED]);
   const client = scripted([CONVERGED], 'client');
-  await applyTuning({ server, clients: [client] }, '2', { ...quickly, reboot, server: 'nginx' });
+  await applyTuning({ identity: {}, server, clients: [client] }, '2', {
+    ...quickly,
+    reboot,
+    server: 'nginx',
+  });
   expect(server.commands[0]).toBe('apply tuning.plan --server nginx');
   expect(server.commands.includes('reboot')).toBe(reboots);
   expect(client.commands).toEqual(['apply tuning.plan']);

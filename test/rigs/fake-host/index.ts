@@ -37,7 +37,7 @@ export class FakeHost {
 
   /** A lab of this host alone. */
   get lab() {
-    return { server: this, clients: [] };
+    return { identity: {}, server: this, clients: [] };
   }
 
   async boot() {
