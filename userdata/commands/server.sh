@@ -1,4 +1,5 @@
-# server pids|log|stop: the server's processes, one a line and the first one first; its output; or its end.
+# server pids|services|log|stop: the server's processes, one a line and the first one first; the name and
+# first process of each of its services; its output; or its end.
 
 import lib/state lib/plan lib/server
 
@@ -9,10 +10,11 @@ command_server() {
     process_tree "$SERVER_PID"
     printf '%s\n' "${TREE[@]}"
     ;;
+  services) services_list ;;
   log)
     [[ -e $SERVER_LOG ]] || die 'No server has been started.'
     runtime_fetch_log
-    tail -n 200 "$SERVER_LOG"
+    tail -n 200 "$SERVER_LOG" | hide_secrets
     ;;
   stop)
     lock_engine
@@ -21,6 +23,6 @@ command_server() {
     table_save REQUEST
     server_stop || die "$REASON"
     ;;
-  *) usage 'Usage: tunelab-host server pids|log|stop' ;;
+  *) usage 'Usage: tunelab-host server pids|services|log|stop' ;;
   esac
 }

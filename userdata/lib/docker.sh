@@ -28,7 +28,7 @@ container_start() {
   # One may be left from before a reboot, or from while the daemon was stopped.
   container_remove || return
   save_file "$CONTAINER_MARK" "${SERVER_IMAGE:-$HOST_IMAGE}" &&
-    capture docker run "${arguments[@]}" "${SERVER_COMMAND[@]}" &&
+    capture docker run "${arguments[@]}" "${SERVER_WRAPPER[@]}" "${SERVER_COMMAND[@]}" &&
     capture docker inspect --format '{{.State.Pid}}' "$CONTAINER"
 }
 

@@ -15,7 +15,7 @@ process_start() {
     confine=("$REPLY")
   fi
   cd "$SERVER_DIR" || fail "The server's folder $SERVER_DIR is missing." || return
-  detach "$SERVER_LOG" env "${SERVER_ENV[@]}" "${confine[@]}" "${SERVER_COMMAND[@]}"
+  detach "$SERVER_LOG" env "${SERVER_ENV[@]}" "${SERVER_WRAPPER[@]}" "${confine[@]}" "${SERVER_COMMAND[@]}"
   cd "$from" || return
 }
 

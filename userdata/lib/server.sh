@@ -5,12 +5,14 @@
 # and defines:
 #   server_prepare         builds it for WANT, WORKER_CPUS and WORKER_COUNT, and sets SERVER_COMMAND; it may
 #                          set SERVER_DIR, SERVER_ENV, SERVER_IMAGE, and SERVER_REVISION, whose change restarts it
+#   server_setup           optional: runs before every start; it may set SERVER_DIR, SERVER_ENV and
+#                          SERVER_WRAPPER, a command that the server runs under
 #   server_ready           optional: one attempt at a real answer; it may say what was wrong in SERVER_ANSWER,
 #                          and give SERVER_ADVICE for an answer that waiting is unlikely to change
 #   server_probe KEY VALUE optional: fails if this build or kernel cannot do it
 #   server_reports KEY     optional: the running server's own word on a switch
 
-import lib/build lib/cpus lib/processes lib/runtime settings/server
+import lib/build lib/cpus lib/processes lib/runtime lib/services settings/server
 
 declare -gA WANT STARTED SERVER_FIXED
 SERVER_LOG=$STATE_DIR/server.log
@@ -79,6 +81,7 @@ server_start() {
   # With SO_REUSEPORT a stranger on the port would take a share of the load without any error.
   wait_until 2 port_is_free || fail "Another program listens on port $SERVER_PORT. Stop it first." || return
   log "starting $SERVER: ${SERVER_COMMAND[*]}"
+  if defined server_setup; then server_setup || return; fi
   runtime_start && server_await || return
   if contains workers "$SERVER_SWITCHES"; then
     wait_until "$SERVER_START_SECONDS" workers_ready ||
@@ -116,14 +119,14 @@ server_steer() {
 
 server_fail() {
   runtime_fetch_log
-  fail "$SERVER $1. The end of its log:"$'\n'"$(tail -n 30 "$SERVER_LOG")"
+  fail "$SERVER $1. The end of its log:"$'\n'"$(tail -n 30 "$SERVER_LOG" | hide_secrets)"
 }
 
 server_running() { process_recall "$STATE_DIR/server.pid" && SERVER_PID=$REPLY; }
 
 server_stop() {
   server_outdate
-  runtime_stop
+  runtime_stop && workload_stop
 }
 
 # The running server stands for the host's tuning, and was started as SIGNATURE says.
