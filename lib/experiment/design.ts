@@ -11,6 +11,8 @@ export interface Arm {
   /** Arms that belong together: one curve of a sweep, or one server before and after tuning. */
   readonly series?: string;
   readonly stage?: StageDetails;
+  /** Arms of one batch share their turns with no others. Default: all that share a boot are one batch. */
+  readonly batch?: string;
 }
 
 export interface StageDetails {
@@ -48,6 +50,10 @@ export interface Stopping {
   readonly budgetSeconds: number;
   /** Also ends it once every contrast is decided; the intervals allow for that. Default: only the clock does. */
   readonly whenDecided?: boolean;
+  /** A contrast is decided only once its interval is also within the margin either way of its estimate. */
+  readonly precise?: boolean;
+  /** These are measured whatever the clock says. Default: 2. */
+  readonly leastRounds?: number;
 }
 
 /** Rounds over a fixed set of arms. Most experiments have one phase; a search chooses each from those before. */
@@ -63,12 +69,31 @@ export interface Phase {
   readonly metric?: Metric;
   /** Adds an unscored trial under perf for each arm. */
   readonly profile?: boolean;
+  /** Overrides the design's. */
+  readonly autoDuration?: boolean;
+  /** Reads back every arm's settings before the first round. Default: only where that can save trials. */
+  readonly readBack?: boolean;
+  /** Why the arms must not take turns. Default: they do wherever that is fair. */
+  readonly wholeTrialsBecause?: string;
+  /** Shown to the user when the phase begins. */
+  readonly note?: string;
 }
 
 /** A latency target, such as p99=1ms. */
 export interface Slo {
   readonly percentile: Percentile;
   readonly limitUs: number;
+}
+
+/** A latency target for one route, or without one for all requests together. */
+export interface RouteSlo extends Slo {
+  readonly route?: string;
+}
+
+export interface Watch {
+  /** By percentile, how much each route's latency may grow, as a fraction. */
+  readonly margins: Readonly<Partial<Record<Percentile, number>>>;
+  readonly limits: readonly RouteSlo[];
 }
 
 /** How an experiment measures and judges, whatever it is about. */
@@ -86,6 +111,10 @@ export interface Method {
   readonly profile: boolean;
   /** Whether the verdicts decide the exit status. */
   readonly gate?: boolean;
+  /** What a gate checks besides the metric. Default: nothing. */
+  readonly watch?: Watch;
+  /** Lets the testbed shorten trials that take turns. Default: each lasts as long as its spec says. */
+  readonly autoDuration?: boolean;
 }
 
 /** All that is decided before the first trial. With the journal's trials it determines the rest. */
@@ -93,6 +122,8 @@ export interface Design extends Method {
   /** The name of its experiment type. */
   readonly kind: string;
   readonly title: string;
+  /** What was known beforehand to limit the answer. */
+  readonly cautions?: readonly string[];
 }
 
 export interface FixedDesign extends Design {

@@ -18,8 +18,8 @@ export interface MetricDefinition {
 /** With fewer samples beyond it, a percentile is a few outliers. */
 export const SAMPLES_BEYOND_PERCENTILE = 100;
 
-export function requestsNeededFor(percentile: Percentile): number {
-  return Math.round(SAMPLES_BEYOND_PERCENTILE / (1 - Number(percentile.slice(1)) / 100));
+export function requestsNeededFor(percentile: Percentile, samplesBeyond = SAMPLES_BEYOND_PERCENTILE): number {
+  return Math.round(samplesBeyond / (1 - Number(percentile.slice(1)) / 100));
 }
 
 export function isPercentile(metric: string): metric is Percentile {

@@ -1,7 +1,8 @@
-// A testbed whose true gains are known, with the three kinds of noise that real hosts have.
+// A testbed whose true gains are known, with the kinds of noise that real hosts have.
 import { build, encodeIntoCompressedBase64 } from 'hdr-histogram-js';
 import { resultsOf } from '../../lib/experiment/journal/read';
 import { runInto } from '../../lib/experiment/runner/experiment';
+import { sum } from '../../lib/sum';
 import { bootTweaks, parseTuning } from '../../lib/tuning';
 
 export const BASE_RATE = 100_000;
@@ -20,6 +21,8 @@ export const methodWith = (changes = {}) => ({
   ...changes,
 });
 
+const SHORT_TRIAL = { durationSeconds: 0.4, warmupSeconds: 0.05 };
+
 const DEFAULTS = {
   seed: 1,
   /** Ratios of capacity, by the tweaks that must all be on: `{ xps: 1.1, 'reno+no-gro': 1.05 }`. */
@@ -32,8 +35,13 @@ const DEFAULTS = {
   noise: 0.01,
   bootNoise: 0,
   drift: 0,
+  /** Of each start of a server. Turns cancel `noise` and `drift`, but not this. */
+  processNoise: 0,
+  turns: false,
   reboots: false,
   unsupported: [] as string[],
+  /** Tweaks that fail to apply. */
+  failing: [] as string[],
   histograms: false,
   tuning: 'stock',
   identity: {},
@@ -118,17 +126,23 @@ function descriptionOf({ reboots, identity, facts, tuning }) {
 export function simulatedLab(changes: Partial<typeof DEFAULTS> = {}) {
   const options = { ...DEFAULTS, ...changes };
   const normal = normalSource(options.seed);
+  const description = descriptionOf(options);
   const bootGroup = (tuning) => (options.reboots ? known(tuning).bootGroup : '');
   const state = {
     tuning: options.tuning,
     boots: 0,
     trials: 0,
+    /** Simulated time. */
+    seconds: 0,
     bootLuck: options.bootNoise * normal(),
     drifted: 0,
   };
+  let reported = 0;
+  const luckOf = (spread) => (spread ? spread * normal() : 0);
 
   async function reboot(tuning) {
     Object.assign(state, { tuning, boots: state.boots + 1, bootLuck: options.bootNoise * normal() });
+    state.seconds += description.lab.rebootSeconds;
   }
 
   async function converge(tuning) {
@@ -136,45 +150,107 @@ export function simulatedLab(changes: Partial<typeof DEFAULTS> = {}) {
     state.tuning = tuning;
   }
 
-  async function runTrial(spec) {
-    await converge(spec.tuning);
+  function settingsOf({ tuning }) {
+    const asked: string[] = known(tuning).on;
+    const stateOf = (name) =>
+      options.failing.includes(name)
+        ? 'failed'
+        : options.unsupported.includes(name)
+          ? 'unsupported'
+          : 'changed';
+    const tweaks = asked.map((name) => ({ name, choice: 'on', state: stateOf(name), settings: [] }));
+    const problems = asked.some((name) => options.failing.includes(name))
+      ? invalidBecause('tuning-failed', { blame: 'arm', permanent: true }).problems
+      : [];
+    return { tweaks, settingsDigest: asked.filter((name) => stateOf(name) === 'changed').join(), problems };
+  }
+
+  function resultOf(spec, method, passingNoise) {
     const overrides = options.onTrial(spec, ++state.trials);
-    const asked: string[] = known(spec.tuning).on;
-    const on = new Set(asked.filter((name) => !options.unsupported.includes(name)));
-    state.drifted += options.drift * normal();
-    const luck = Math.exp(state.drifted + state.bootLuck + options.noise * normal());
+    const settings = settingsOf(spec);
+    const on = new Set<string>(settings.settingsDigest.split(',').filter(Boolean));
+    const luck = Math.exp(state.drifted + state.bootLuck + passingNoise + luckOf(options.processNoise));
     const capacity = BASE_RATE * productOf(options.gains, on) * options.capacityFactor(spec, on) * luck;
     const delay = productOf(options.delays, on) / luck;
-    const result = {
-      valid: true,
-      problems: [],
+    return {
+      ...settings,
+      valid: settings.problems.length === 0,
+      method,
       warnings: [],
       measurement: measurementOf(spec.shape, capacity, spec.shape.rate ? delay : 1, options.histograms),
       cpuUsPerRequest: { server: 4e6 / capacity, client: 20, total: 20 + 4e6 / capacity },
       limiter: spec.shape.rate < capacity ? 'offered-rate' : 'server-cpu',
-      tweaks: asked.map((name) => ({
-        name,
-        choice: 'on',
-        state: on.has(name) ? 'changed' : 'unsupported',
-        settings: [],
-      })),
-      settingsDigest: [...on].join(),
       bootId: String(state.boots),
       counters: {},
       locality: null,
       notices: [],
       ...(overrides as object),
     };
-    return { result, files: {} } as never;
   }
 
-  const restore = (tuning = options.tuning) => converge(tuning);
-  return { description: descriptionOf(options) as never, state, bootGroup, reboot, runTrial, restore };
+  /** How the round would run, and what each trial would take. */
+  function planOf(specs, { wholeTrialsBecause: reason, autoDuration }) {
+    const inTurns = options.turns && specs.length > 1 && !reason && !specs.some(({ profile }) => profile);
+    const trials = specs.map((asked) => {
+      const spec = inTurns && autoDuration ? { ...asked, shape: { ...asked.shape, ...SHORT_TRIAL } } : asked;
+      const { durationSeconds, warmupSeconds } = spec.shape;
+      return { spec, seconds: durationSeconds + warmupSeconds + (inTurns ? 0.15 : 3) };
+    });
+    return {
+      trials,
+      method: inTurns ? { kind: 'turns', turns: 10, turnSeconds: 0.04 } : { kind: 'whole', reason },
+    };
+  }
+
+  function forecastRound(specs, roundOptions) {
+    const { trials, method } = planOf(specs, roundOptions);
+    return { method: method.kind, seconds: sum(trials.map(({ seconds }) => seconds)) };
+  }
+
+  async function* runRound(specs, roundOptions) {
+    const { trials, method } = planOf(specs, roundOptions);
+    let passingNoise = 0;
+    for (const [index, { spec, seconds }] of trials.entries()) {
+      roundOptions.signal?.throwIfAborted();
+      await converge(spec.tuning);
+      // Arms that take turns meet the same passing noise.
+      if (index === 0 || method.kind === 'whole') {
+        state.drifted += options.drift * normal();
+        passingNoise = options.noise * normal();
+      }
+      const result = resultOf(spec, method, passingNoise);
+      // A reboot is charged to the next trial, since the runner's own clock cannot see simulated time.
+      state.seconds += seconds;
+      yield { index, seconds: state.seconds - reported, result, files: {} } as never;
+      reported = state.seconds;
+    }
+  }
+
+  return {
+    description: description as never,
+    state,
+    bootGroup,
+    reboot,
+    readBack: async (spec) => settingsOf(spec),
+    forecastRound,
+    runRound,
+    restore: (tuning = options.tuning) => converge(tuning),
+  };
 }
 
-export const invalidBecause = (check) => ({
+/** Without `more`, the lab's fault. */
+export const invalidBecause = (check, more = {}) => ({
   valid: false,
-  problems: [{ check, symptom: `The check ${check} fired.`, cause: 'It is simulated.', advice: '' }],
+  problems: [
+    {
+      check,
+      blame: 'lab',
+      symptom: `The check ${check} fired.`,
+      cause: 'It is simulated.',
+      advice: '',
+      ...more,
+    },
+  ],
 });
 
 /** Runs an experiment with its journal in memory, and gives its results. */

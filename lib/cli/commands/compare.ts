@@ -1,12 +1,26 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../errors';
-import { compareDesign } from '../../experiment/designs/fixed';
+import type { Analysis } from '../../experiment';
+import type { Conditions } from '../../experiment/arms';
+import { compareDesign } from '../../experiment/types/compare/design';
+import {
+  findCommit,
+  knobCombinations,
+  type KnobValues,
+  loadWorkload,
+  requestDifference,
+} from '../../measure/workload';
+import { workingTreeCommit, type Workload } from '../../measure/workload';
 import { parseTuning } from '../../tuning';
 import { conduct } from '../experiment/conduct';
-import { addExperimentOptions, allConditions, type ExperimentFlags, methodOf } from '../experiment/options';
+import { checkGateCanPass, type GateFlags, gateMethodOf } from '../experiment/gate';
+import { addExperimentOptions, allConditions, methodOf } from '../experiment/options';
+import { routeTargets } from '../experiment/values';
+import { collect } from '../values';
 
-interface Flags extends ExperimentFlags {
-  readonly gate?: boolean;
+interface Flags extends GateFlags {
+  readonly base?: string;
+  readonly knob?: readonly string[];
 }
 
 export function define(command: Command): void {
@@ -14,18 +28,86 @@ export function define(command: Command): void {
     .argument('[tunings...]', 'each is compared with the first; repeat --server to compare servers', [
       'stock',
     ])
-    .option('--gate', 'exit 3 if one is worse, and 4 if one is inconclusive');
-  addExperimentOptions(command).action(async (texts: string[], flags: Flags) => {
+    .option('--base <ref>', 'compare the working tree with this git commit')
+    .option(
+      '--knob <name=values>',
+      "compare values of a workload's knob, such as workers=2,4; repeatable",
+      collect,
+    )
+    .option('--gate', 'exit 3 if one is worse, and 4 if a loss of the margin is not ruled out')
+    .option(
+      '--slo <limit>',
+      "a limit for the gate: p99=50ms, or 'POST /orders p99=80ms'; repeatable",
+      routeTargets,
+    );
+  addExperimentOptions(command).action(async (texts: string[], typed: Flags) => {
     const tunings = texts.map((text) => parseTuning(text).name);
-    if (flags.gate && flags.rounds === 1) {
-      throw new UsageError(
-        'One round gives no interval, so --gate could never pass. Give --rounds 2 or more.',
-      );
-    }
+    const flags = typed.base === undefined ? typed : { server: ['.'], ...typed };
+    const method = { ...methodOf(flags), ...gateMethodOf(flags) };
+    const commits = await commitsOf(flags, tunings);
     await conduct(command, async ({ description }) => {
       const servers = await allConditions(flags, description);
-      const specs = servers.flatMap((conditions) => tunings.map((tuning) => ({ ...conditions, tuning })));
-      return compareDesign(specs, { ...methodOf(flags), gate: flags.gate });
+      const workloads = await Promise.all(servers.map((server) => loadWorkload(server)));
+      const sides = servers.flatMap((server, index) =>
+        knobValuesOf(workloads[index]!, flags).map((knobs): Conditions => ({ ...server, knobs })),
+      );
+      const base = commits ? sides.map((side) => ({ ...side, commit: commits.base.id })) : [];
+      const specs = [...base, ...sides].flatMap((side) => tunings.map((tuning) => ({ ...side, tuning })));
+      const design = {
+        ...compareDesign(specs, method),
+        commits,
+        cautions: await cautionsOf(workloads, base, flags),
+      };
+      const secondsEach = (design.stopping?.budgetSeconds ?? Infinity) / specs.length;
+      if (flags.gate) {
+        servers.forEach((server, index) => checkGateCanPass(design, server, workloads[index]!, secondsEach));
+      }
+      return design;
     });
   });
+}
+
+async function commitsOf(
+  { base, server: [server = '.', ...others] = [], knob = [] }: Flags,
+  tunings: readonly string[],
+): Promise<Analysis['commits']> {
+  if (base === undefined) return undefined;
+  if (
+    others.length > 0 ||
+    tunings.length > 1 ||
+    knobCombinations(await loadWorkload(server), knob).length > 1
+  ) {
+    throw new UsageError(
+      '--base compares two commits, so give one --server, one tuning and one value for each knob.',
+    );
+  }
+  return { base: await findCommit(server, base), head: await workingTreeCommit(server) };
+}
+
+/** Each also names the defaults of the knobs that vary, so that the first arm's label says what it is. */
+function knobValuesOf(workload: Workload, { knob }: Flags): (KnobValues | undefined)[] {
+  if (!knob) return [undefined];
+  const combinations = knobCombinations(workload, knob);
+  const varied = workload.knobs.filter(({ name }) => combinations.some((knobs) => name in knobs));
+  return combinations.map((knobs) => ({
+    ...Object.fromEntries(varied.map(({ name, values }) => [name, values[0]!])),
+    ...knobs,
+  }));
+}
+
+/** Different requests measure different work, which a gate must not take for a change in the server. */
+async function cautionsOf(
+  [first, ...others]: readonly Workload[],
+  [base]: readonly Conditions[],
+  { path, gate }: Flags,
+): Promise<string[]> {
+  const differences =
+    path === undefined ? others.flatMap((other) => requestDifference(first!, other) ?? []) : [];
+  if (gate && differences[0]) {
+    throw new UsageError(
+      `--gate needs the same requests on both sides. ${differences[0]} Make them equal, or give --path.`,
+    );
+  }
+  const notices = base ? (await loadWorkload(base)).notices : [];
+  return [...differences.map((difference) => `The arms do different work: ${difference}`), ...notices];
 }

@@ -1,13 +1,15 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../errors';
 import type { Method } from '../../experiment';
-import { ladderDesign } from '../../experiment/designs/fixed';
+import { ladderDesign } from '../../experiment/types/ladder/design';
 import { parseCpuList } from '../../labs/cpu-list';
 import type { TestbedDescription } from '../../measure/testbed';
 import { EXTREME, findLadder, type Ladder, LADDERS, type Topology } from '../../tuning';
 import { conduct } from '../experiment/conduct';
 import { addExperimentOptions, conditionsOf, type ExperimentFlags, methodOf } from '../experiment/options';
 
+/** A ladder asks how much each stage gains, not only whether. Locally it ends within three minutes. */
+const LENGTH = { budgetSeconds: 150, precise: true };
 const ARTICLE_RUNS = 3;
 const ARTICLE_TIMES = { duration: 10, warmup: 2 };
 
@@ -25,11 +27,14 @@ export function define(command: Command): void {
       "follow the article's protocol: in order, the median of three 10 s runs, no intervals",
     );
   addExperimentOptions(command).action(async (name: string, flags: Flags) => {
+    if (flags.article && flags.budget !== undefined) {
+      throw new UsageError('--article makes a fixed number of runs, so it takes no --budget. Use --rounds.');
+    }
     const ladder = findLadder(name);
     const stages = flags.stages === undefined ? undefined : stageNumbers(flags.stages, ladder);
     const method: Method = flags.article
-      ? { ...methodOf(flags, ARTICLE_RUNS), protocol: 'article' }
-      : methodOf(flags);
+      ? { ...methodOf(flags, ARTICLE_RUNS), protocol: 'article', autoDuration: false }
+      : methodOf(flags, LENGTH);
     const load = {
       ...(flags.article && ARTICLE_TIMES),
       server: ladder.server === undefined ? undefined : [ladder.server],

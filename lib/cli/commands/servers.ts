@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
-import { serversDesign } from '../../experiment/designs/fixed';
+import { serversDesign } from '../../experiment/types/servers/design';
 import { loadWorkload, READY_SERVERS } from '../../measure/workload';
 import { parseTuning } from '../../tuning';
 import { conduct } from '../experiment/conduct';
 import { addExperimentOptions, allConditions, type ExperimentFlags, methodOf } from '../experiment/options';
+
+const LENGTH = { budgetSeconds: 300 };
 
 interface Flags extends ExperimentFlags {
   readonly before: string;
@@ -22,7 +24,7 @@ export function define(command: Command): void {
     const server = named.length > 0 ? named : READY_SERVERS;
     await Promise.all(server.map((name) => loadWorkload(name)));
     await conduct(command, async ({ description }) =>
-      serversDesign(await allConditions({ ...flags, server }, description), tunings, methodOf(flags)),
+      serversDesign(await allConditions({ ...flags, server }, description), tunings, methodOf(flags, LENGTH)),
     );
   });
 }

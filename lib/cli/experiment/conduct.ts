@@ -3,10 +3,10 @@ import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf } from '../../errors';
-import { type Design, gateStatus, JOURNAL_FILE, type Results, typeOf } from '../../experiment';
+import { type Design, JOURNAL_FILE, type Results, typeOf } from '../../experiment';
 import { History } from '../../experiment/history';
 import { checkUnused } from '../../experiment/journal/write';
-import { buildsOf } from '../../experiment/runner/builds';
+import { fingerprintsOf } from '../../experiment/runner/builds';
 import { runExperiment } from '../../experiment/runner/experiment';
 import { forecast } from '../../experiment/runner/forecast';
 import { acquireLock, lockPlaceOf } from '../../experiment/runner/lock';
@@ -44,7 +44,7 @@ export async function conduct(
     const record = {
       command: repeatingWords(command, design),
       labOptions: labOptionsOf(command),
-      builds: await buildsOf(design),
+      ...(await fingerprintsOf(design)),
     };
     return {
       history: new History(design, testbed.description.lab),
@@ -55,7 +55,7 @@ export async function conduct(
 
 export async function undertake(
   command: Command,
-  flags: LabFlags & { readonly dryRun?: boolean },
+  flags: LabFlags & Pick<ExperimentFlags, 'dryRun' | 'verbose'>,
   dir: string,
   prepare: (testbed: Testbed) => Promise<Undertaking>,
 ): Promise<void> {
@@ -73,7 +73,7 @@ export async function undertake(
       say(plan);
       const specs = typeOf(history.design).specs(history.design);
       await lab.approve?.(specs.map(({ tuning }) => tuning));
-      const { onActivity, stop } = showProgress(expected.trials);
+      const { onActivity, stop } = showProgress(testbed);
       await run({ testbed, signal: interruption(), onActivity, hold: lock.hold }).finally(stop);
     } catch (error) {
       failure = messageOf(error);
@@ -88,15 +88,18 @@ export async function undertake(
       });
     }
   });
-  if (!flags.dryRun) await presentResults(dir);
+  if (!flags.dryRun) await presentResults(dir, flags);
 }
 
-export async function presentResults(dir: string): Promise<void> {
+export async function presentResults(
+  dir: string,
+  { verbose }: Pick<ExperimentFlags, 'verbose'>,
+): Promise<void> {
   const { analysis, profiles, files } = await writeReport(dir);
-  printResult(analysis, () => renderTerminal(analysis, profiles));
+  printResult(analysis, () => renderTerminal(analysis, profiles, { verbose }));
   say(`\nReport: ${shown(files[0] ?? dir)}`);
   if (!analysis.valid) process.exitCode = 1;
-  else if (analysis.method.gate) process.exitCode = gateStatus(analysis.comparisons);
+  else if (analysis.gate) process.exitCode = analysis.gate.status;
 }
 
 function shown(path: string): string {
@@ -124,7 +127,7 @@ function repeatingWords(command: Command, { seed }: Design): string[] {
 /** With `typedOnly`, leaves out the defaults. */
 export function labOptionsOf(command: Command, typedOnly = false): Record<string, unknown> {
   const names = command.options
-    .filter((option) => option.helpGroupHeading === 'Lab:')
+    .filter(({ helpGroupHeading = '' }) => /^(Lab:|With --lab)/.test(helpGroupHeading))
     .map((option) => option.attributeName())
     .filter((name) => !typedOnly || command.getOptionValueSource(name) === 'cli');
   return Object.fromEntries(names.map((name) => [name, command.getOptionValue(name)]));

@@ -2,8 +2,9 @@ import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../errors';
-import { DEFAULT_MARGIN, type Method, type Metric, METRIC_NAMES } from '../../experiment';
-import type { Conditions } from '../../experiment/designs/fixed';
+import { DEFAULT_MARGIN, type Method, type Metric, METRIC_NAMES, type Stopping } from '../../experiment';
+import type { Conditions } from '../../experiment/arms';
+import { MOST_ROUNDS } from '../../experiment/budget';
 import type { LabIdentity } from '../../labs/lab';
 import { findLoadTool, LOAD_TOOLS } from '../../measure/load-tools';
 import type { TestbedDescription } from '../../measure/testbed';
@@ -13,9 +14,14 @@ import { PACKAGED_SERVERS } from '../../measure/workload/ready';
 import { matchName } from '../../tuning';
 import { addLabOptions, type LabFlags } from '../lab-options';
 import { collect, oneOf, seconds, wholeNumber } from '../values';
-import { percentage, urlPath } from './values';
+import { budgetTime, percentage, urlPath } from './values';
 
-const DEFAULT_ROUNDS = 6;
+/** With its start and its report, a local comparison ends within two minutes. */
+const DEFAULT_BUDGET_SECONDS = 100;
+/** Other labs take longer to start a round, and may reboot. */
+const REMOTE_BUDGET_FACTOR = 6;
+/** However slow the rounds, a budget that the user did not set allows this many. */
+const LEAST_DEFAULT_ROUNDS = 6;
 export const connectionCount = wholeNumber(1, 1_000_000);
 export const requestRate = wholeNumber(1, 100_000_000);
 const LARGEST_SEED = 2 ** 31 - 1;
@@ -34,12 +40,15 @@ export interface ExperimentFlags extends LabFlags {
   readonly churn?: boolean;
   readonly path?: string;
   readonly rounds?: number;
+  /** Seconds. */
+  readonly budget?: number;
   readonly metric?: Metric;
   readonly margin?: number;
   readonly seed?: number;
   readonly profile?: boolean;
   readonly out?: string;
   readonly dryRun?: boolean;
+  readonly verbose?: boolean;
 }
 
 function option<T>(flags: string, help: string, read?: (text: string, earlier?: T) => T): Option {
@@ -54,15 +63,28 @@ function sharedOptions(): Record<string, Option[]> {
       option('--load <tool>', `${LOAD_TOOLS.join(', ')} (default: the lab's)`, oneOf(LOAD_TOOLS)),
       option('--connections <count>', 'of all clients together (default: 256)', connectionCount),
       option('--threads <count>', 'on each client (default: one a CPU)', wholeNumber(1, 1024)),
-      option('--duration <time>', 'of each trial (default: 10s; 2s locally)', seconds(0.1, 3600)),
-      option('--warmup <time>', 'before each trial (default: 2s; 0.5s locally)', seconds(0, 3600)),
+      option(
+        '--duration <time>',
+        'of each trial (default: under 1s in turns; else 10s, 2s locally)',
+        seconds(0.1, 3600),
+      ),
+      option(
+        '--warmup <time>',
+        'before each trial (default: brief in turns; else 2s, 0.5s locally)',
+        seconds(0, 3600),
+      ),
       option('--rate <req/s>', 'offer this rate in an open loop (default: a closed loop)', requestRate),
       option('--pipeline <depth>', 'requests in flight on a connection (default: 1)', wholeNumber(1, 1024)),
       option('--churn', 'open a connection for each request'),
       option('--path <path>', "ask for this in place of the workload's requests", urlPath),
     ],
     'Method:': [
-      option('--rounds <count>', `trials of each tuning (default: ${DEFAULT_ROUNDS})`, wholeNumber(1, 1000)),
+      option('--budget <time>', 'the longest to measure: minutes, or a time such as 90s', budgetTime),
+      option(
+        '--rounds <count>',
+        'measure this many, instead of stopping once decided',
+        wholeNumber(1, MOST_ROUNDS),
+      ),
       option('--metric <name>', `${METRIC_NAMES.join(', ')} (default: by the limiter)`, oneOf(METRIC_NAMES)),
       option('--margin <percent>', 'the smallest change that matters (default: 2%)', percentage),
       option(
@@ -73,6 +95,7 @@ function sharedOptions(): Record<string, Option[]> {
       option('--profile', 'add an unscored trial under perf for each tuning'),
       option('--out <dir>', 'the results folder (default: a new one under results/)'),
       option('--dry-run', 'print the trials, reboots, time and cost, and stop'),
+      option('--verbose', 'print every table, warning and note'),
     ],
   };
 }
@@ -88,21 +111,45 @@ export function addExperimentOptions(command: Command, without: readonly string[
   return addLabOptions(command);
 }
 
-export function methodOf(flags: ExperimentFlags, defaultRounds = DEFAULT_ROUNDS): Method {
+/** What an experiment does without `--rounds` and `--budget`: a number of rounds, or a way to stop. */
+export type DefaultLength = number | Pick<Stopping, 'budgetSeconds' | 'precise'>;
+
+export function methodOf(
+  flags: ExperimentFlags,
+  length: DefaultLength = { budgetSeconds: DEFAULT_BUDGET_SECONDS },
+): Method {
   return {
     metric: flags.metric ?? 'auto',
     margin: flags.margin ?? DEFAULT_MARGIN,
-    rounds: flags.rounds ?? defaultRounds,
+    ...lengthOf(flags, length),
+    autoDuration: flags.duration === undefined && flags.warmup === undefined,
     seed: flags.seed ?? randomInt(LARGEST_SEED),
     protocol: 'shuffled',
     profile: flags.profile ?? false,
   };
 }
 
+function lengthOf(
+  { rounds, budget, lab }: ExperimentFlags,
+  length: DefaultLength,
+): Pick<Method, 'rounds' | 'stopping'> {
+  if (rounds !== undefined || typeof length === 'number') {
+    if (budget === undefined) return { rounds: rounds ?? (length as number) };
+    return { rounds: rounds ?? MOST_ROUNDS, stopping: { budgetSeconds: budget } };
+  }
+  const usual = {
+    budgetSeconds: length.budgetSeconds * (lab === 'local' ? 1 : REMOTE_BUDGET_FACTOR),
+    leastRounds: LEAST_DEFAULT_ROUNDS,
+  };
+  const limit = budget === undefined ? usual : { budgetSeconds: budget };
+  return { rounds: MOST_ROUNDS, stopping: { ...length, ...limit, whenDecided: true } };
+}
+
 /** One for each `--server`. Refuses now what would otherwise fail in the middle of the experiment. */
 export function allConditions(flags: ExperimentFlags, testbed: TestbedDescription): Promise<Conditions[]> {
   const load = flags.load ?? (flags.rate === undefined ? testbed.defaultLoad : OPEN_LOOP_TOOL);
   const asked = shapeOf(flags, testbed.lab);
+  checkShape(asked, Object.keys(testbed.hosts).filter((name) => name.startsWith('client')).length);
   return Promise.all(
     (flags.server ?? [testbed.defaultServer]).map(async (given) => {
       const workload = await loadWorkload(given);
@@ -134,6 +181,19 @@ export async function conditionsOf(flags: ExperimentFlags, testbed: TestbedDescr
 export function onlyOne([only, ...others]: readonly Conditions[]): Conditions {
   if (only && others.length === 0) return only;
   throw new UsageError('This experiment takes one --server. `compare`, `sweep` and `servers` take several.');
+}
+
+function checkShape({ connections, pipeline = 1, churn }: LoadShape, clients: number): void {
+  if (churn && pipeline > 1) {
+    throw new UsageError(
+      `--churn sends one request on each connection, so it cannot take --pipeline ${pipeline}. Drop one of them.`,
+    );
+  }
+  if (connections < clients) {
+    throw new UsageError(
+      `--connections ${connections} leaves some of the ${clients} clients with none. Use ${clients} or more.`,
+    );
+  }
 }
 
 /** A name that `resume` can use from any folder. */

@@ -1,14 +1,27 @@
-import type { Forecast } from '../../experiment/runner/forecast';
+import { METRICS, type Phase, ratioOf } from '../../experiment';
+import { metricFor } from '../../experiment/analysis/comparisons';
+import { estimateOf } from '../../experiment/analysis/pairs';
+import { percentChange, WIDEST_INTERVAL } from '../../experiment/analysis/sentences';
+import type { History } from '../../experiment/history';
+import { type Forecast, forecast } from '../../experiment/runner/forecast';
 import type { Activity } from '../../experiment/runner/run';
 import { PROFILE_ROUND } from '../../experiment/runner/schedule';
+import type { Testbed } from '../../measure/testbed';
 import { plural } from '../../report/format';
-import { progressBar, say } from '../output';
+import { isLiveTerminal, say, showStatus } from '../output';
+
+/** A log gets a line no more often than this, and the gap grows with the run. */
+const LOG_INTERVAL_MS = 15_000;
+const MOST_ESTIMATES_SHOWN = 12;
+
+function duration(seconds: number): string {
+  return seconds < 200 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
+}
 
 export function describeForecast({ trials, reboots, seconds, cost, atMost }: Forecast): string {
-  const time = seconds < 100 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
   const price = cost === null ? '' : `, $${Math.max(cost, 0.01).toFixed(2)}`;
-  const counts = `${plural(trials, 'trial')} and ${plural(reboots, 'reboot')}`;
-  return `${atMost ? 'At most ' : ''}${counts}: about ${time}${price}, before any build or retry.`;
+  const counts = plural(trials, 'trial') + (reboots > 0 ? ` and ${plural(reboots, 'reboot')}` : '');
+  return `${atMost ? 'Up to about' : 'About'} ${duration(seconds)}${price} (${counts}), after any builds.`;
 }
 
 export interface Progress {
@@ -16,35 +29,72 @@ export interface Progress {
   readonly stop: () => void;
 }
 
-export function showProgress(expectedTrials: number): Progress {
-  const bar = progressBar(expectedTrials);
-  let [done, total, prefix] = [0, expectedTrials, ''];
+/** A terminal shows every estimate as it narrows. A log gets a line now and then, with the widest. */
+export function showProgress(testbed: Testbed): Progress {
+  const startedAt = Date.now();
+  const symptoms = new Set<string>();
+  let nextLogAt = 0;
+  let rows: string[] = [];
+  const note = (text: string): void => (isLiveTerminal() ? showStatus([text, ...rows]) : say(text));
+
+  function showRound(phase: Phase, round: number, history: History): void {
+    if (!isLiveTerminal() && Date.now() < nextLogAt) return;
+    nextLogAt = Date.now() + Math.max(LOG_INTERVAL_MS, (Date.now() - startedAt) / 2);
+    const heading = headingOf(phase, round, forecast(history, testbed));
+    const estimates = estimatesOf(phase, history);
+    const width = Math.max(...estimates.map(({ label }) => label.length));
+    rows = estimates
+      .slice(0, MOST_ESTIMATES_SHOWN)
+      .map(({ label, text }) => `  ${label.padEnd(width)}  ${text}`);
+    const [widest] = estimates.toSorted((a, b) => b.reach - a.reach);
+    const soFar = widest && `; ${estimates.length > 1 ? 'widest ' : ''}so far ${widest.text}`;
+    note(isLiveTerminal() ? heading : heading + (soFar ?? ''));
+  }
 
   function onActivity(activity: Activity): void {
     switch (activity.type) {
       case 'phase':
-        total = Math.max(total, done + activity.pending);
-        prefix = activity.phase.name === 'main' ? '' : `${activity.phase.name}, `;
+        if (activity.phase.note) say(activity.phase.note);
         return;
+      case 'read-back':
+        return showStatus([`Checking what ${activity.arm.label} changes`]);
       case 'reboot':
-        return bar.update(done, `rebooting into ${activity.tuning}`, total);
-      case 'trial': {
-        const { slot, rounds, attempt } = activity;
-        const round = slot.round === PROFILE_ROUND ? 'profile' : `round ${slot.round} of ${rounds}`;
-        return bar.update(done, `${prefix}${round}: ${slot.arm.label}${attempt > 1 ? ', again' : ''}`, total);
-      }
+        return note(`Rebooting into ${activity.tuning}`);
+      case 'measuring':
+        return showRound(activity.phase, activity.round, activity.history);
       case 'measured': {
-        const { number, result } = activity.trial;
-        if (!result.valid)
-          say(`Trial ${number} is invalid. ${result.problems.map(({ symptom }) => symptom).join(' ')}`);
+        const [problem] = activity.trial.result.problems;
+        // The result counts them all, so each kind is told only once for each arm.
+        const key = `${activity.arm.id} ${problem?.check}`;
+        if (problem && !symptoms.has(key))
+          say(`A trial of ${activity.arm.label} is invalid. ${problem.symptom}`);
+        symptoms.add(key);
         return;
       }
-      case 'slot-done':
-        done++;
-        return;
       case 'restore':
-        return bar.note(`restoring the tuning ${activity.tuning}`);
+        return note(`Restoring the tuning ${activity.tuning}`);
     }
   }
-  return { onActivity, stop: bar.stop };
+  return { onActivity, stop: () => showStatus([]) };
+}
+
+function headingOf({ name, rounds, stopping }: Phase, round: number, { seconds, atMost }: Forecast): string {
+  const step = round === PROFILE_ROUND ? 'Profiling' : `Round ${round}${stopping ? '' : ` of ${rounds}`}`;
+  return `${step}${name === 'main' ? '' : ` (${name})`}, ${atMost ? 'up to' : 'about'} ${duration(seconds)} left`;
+}
+
+/** Plain t intervals, which show the noise from the third round on. No verdict rests on them. */
+function estimatesOf(phase: Phase, history: History): { label: string; text: string; reach: number }[] {
+  if (history.design.protocol === 'article') return [];
+  const metric = metricFor(phase, history);
+  return phase.contrasts.flatMap((contrast) => {
+    if (history.measuredAs(contrast.from) === history.measuredAs(contrast.to)) return [];
+    const estimate = estimateOf(contrast, metric, history);
+    if (estimate.samples < 3) return [];
+    const { ratio, high } = ratioOf(estimate);
+    const reach = (high ?? Infinity) / ratio;
+    if (reach ** 2 >= WIDEST_INTERVAL) return [];
+    const text = `${METRICS[metric].label} ${percentChange(ratio)} ±${(100 * (reach - 1)).toFixed(1)}%`;
+    return { label: contrast.label, text, reach };
+  });
 }

@@ -1,10 +1,11 @@
 // Readers of the flag values that only experiments take.
 import { InvalidArgumentError } from 'commander';
 import { microsecondsOf } from '../../duration';
-import { PERCENTILES, type Slo } from '../../experiment';
+import { PERCENTILES, type RouteSlo, type Slo } from '../../experiment';
 import { oneOf } from '../values';
 
 const MOST_LISTED = 50;
+const LONGEST_BUDGET_SECONDS = 7 * 24 * 3600;
 
 /** Takes `2` and `2%`, and gives a fraction. */
 export function percentage(text: string): number {
@@ -21,6 +22,19 @@ export function latencyTarget(text: string): Slo {
   const limitUs = microsecondsOf(time);
   if (limitUs > 0 && limitUs < Infinity) return { percentile: oneOf(PERCENTILES)(name), limitUs };
   throw new InvalidArgumentError('Give a percentile and a time in us, ms or s, such as p99=1ms.');
+}
+
+/** Takes `p99=50ms` and `POST /orders p99=50ms`, for a flag that may be given many times. */
+export function routeTargets(text: string, earlier: readonly RouteSlo[] = []): RouteSlo[] {
+  const [, route, target = text] = /^(.*\S)\s+(p[\d.]+\s*[<=:].*)$/is.exec(text.trim()) ?? [];
+  return [...earlier, { ...latencyTarget(target), route }];
+}
+
+/** A bare number is minutes. Gives seconds. */
+export function budgetTime(text: string): number {
+  const seconds = microsecondsOf(text, 'm') / 1e6;
+  if (seconds >= 1 && seconds <= LONGEST_BUDGET_SECONDS) return seconds;
+  throw new InvalidArgumentError('Give minutes, or a time from 1s to 168h, such as 5 or 90s.');
 }
 
 /** Values between commas, each once, in rising order. */

@@ -1,10 +1,15 @@
 import { shellCommand } from '../../shell-command';
+import { limitReached } from '../budget';
+import type { Phase } from '../design';
 import { History } from '../history';
 import type { Results } from '../journal/records';
 import { typeOf } from '../types';
 import { summariseArm } from './arms';
 import { comparePhase, metricFor } from './comparisons';
+import { judgeGate } from './gate';
 import { notesOf } from './notes';
+import { compareRoutes } from './route-comparisons';
+import { failureSentences } from './sentences';
 import type { Analysis, ArmSummary, Comparison, Findings, InvalidTrial } from './types';
 
 /** Everything that a journal says. It needs no lab, and the same journal always gives the same answer. */
@@ -30,24 +35,45 @@ export function analyse(results: Results): Analysis {
     method: {
       metric: judged ? metricFor(judged, history) : 'throughput',
       margin,
-      rounds,
+      rounds: judged?.stopping ? history.roundsBegun(judged.name) : rounds,
+      trials: trialMethodOf(results),
+      stoppedBy: stopOf(judged, history, results.finished),
       seed,
       protocol,
       gate,
     },
     arms,
     comparisons,
+    ...(judged && design.watch && { routeComparisons: compareRoutes(judged, history) }),
+    ...(judged && gate && results.finished && { gate: judgeGate(judged, history) }),
     invalidTrials: invalidTrialsOf(results),
   };
   const findings = { ...measured, ...typeOf(design).summarise?.(design, history, measured) };
-  return { ...findings, answer: answerOf(findings), notes: notesOf(findings, results) };
+  return { ...findings, answer: answerOf(findings), ...notesOf(findings, results) };
 }
 
 function answerOf(findings: Findings): string {
   if (!findings.finished) return 'The experiment is unfinished, so it has no answer yet.';
-  if (findings.arms.every((arm) => arm.points.length === 0)) return 'No trial was valid.';
+  if (findings.arms.every((arm) => arm.points.length === 0) && findings.invalidTrials.length > 0) {
+    return ['No trial was valid.', ...failureSentences(findings.arms).slice(0, 1)].join(' ');
+  }
   const answer = typeOf(findings).answer(findings);
   return findings.lab.emulated ? `Emulated, so not a measurement: ${answer}` : answer;
+}
+
+function stopOf(
+  phase: Phase | undefined,
+  history: History,
+  finished: boolean,
+): Findings['method']['stoppedBy'] {
+  if (!finished) return 'interruption';
+  return phase?.stopping ? (limitReached(phase, history) ?? 'decided') : 'rounds';
+}
+
+function trialMethodOf({ trials }: Results): Findings['method']['trials'] {
+  const counted = trials.filter(({ scored, result }) => scored && result.valid);
+  const [only = 'whole', other] = new Set(counted.map(({ result }) => result.method?.kind ?? 'whole'));
+  return other ? 'mixed' : only;
 }
 
 function isValid(arms: readonly ArmSummary[], comparisons: readonly Comparison[]): boolean {

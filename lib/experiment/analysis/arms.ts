@@ -5,24 +5,32 @@ import type { TrialRecord } from '../journal/records';
 import { forEachMetric, isPercentile, type Metric, metricOf } from '../metrics';
 import { mean, median, pairedEstimate, ratioOf } from '../statistics';
 import { poolLatency } from './latency';
-import type { ArmSummary, CountedFinding, Level } from './types';
+import { summariseRoutes } from './route-summaries';
+import type { ArmSummary, CountedFinding, Failures, Level } from './types';
 
 export function summariseArm(arm: Arm, phase: Phase, history: History): ArmSummary {
   const attempts = history.attempts(arm.id);
   const trials = history.scored(arm.id);
   const results = trials.map((trial) => trial.result);
   const latency = poolLatency(trials);
+  const [original, failures] = [history.measuredAs(arm.id), failuresOf(arm.id, history)];
+  const routes = summariseRoutes(arm.id, history);
+  const lastRead = original === arm.id ? (trials.at(-1) ?? attempts.at(-1))?.result : undefined;
   const localities = results.flatMap((result) => result.locality ?? []);
 
   const level = (metric: Metric): Level | null => {
     const values = valuesOf(trials, metric);
     if (history.design.protocol === 'article') return values.length > 0 ? bare(median(values)) : null;
-    return isPercentile(metric) ? bare(latency.at(metric)) : geometricLevel(values);
+    return isPercentile(metric) ? bare(latency.estimate(metric)) : geometricLevel(values);
   };
   return {
     ...arm,
     phase: phase.name,
+    ...(original !== arm.id && { sameAs: original }),
+    ...(failures && { failures }),
+    ...(routes.length > 0 && { routes }),
     levels: forEachMetric(level),
+    sparse: latency.sparse,
     loop: arm.spec.shape.rate === undefined ? 'closed' : 'open',
     latencyCurve: latency.curve,
     points: trials.map(({ number, round, result }) => ({
@@ -33,16 +41,25 @@ export function summariseArm(arm: Arm, phase: Phase, history: History): ArmSumma
     invalidTrials: attempts.filter((trial) => !trial.result.valid).length,
     limiter: commonest(results.map((result) => result.limiter)),
     locality: localities.length > 0 ? mean(localities) : null,
-    tweaks: ((trials.at(-1) ?? attempts.at(-1))?.result.tweaks ?? []).map(
-      ({ name, choice, state, reason }) => ({
-        name,
-        choice,
-        state,
-        ...(reason && { reason }),
-      }),
-    ),
+    tweaks: ((lastRead ?? history.readBack(arm.id))?.tweaks ?? []).map(({ name, choice, state, reason }) => ({
+      name,
+      choice,
+      state,
+      ...(reason && { reason }),
+    })),
     warnings: countFindings(results.flatMap((result) => onePerCheck(result.warnings))),
     profileTrial: attempts.find((trial) => !trial.scored && trial.result.valid)?.number ?? null,
+  };
+}
+
+export function failuresOf(arm: Arm['id'], history: History): Failures | null {
+  const failures = history.failures(arm);
+  const symptom = failures[0]?.result.problems.find(({ blame }) => blame === 'arm')?.symptom;
+  if (symptom === undefined) return null;
+  return {
+    count: failures.length,
+    starts: history.attempts(arm).filter(({ scored }) => scored).length,
+    symptom,
   };
 }
 

@@ -1,84 +1,115 @@
 import { isDeepStrictEqual } from 'node:util';
-import { sum } from '../../sum';
+import { lookAt } from '../budget';
 import type { Arm, Contrast, Phase } from '../design';
 import type { History } from '../history';
-import { forEachMetric, type Metric, metricOf, METRICS } from '../metrics';
-import { type Judgement, judgeFamily, type LogEstimate, median, NO_FIGURES } from '../statistics';
-import { pairedEstimate, type RatioEstimate, ratioOf } from '../statistics';
+import { forEachMetric, type Metric, METRICS } from '../metrics';
+import { type Judgement, judgeFamily, median, NO_FIGURES, type RatioEstimate, ratioOf } from '../statistics';
 import { valuesOf } from './arms';
-import type { Comparison } from './types';
+import { estimateOf } from './pairs';
+import type { Comparison, JudgedContrast } from './types';
+
+/** Of a gate's false alarms. The latencies that it also watches get the rest, as they look for large changes. */
+export const METRIC_SHARE = 0.8;
+/** Where results can end a phase, its metric is fixed after these, so that the question stays the same. */
+const ROUNDS_TO_CHOOSE_METRIC = 5;
 
 /** What a phase's verdicts are about. The choice rests on the limiter, never on which metric looks best. */
 export function metricFor(phase: Phase, history: History): Metric {
   const asked = phase.metric ?? history.design.metric;
   if (asked !== 'auto') return asked;
   if (phase.arms.every((arm) => arm.spec.shape.rate !== undefined)) return 'p99';
-  const trials = phase.arms.flatMap((arm) => history.scored(arm.id));
+  const most = phase.stopping?.whenDecided ? ROUNDS_TO_CHOOSE_METRIC : undefined;
+  const trials = phase.arms.flatMap((arm) => history.scored(arm.id).slice(0, most));
   const clientBound = trials.filter((trial) => trial.result.limiter === 'client-cpu').length;
   return history.lab.sharedKernel && clientBound > 0 && clientBound * 2 >= trials.length
     ? 'total-cpu'
     : 'throughput';
 }
 
-export function comparePhase(phase: Phase, history: History): Comparison[] {
+/** The verdicts alone, which is all that the choice to stop needs. */
+export function judgePhase(phase: Phase, history: History): JudgedContrast[] {
   const metric = metricFor(phase, history);
-  const armOf = (id: string): Arm | undefined => phase.arms.find((arm) => arm.id === id);
   const isUnchanged = ({ role, from, to }: Contrast): boolean =>
     role !== 'versus' &&
-    isDeepStrictEqual(armOf(from)?.spec.shape, armOf(to)?.spec.shape) &&
-    history.readSame(from, to);
-
+    history.readSame(from, to) &&
+    differOnlyInTuning(armOf(phase, from), armOf(phase, to));
   const family = phase.contrasts.filter((contrast) => !isUnchanged(contrast));
-  const judgements = judge(family, metric, history);
+  const estimates = new Map(
+    phase.contrasts.map((contrast) => [contrast, estimateOf(contrast, metric, history)]),
+  );
+
+  const { protocol, margin, watch } = history.design;
+  const judgements =
+    protocol === 'article'
+      ? family.map((contrast) => judgeByMedians(contrast, metric, history))
+      : judgeFamily(
+          family.map((contrast) => estimates.get(contrast)!),
+          { margin, higherIsBetter: METRICS[metric].higherIsBetter },
+          {
+            look: lookAt(phase, history),
+            share: Object.keys(watch?.margins ?? {}).length > 0 ? METRIC_SHARE : 1,
+          },
+        );
   return phase.contrasts.map((contrast) => {
     const judgement = judgements[family.indexOf(contrast)];
-    const [before, after] = [contrast.from, contrast.to].map((id) => armOf(id)?.stage?.published);
     return {
       ...contrast,
       phase: phase.name,
       metric,
-      ...(judgement ?? { verdict: 'same', ...NO_FIGURES }),
-      pairs: estimateOf(contrast, metric, history).samples,
+      ...(judgement
+        ? withFailures(judgement, contrast, history)
+        : { verdict: 'same', ...NO_FIGURES, lossRuledOut: true }),
+      pairs: estimates.get(contrast)!.samples,
       unchanged: !judgement,
-      ratios: forEachMetric((other) => (judgement ? plainRatio(contrast, other, history) : null)),
+    };
+  });
+}
+
+export function comparePhase(phase: Phase, history: History): Comparison[] {
+  const look = lookAt(phase, history);
+  const plainRatio = (contrast: Contrast, metric: Metric): RatioEstimate | null => {
+    if (history.design.protocol === 'article') return ratioOfMedians(contrast, metric, history);
+    const estimate = estimateOf(contrast, metric, history);
+    return estimate.samples > 0 ? ratioOf(estimate, look) : null;
+  };
+  return judgePhase(phase, history).map((judged) => {
+    const [before, after] = [judged.from, judged.to].map((id) => armOf(phase, id)?.stage?.published);
+    return {
+      ...judged,
+      ratios: forEachMetric((metric) => (judged.unchanged ? null : plainRatio(judged, metric))),
       publishedRatio: before && after ? after.requestsPerSecond / before.requestsPerSecond : null,
     };
   });
 }
 
-/** From each round in which every arm concerned has a figure. */
-function estimateOf({ from, to, parts = [] }: Contrast, metric: Metric, history: History): LogEstimate {
-  const logsOf = (arm: string): Map<number, number> =>
-    new Map(
-      history.scored(arm).map(({ round, result }) => [round, Math.log(metricOf(result, metric) ?? NaN)]),
-    );
-  const [target, partLogs] = [logsOf(to), parts.map(logsOf)];
-  const logRatios = [...logsOf(from)].map(([round, base]) => {
-    const gain = (logs: Map<number, number>): number => (logs.get(round) ?? NaN) - base;
-    return gain(target) - sum(partLogs.map(gain));
-  });
-  return pairedEstimate(logRatios.filter(Number.isFinite));
+function armOf({ arms }: Phase, id: string): Arm | undefined {
+  return arms.find((arm) => arm.id === id);
 }
 
-function judge(contrasts: readonly Contrast[], metric: Metric, history: History): Judgement[] {
-  const { protocol, margin } = history.design;
-  if (protocol === 'shuffled') {
-    const estimates = contrasts.map((contrast) => estimateOf(contrast, metric, history));
-    return judgeFamily(estimates, { margin, higherIsBetter: METRICS[metric].higherIsBetter });
-  }
-  // Runs made back to back share their drift and their boot, so their spread supports no interval.
-  return contrasts.map((contrast) => {
-    const ratio = plainRatio(contrast, metric, history);
-    return { verdict: ratio ? 'inconclusive' : 'invalid', ...NO_FIGURES, ...ratio };
-  });
+function differOnlyInTuning(a?: Arm, b?: Arm): boolean {
+  return isDeepStrictEqual({ ...a?.spec, tuning: '' }, { ...b?.spec, tuning: '' });
 }
 
-function plainRatio(contrast: Contrast, metric: Metric, history: History): RatioEstimate | null {
-  if (history.design.protocol === 'shuffled') {
-    const estimate = estimateOf(contrast, metric, history);
-    return estimate.samples > 0 ? ratioOf(estimate) : null;
-  }
+/** Good trials say nothing for an arm that fails more often than its base. */
+function withFailures(
+  judgement: Judgement,
+  contrast: Contrast,
+  history: History,
+): Judgement & Pick<JudgedContrast, 'failures'> {
+  const failures = { from: history.failures(contrast.from).length, to: history.failures(contrast.to).length };
+  if (failures.from + failures.to === 0) return judgement;
+  if (failures.to <= failures.from || judgement.verdict === 'invalid') return { ...judgement, failures };
+  return { ...judgement, failures, verdict: 'worse', lossRuledOut: false, roundsNeeded: null };
+}
+
+/** Runs made back to back share their drift and their boot, so their spread supports no interval. */
+function judgeByMedians(contrast: Contrast, metric: Metric, history: History): Judgement {
+  const ratio = ratioOfMedians(contrast, metric, history);
+  return { verdict: ratio ? 'inconclusive' : 'invalid', ...NO_FIGURES, ...ratio };
+}
+
+function ratioOfMedians({ from, to }: Contrast, metric: Metric, history: History): RatioEstimate | null {
   const middle = (arm: string): number => median(valuesOf(history.scored(arm), metric));
-  const ratio = middle(contrast.to) / middle(contrast.from);
+  const ratio = middle(to) / middle(from);
   return Number.isFinite(ratio) ? { ratio, low: null, high: null } : null;
 }

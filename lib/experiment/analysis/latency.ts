@@ -1,55 +1,94 @@
 import { decodeFromCompressedBase64, type Histogram } from 'hdr-histogram-js';
 import { messageOf, UsageError } from '../../errors';
+import type { Measurement } from '../../measure/measurement';
+import { sum } from '../../sum';
 import type { TrialRecord } from '../journal/records';
-import { metricOf, type Percentile, requestsNeededFor, SAMPLES_BEYOND_PERCENTILE } from '../metrics';
+import { type Percentile, PERCENTILES, requestsNeededFor, SAMPLES_BEYOND_PERCENTILE } from '../metrics';
 import { median } from '../statistics';
 import type { ArmSummary } from './types';
 
 const CURVE_PERCENTILES = [10, 25, 50, 75, 90, 95, 97.5, 99, 99.5, 99.75, 99.9, 99.95, 99.99, 99.999];
 const NANOSECONDS_PER_MICROSECOND = 1000;
 
+/** Of all requests of a trial, or of one route. */
+export type Latencies = Pick<Measurement, 'requests' | 'latencyUs' | 'histogram'>;
+
 /** The latencies of several trials together. */
 export interface PooledLatency {
+  readonly requests: number;
   readonly curve: ArmSummary['latencyCurve'];
-  /** Null with too few samples beyond it. */
+  /** The percentiles with too few samples beyond them to be sure of. */
+  readonly sparse: readonly Percentile[];
+  /** Null when the percentile is sparse. */
   at(percentile: Percentile): number | null;
+  /** From however few samples there are. */
+  estimate(percentile: Percentile): number | null;
+}
+
+/** With a route of null, those of all requests. */
+export function latenciesOf(
+  { result: { measurement } }: TrialRecord,
+  route: string | null,
+): Latencies | undefined {
+  return (
+    (route === null ? measurement : measurement?.routes?.find(({ name }) => name === route)) ?? undefined
+  );
+}
+
+export function poolLatency(trials: readonly TrialRecord[], route: string | null = null): PooledLatency {
+  return pool(trials.flatMap((trial) => latenciesOf(trial, route) ?? []));
 }
 
 /** Percentiles cannot be averaged: merge the histograms, or without them take the middle trial's figure. */
-export function poolLatency(trials: readonly TrialRecord[]): PooledLatency {
-  const merged = mergeHistograms(trials);
-  if (!merged) return { curve: [], at: (percentile) => middleFigure(trials, percentile) };
-
-  const valueAt = (percentile: number): number =>
-    merged.getValueAtPercentile(percentile) / NANOSECONDS_PER_MICROSECOND;
+export function pool(all: readonly Latencies[]): PooledLatency {
+  const parts = all.filter(({ requests }) => requests > 0);
+  const merged = mergeHistograms(parts);
+  const samples = merged?.totalCount ?? median(parts.map(({ requests }) => requests));
+  const sparse = PERCENTILES.filter((name) => samples < requestsNeededFor(name));
+  const estimate = (name: Percentile): number | null =>
+    merged ? valueAt(merged, Number(name.slice(1))) : middleFigure(parts, name);
   return {
-    curve: CURVE_PERCENTILES.filter(
-      (percentile) => Math.round(merged.totalCount * (1 - percentile / 100)) >= SAMPLES_BEYOND_PERCENTILE,
-    ).map((percentile) => ({ percentile, latencyUs: valueAt(percentile) })),
-    at: (name) => (merged.totalCount >= requestsNeededFor(name) ? valueAt(Number(name.slice(1))) : null),
+    requests: sum(parts.map(({ requests }) => requests)),
+    get curve() {
+      return merged ? curveOf(merged) : [];
+    },
+    sparse,
+    at: (name) => (sparse.includes(name) ? null : estimate(name)),
+    estimate,
   };
 }
 
-function middleFigure(trials: readonly TrialRecord[], percentile: Percentile): number | null {
-  const figures = trials.flatMap((trial) => metricOf(trial.result, percentile) ?? []);
+function valueAt(histogram: Histogram, percentile: number): number {
+  return histogram.getValueAtPercentile(percentile) / NANOSECONDS_PER_MICROSECOND;
+}
+
+function curveOf(histogram: Histogram): PooledLatency['curve'] {
+  return CURVE_PERCENTILES.filter(
+    (percentile) => Math.round(histogram.totalCount * (1 - percentile / 100)) >= SAMPLES_BEYOND_PERCENTILE,
+  ).map((percentile) => ({ percentile, latencyUs: valueAt(histogram, percentile) }));
+}
+
+function middleFigure(parts: readonly Latencies[], percentile: Percentile): number | null {
+  const figures = parts.flatMap(({ latencyUs }) => latencyUs[percentile] || []);
   return figures.length > 0 ? median(figures) : null;
 }
 
-function mergeHistograms(trials: readonly TrialRecord[]): Histogram | null {
-  if (!trials.every((trial) => trial.result.measurement?.histogram)) return null;
+function mergeHistograms(parts: readonly Latencies[]): Histogram | null {
   let merged: Histogram | null = null;
-  for (const trial of trials) {
-    const histogram = decode(trial);
-    if (merged) merged.add(histogram);
-    else merged = Object.assign(histogram, { autoResize: true });
+  for (const { histogram } of parts) {
+    if (!histogram) return null;
+    if (merged) merged.add(decode(histogram));
+    else merged = Object.assign(decode(histogram), { autoResize: true });
   }
   return merged;
 }
 
-function decode(trial: TrialRecord): Histogram {
+function decode(histogram: string): Histogram {
   try {
-    return decodeFromCompressedBase64(trial.result.measurement?.histogram ?? '', 64);
+    return decodeFromCompressedBase64(histogram, 64);
   } catch (error) {
-    throw new UsageError(`The histogram of trial ${trial.number} is damaged: ${messageOf(error)}.`);
+    throw new UsageError(
+      `The journal's histogram that starts ${histogram.slice(0, 24)} is damaged: ${messageOf(error)}.`,
+    );
   }
 }

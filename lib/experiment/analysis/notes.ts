@@ -1,29 +1,31 @@
 import type { Results } from '../journal/records';
 import { isPercentile, METRICS, requestsNeededFor } from '../metrics';
 import { typeOf } from '../types';
-import type { Findings } from './types';
+import type { Analysis, Findings } from './types';
 
 const ARTICLE_NOTE =
   "The article's protocol measures the stages in order and takes medians. It cannot tell a gain from " +
   "the hosts' drift or from one boot's luck, so it gives no interval and no verdict.";
 
 /** What a reader must know to use the figures rightly. */
-export function notesOf(findings: Findings, results: Results): string[] {
-  const { status } = results.experiment.testbed;
-  const notes = [
-    findings.method.protocol === 'article' && ARTICLE_NOTE,
+export function notesOf(findings: Findings, results: Results): Pick<Analysis, 'notes' | 'cautions'> {
+  const cautions = [
+    findings.method.protocol === 'article' ? ARTICLE_NOTE : wholeTrialsNote(results),
     metricNote(findings, results),
     percentileNote(findings),
     busyPollingNote(findings),
     ...(typeOf(findings).notes?.(findings) ?? []),
+    ...(results.experiment.design.cautions ?? []),
+    ...results.notices,
+  ].filter((note) => note !== false);
+  const others = [
     results.resumptions > 0 &&
       'The experiment was resumed; a round that spans the break may hold more drift.',
     scopeNote(findings),
-    ...status.notices,
+    ...results.experiment.testbed.status.notices,
     ...results.trials.flatMap((trial) => trial.result.notices),
-    ...results.notices,
-  ];
-  return [...new Set(notes.filter((note) => note !== false))];
+  ].filter((note) => note !== false);
+  return { cautions, notes: [...new Set([...cautions, ...others])] };
 }
 
 function metricNote({ method, comparisons }: Findings, { experiment }: Results): string | false {
@@ -36,12 +38,22 @@ function metricNote({ method, comparisons }: Findings, { experiment }: Results):
   );
 }
 
-function percentileNote({ method: { metric }, arms }: Findings): string | false {
-  if (!isPercentile(metric)) return false;
+function percentileNote({ method: { metric }, comparisons }: Findings): string | false {
   return (
-    arms.some((arm) => arm.points.some((point) => point.values[metric] === null)) &&
-    `Some trials give no ${metric}: it takes ${requestsNeededFor(metric)} requests in each, ` +
+    isPercentile(metric) &&
+    comparisons.some(({ unchanged, pairs, failures }) => !unchanged && !failures && pairs === 0) &&
+    `There is no ${metric} to compare: it takes ${requestsNeededFor(metric, 1)} requests on each side, ` +
       'and a load tool that reports it. Raise --duration.'
+  );
+}
+
+function wholeTrialsNote({ trials }: Results): string | false {
+  const [reason] = trials.flatMap(({ scored, result: { method } }) =>
+    scored && method?.kind === 'whole' ? (method.reason ?? []) : [],
+  );
+  return (
+    reason !== undefined &&
+    `The arms could not take turns, which gives narrower intervals, because ${reason}.`
   );
 }
 

@@ -2,7 +2,7 @@ import type { HostFacts, TweakStatus } from '../../labs/engine/status';
 import type { LabIdentity } from '../../labs/lab';
 import type { Finding, Limiter } from '../../measure/trial';
 import type { Arm, Contrast, FixedDesign, Slo } from '../design';
-import type { Metric } from '../metrics';
+import type { Metric, Percentile } from '../metrics';
 import type { RatioEstimate } from '../statistics/estimates';
 import type { Verdict } from '../statistics/verdict';
 
@@ -26,8 +26,37 @@ export interface CountedFinding extends Finding {
   readonly trials: number;
 }
 
+/** The trials in which an arm itself failed, such as by crashing or giving wrong responses. */
+export interface Failures {
+  readonly count: number;
+  /** All its trials, these included. */
+  readonly starts: number;
+  /** Of the first. */
+  readonly symptom: string;
+}
+
+/** One request of a mix, over all of an arm's valid trials. */
+export interface RouteSummary {
+  readonly name: string;
+  readonly requests: number;
+  readonly requestsPerSecond: number;
+  /** Counted in the arm's failed trials, since a valid one has none. */
+  readonly errors: number;
+  /** From merged histograms; null when it had no request. */
+  readonly latencyUs: Readonly<Record<Percentile, number | null>>;
+  /** The percentiles with fewer than 100 samples beyond them. */
+  readonly sparse: readonly Percentile[];
+}
+
 export interface ArmSummary extends Arm {
   readonly phase: string;
+  /** It changes no setting that this other arm does not, so it was not measured, and shows that one's figures. */
+  readonly sameAs?: string;
+  readonly failures?: Failures;
+  /** For a mix of two or more requests. */
+  readonly routes?: readonly RouteSummary[];
+  /** The percentiles in `levels` with fewer than 100 samples beyond them. */
+  readonly sparse: readonly Percentile[];
   /** Null when unknown. Percentiles come from merged histograms, so have no interval. */
   readonly levels: Readonly<Record<Metric, Level | null>>;
   /** Closed-loop latency leaves out the requests that a stall kept from being sent: label it so. */
@@ -46,7 +75,7 @@ export interface ArmSummary extends Arm {
   readonly profileTrial: number | null;
 }
 
-export interface Comparison extends Contrast {
+export interface JudgedContrast extends Contrast {
   readonly phase: string;
   /** What the verdict is about. */
   readonly metric: Metric;
@@ -57,16 +86,47 @@ export interface Comparison extends Contrast {
   readonly high: number | null;
   /** After Holm's correction. */
   readonly p: number | null;
-  /** Rounds in which every arm concerned has a valid trial. */
+  /** Rounds in which every arm concerned has a valid trial. Those pooled for a percentile count as one. */
   readonly pairs: number;
   /** For an inconclusive verdict: the size of a fresh experiment that would probably settle it. */
   readonly roundsNeeded: number | null;
+  /** Whether the interval excludes a loss of the margin, which is all that a gate asks. */
+  readonly lossRuledOut: boolean;
+  /** How often each side failed, if either did. The one that fails more often is worse, however fast. */
+  readonly failures?: { readonly from: number; readonly to: number };
   /** Both sides read back the same settings, so there is no gain to give: `same`, with no ratio. */
   readonly unchanged: boolean;
+}
+
+export interface Comparison extends JudgedContrast {
   /** The same ratio for every metric, uncorrected and without a verdict. */
   readonly ratios: Readonly<Record<Metric, RatioEstimate | null>>;
   /** The same ratio of throughput in the ladder's source, on another machine. */
   readonly publishedRatio: number | null;
+}
+
+/** A latency that a gate watches beside its metric. */
+export interface RouteComparison extends JudgedContrast {
+  /** Null for a workload with one request. */
+  readonly route: string | null;
+  readonly metric: Percentile;
+  /** It is `worse` only when its estimate is beyond this fraction. */
+  readonly margin: number;
+}
+
+export interface Gate {
+  /** The command's exit status. */
+  readonly status: 0 | 1 | 3 | 4;
+  readonly outcome: 'passed' | 'failed' | 'undecided';
+  /** Whole sentences, the weightiest first. */
+  readonly reasons: readonly string[];
+}
+
+export interface Commit {
+  readonly id: string;
+  readonly subject: string;
+  /** The working tree differs from it. */
+  readonly modified?: boolean;
 }
 
 export interface SweepPoint {
@@ -143,7 +203,12 @@ export interface Analysis {
   readonly method: {
     readonly metric: Metric;
     readonly margin: number;
+    /** As asked for or, under a budget, as measured. */
     readonly rounds: number;
+    /** Whether the arms of a round took short turns, or ran one after another. */
+    readonly trials: 'turns' | 'whole' | 'mixed';
+    /** What ended the last phase. */
+    readonly stoppedBy: 'rounds' | 'budget' | 'decided' | 'interruption';
     readonly seed: number;
     readonly protocol: 'shuffled' | 'article';
     /** Whether the verdicts decide the exit status. */
@@ -151,13 +216,20 @@ export interface Analysis {
   };
   readonly arms: readonly ArmSummary[];
   readonly comparisons: readonly Comparison[];
+  readonly routeComparisons?: readonly RouteComparison[];
+  /** Under `--gate`, once the experiment is finished. */
+  readonly gate?: Gate;
+  /** Under `--base`. */
+  readonly commits?: { readonly base: Commit; readonly head: Commit };
   readonly invalidTrials: readonly InvalidTrial[];
   /** Sentences that every rendering repeats: the scope of the claim, the choice of metric, the hosts' notices. */
   readonly notes: readonly string[];
+  /** Those of the notes that change how the figures should be read. */
+  readonly cautions: readonly string[];
   readonly ladder?: FixedDesign['ladder'];
   readonly sweep?: SweepSummary;
   readonly tune?: TuneSummary;
 }
 
 /** An analysis before it is put into words. */
-export type Findings = Omit<Analysis, 'answer' | 'notes'>;
+export type Findings = Omit<Analysis, 'answer' | 'notes' | 'cautions'>;

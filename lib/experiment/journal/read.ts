@@ -42,6 +42,7 @@ export function resultsOf(dir: string, records: readonly JournalRecord[]): Resul
   if (records.findLastIndex((record) => record.type === 'experiment') > 0) {
     throw new UsageError(`${path} holds several experiments. Keep each in a folder of its own.`);
   }
+  const phases = records.filter((record) => record.type === 'phase');
   const trials = records.filter((record) => record.type === 'trial');
   if (new Set(trials.map((trial) => trial.number)).size < trials.length) {
     throw new UsageError(`${path} holds a trial twice, which would count double. Remove the repeated line.`);
@@ -49,7 +50,8 @@ export function resultsOf(dir: string, records: readonly JournalRecord[]): Resul
   return {
     dir,
     experiment,
-    phases: records.filter((record) => record.type === 'phase').map((record) => record.phase),
+    phases: phases.map(({ phase }) => phase),
+    readBacks: Object.fromEntries(phases.flatMap(({ readBacks = {} }) => Object.entries(readBacks))),
     trials,
     finished: records.some((record) => record.type === 'finished'),
     resumptions: records.filter((record) => record.type === 'resumed').length,

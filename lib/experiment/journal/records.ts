@@ -1,6 +1,6 @@
 import type { LabKind } from '../../labs/lab';
 import type { TestbedDescription } from '../../measure/testbed';
-import type { TrialResult } from '../../measure/trial';
+import type { ReadBack, TrialResult } from '../../measure/trial';
 import type { Design, Phase } from '../design';
 
 export const JOURNAL_FORMAT = 1;
@@ -23,6 +23,8 @@ export interface ExperimentRecord extends CommonRecord {
   readonly labOptions: Readonly<Record<string, unknown>>;
   /** By each `--server` value, an id that changes with its source. */
   readonly builds?: Readonly<Record<string, string>>;
+  /** By each `--server` value, an id that changes with its requests. */
+  readonly requests?: Readonly<Record<string, string>>;
   readonly design: Design;
   readonly testbed: TestbedDescription;
 }
@@ -30,6 +32,8 @@ export interface ExperimentRecord extends CommonRecord {
 export interface PhaseRecord extends CommonRecord {
   readonly type: 'phase';
   readonly phase: Phase;
+  /** By arm, what its tuning did to the server before the first round. */
+  readonly readBacks?: Readonly<Record<string, ReadBack>>;
 }
 
 /** Enough to tell where a line came from when it is read alone. */
@@ -48,12 +52,14 @@ export interface TrialRecord extends CommonRecord {
   readonly arm: string;
   /** From 1; 0 for a profile. */
   readonly round: number;
-  /** From 1; an invalid trial is tried again. */
+  /** From 1; a trial that the lab spoiled is tried again. */
   readonly attempt: number;
   /** False for a profile. */
   readonly scored: boolean;
   /** All that the trial took, the lab's overhead included. */
   readonly seconds: number;
+  /** How much of its phase's time had gone when it ended, reboots included. The first release has none. */
+  readonly elapsedSeconds?: number;
   readonly origin: Origin;
   readonly result: TrialResult;
   /** Raw outputs: from each one's name, such as `stacks.folded`, to its path in the results folder. */
@@ -76,6 +82,8 @@ export interface Results {
   readonly dir: string;
   readonly experiment: ExperimentRecord;
   readonly phases: readonly Phase[];
+  /** By arm, of all phases. */
+  readonly readBacks?: Readonly<Record<string, ReadBack>>;
   readonly trials: readonly TrialRecord[];
   readonly finished: boolean;
   readonly resumptions: number;

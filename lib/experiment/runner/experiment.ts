@@ -8,6 +8,7 @@ import { History } from '../history';
 import { openResults } from '../journal/read';
 import type { Results } from '../journal/records';
 import { createStore, type JournalStore, reopenStore } from '../journal/write';
+import type { Fingerprints } from './builds';
 import { type RunControls, Runner, stamp } from './run';
 
 /** A difference in any of these makes it another host, or the same one measuring differently. */
@@ -23,7 +24,7 @@ const IDENTIFYING_FACTS = [
 ];
 const RESTORE_SECONDS = 300;
 
-export interface ExperimentOptions extends RunControls {
+export interface ExperimentOptions extends RunControls, Fingerprints {
   readonly design: Design;
   /** The results folder: new, or empty. */
   readonly dir: string;
@@ -31,8 +32,6 @@ export interface ExperimentOptions extends RunControls {
   readonly command?: readonly string[];
   /** What `resume` needs to open the same lab. Default: none. */
   readonly labOptions?: Readonly<Record<string, unknown>>;
-  /** What `resume` needs to notice a server that has changed. Default: none. */
-  readonly builds?: Readonly<Record<string, string>>;
 }
 
 /** Measures the design, and ends by restoring the tuning it found, however it ends. */
@@ -43,7 +42,7 @@ export async function runExperiment(options: ExperimentOptions): Promise<Results
 }
 
 export async function runInto(store: JournalStore, options: Omit<ExperimentOptions, 'dir'>): Promise<void> {
-  const { design, command = [], labOptions = {}, builds } = options;
+  const { design, command = [], labOptions = {}, builds, requests } = options;
   const testbed = options.testbed.description;
   store.append({
     type: 'experiment',
@@ -52,6 +51,7 @@ export async function runInto(store: JournalStore, options: Omit<ExperimentOptio
     command,
     labOptions,
     builds,
+    requests,
     design,
     testbed,
   });

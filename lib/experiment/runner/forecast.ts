@@ -1,11 +1,12 @@
 import type { Testbed } from '../../measure/testbed';
 import { sum } from '../../sum';
+import { hasTimeForRound } from '../budget';
+import type { Phase } from '../design';
+import type { Work } from '../experiment-type';
 import type { History } from '../history';
 import { typeOf } from '../types';
-import { secondsOfTrial } from './pace';
-import { needsReboot, nextAttempt, scheduleOf } from './schedule';
-
-export { SEARCH_REBOOT_SHARE, secondsOfTrial } from './pace';
+import { type Batch, batchesOf, needsReboot, pendingArms, PROFILE_ROUND, profileBatches } from './schedule';
+import { roundOptionsOf, specsOf } from './schedule';
 
 /** What is left of an experiment, before any retry or build. */
 export interface Forecast {
@@ -14,35 +15,58 @@ export interface Forecast {
   readonly seconds: number;
   /** US dollars; null on a lab that is free, or whose price is unknown. */
   readonly cost: number | null;
-  /** A search decides as it goes, so its figures are ceilings. */
+  /** It decides as it goes, so these figures are ceilings. */
   readonly atMost: boolean;
 }
 
+/** Once a round has been measured, its real pace replaces the testbed's guess. */
 export function forecast(history: History, testbed: Testbed): Forecast {
   const { design, lab } = history;
-  const bootGroupOf = (tuning: string): string => testbed.bootGroup(tuning);
-  const phase = history.phases.at(-1) ?? typeOf(design).nextPhase(design, history);
-  const blocks = (phase ? scheduleOf(phase, design, bootGroupOf) : [])
-    .map((block) => ({ ...block, slots: block.slots.filter((slot) => nextAttempt(slot, history)) }))
-    .filter((block) => block.slots.length > 0);
-
-  const found = bootGroupOf(testbed.description.status.tuning);
-  const groups = [found, ...blocks.map((block) => block.bootGroup)];
-  const restoring = groups.at(-1) === found ? 0 : 1;
-  const slots = blocks.flatMap((block) => block.slots);
-  const pending = {
-    trials: slots.length,
-    reboots: blocks.filter((block, index) => needsReboot(block, groups[index] ?? null)).length + restoring,
-    seconds: sum(slots.map((slot) => secondsOfTrial(slot.arm.spec.shape, lab))),
-  };
-  const later = typeOf(design).laterWork?.(design, history, pending, testbed);
+  const type = typeOf(design);
+  const phase = history.phases.at(-1) ?? type.nextPhase(design, history);
+  const pending = phase ? pendingWork(phase, history, testbed) : { trials: 0, reboots: 0, seconds: 0 };
+  const later = type.laterWork?.(design, history, pending, testbed);
   const reboots = pending.reboots + (later?.reboots ?? 0);
   const seconds = pending.seconds + (later?.seconds ?? 0) + reboots * lab.rebootSeconds;
+  const mayRepeatArms = history.phases.length === 0 && phase?.contrasts.some(({ role }) => role !== 'versus');
   return {
     trials: pending.trials + (later?.trials ?? 0),
     reboots,
     seconds,
     cost: lab.pricePerHour === null ? null : (lab.pricePerHour * seconds) / 3600,
-    atMost: Boolean(later?.trials) || design.kind === 'ablate',
+    atMost: Boolean(later?.seconds || phase?.stopping?.whenDecided || mayRepeatArms),
   };
+}
+
+function pendingWork(phase: Phase, history: History, testbed: Testbed): Work {
+  const { name, stopping } = phase;
+  const bootGroupOf = (tuning: string): string => testbed.bootGroup(tuning);
+  const found = bootGroupOf(testbed.description.status.tuning);
+  const begun = history.roundsBegun(name);
+  const work = { trials: 0, reboots: 0, seconds: 0 };
+  let bootGroup = found;
+
+  const add = (batch: Batch): void => {
+    const arms = pendingArms(batch, phase, history);
+    if (arms.length === 0) return;
+    work.trials += arms.length;
+    work.reboots += Number(needsReboot(batch, bootGroup));
+    work.seconds += secondsOf({ ...batch, arms }, phase, history, testbed);
+    bootGroup = batch.bootGroup;
+  };
+  let round = history.design.protocol === 'article' ? 1 : Math.max(1, begun);
+  for (; round <= phase.rounds; round++) {
+    const spent = history.secondsSpent(name) + work.seconds + work.reboots * history.lab.rebootSeconds;
+    if (stopping && round > begun && !hasTimeForRound(stopping, round - 1, spent)) break;
+    batchesOf(phase, round, history, bootGroupOf).forEach(add);
+  }
+  if (round <= phase.rounds) profileBatches(phase, history, bootGroupOf).forEach(add);
+  return { ...work, reboots: work.reboots + Number(bootGroup !== found) };
+}
+
+function secondsOf({ arms, round }: Batch, phase: Phase, history: History, testbed: Testbed): number {
+  const latest = arms.flatMap(({ id }) => history.attempts(id).findLast(({ scored }) => scored) ?? []);
+  if (round !== PROFILE_ROUND && latest.length === arms.length)
+    return sum(latest.map(({ seconds }) => seconds));
+  return testbed.forecastRound(specsOf(arms, round), roundOptionsOf(phase, history.design)).seconds;
 }

@@ -1,23 +1,24 @@
-import type { Testbed, TestbedDescription } from '../../measure/testbed';
-import type { TrialSpec } from '../../measure/trial';
-import type { Phase } from '../design';
+import type { RoundTrial, Testbed, TestbedDescription } from '../../measure/testbed';
+import type { ReadBack } from '../../measure/trial';
+import type { Arm, Phase } from '../design';
 import type { History } from '../history';
 import { JOURNAL_FORMAT, type Origin, type TrialRecord } from '../journal/records';
 import type { JournalStore } from '../journal/write';
 import { typeOf } from '../types';
-import { secondsOfTrial } from './pace';
-import { type Block, needsReboot, nextAttempt, PROFILE_ROUND, scheduleOf, type Slot } from './schedule';
+import { armsToReadBack, attemptsIn, type Batch, batchesOf, needsReboot, pendingArms } from './schedule';
+import { PROFILE_ROUND, profileBatches, roundOptionsOf, specsOf } from './schedule';
+import { isOver } from './stopping';
 
 /** An arm's first trial may have to build its server and its load tool. */
 const BUILD_SECONDS = 900;
 const ORIGIN_FACTS = /^(machineId|instanceId|kernel|driver|driverVersion|version\..*)$/;
 
 export type Activity =
-  | { readonly type: 'phase'; readonly phase: Phase; readonly pending: number }
+  | { readonly type: 'phase'; readonly phase: Phase }
+  | { readonly type: 'read-back'; readonly arm: Arm }
   | { readonly type: 'reboot'; readonly tuning: string }
-  | { readonly type: 'trial'; readonly slot: Slot; readonly rounds: number; readonly attempt: number }
-  | { readonly type: 'measured'; readonly slot: Slot; readonly trial: TrialRecord }
-  | { readonly type: 'slot-done' }
+  | { readonly type: 'measuring'; readonly phase: Phase; readonly round: number; readonly history: History }
+  | { readonly type: 'measured'; readonly arm: Arm; readonly trial: TrialRecord }
   | { readonly type: 'restore'; readonly tuning: string };
 
 export interface RunControls {
@@ -38,6 +39,9 @@ export class Runner {
   private readonly origin: Origin;
   /** Null when the host waits for a reboot, and so is in no group. */
   private bootGroup: string | null;
+  /** What `seconds()` was, or would have been without a break, when the phase began. */
+  private phaseStart = 0;
+  private trialSeconds = 0;
 
   constructor(
     private readonly history: History,
@@ -52,68 +56,88 @@ export class Runner {
   }
 
   async run(): Promise<void> {
-    const unfinished = this.history.phases.at(-1);
+    const { history } = this;
+    const unfinished = history.phases.at(-1);
     if (unfinished) await this.runPhase(unfinished);
-    const { design } = this.history;
-    for (let phase; (phase = typeOf(design).nextPhase(design, this.history));) {
-      this.store.append({ type: 'phase', ...stamp(), phase });
-      this.history.phases.push(phase);
+    for (let phase; (phase = typeOf(history.design).nextPhase(history.design, history));) {
+      this.controls.onActivity?.({ type: 'phase', phase });
+      const readBacks = await this.readBack(armsToReadBack(phase));
+      this.store.append({ type: 'phase', ...stamp(), phase, readBacks });
+      history.begin(phase, readBacks);
       await this.runPhase(phase);
     }
     this.store.append({ type: 'finished', ...stamp() });
   }
 
+  private async readBack(arms: readonly Arm[]): Promise<Record<string, ReadBack>> {
+    const { signal, onActivity, hold } = this.controls;
+    const found: [string, ReadBack][] = [];
+    for (const arm of arms) {
+      signal?.throwIfAborted();
+      onActivity?.({ type: 'read-back', arm });
+      await hold?.(BUILD_SECONDS);
+      found.push([arm.id, await this.testbed.readBack(arm.spec, signal)]);
+    }
+    signal?.throwIfAborted();
+    return Object.fromEntries(found);
+  }
+
   private async runPhase(phase: Phase): Promise<void> {
-    const blocks = scheduleOf(phase, this.history.design, (tuning) => this.testbed.bootGroup(tuning)).map(
-      (block) => ({ ...block, slots: block.slots.filter((slot) => this.isPending(slot)) }),
-    );
-    const pending = blocks.flatMap((block) => block.slots).length;
-    this.controls.onActivity?.({ type: 'phase', phase, pending });
-    for (const block of blocks) {
-      await this.boot(block);
-      for (const slot of block.slots) await this.fill(slot, phase);
+    const { history } = this;
+    const bootGroupOf = (tuning: string): string => this.testbed.bootGroup(tuning);
+    this.trialSeconds = history.secondsSpent(phase.name);
+    this.phaseStart = seconds() - this.trialSeconds;
+    const begun = history.roundsBegun(phase.name);
+    for (let round = 1; round <= phase.rounds; round++) {
+      if (phase.stopping && round > begun && isOver(phase, history)) break;
+      for (const batch of batchesOf(phase, round, history, bootGroupOf)) await this.fill(batch, phase);
     }
+    for (const batch of profileBatches(phase, history, bootGroupOf)) await this.fill(batch, phase);
   }
 
-  private isPending(slot: Slot): boolean {
-    return nextAttempt(slot, this.history) !== null;
+  private async fill(batch: Batch, phase: Phase): Promise<void> {
+    let arms = pendingArms(batch, phase, this.history);
+    if (arms[0] && needsReboot(batch, this.bootGroup)) await this.reboot(arms[0].spec.tuning);
+    for (; arms.length > 0; arms = pendingArms(batch, phase, this.history))
+      await this.measure(arms, batch.round, phase);
   }
 
-  private async boot(block: Block): Promise<void> {
-    const tuning = block.slots.find((slot) => this.isPending(slot))?.arm.spec.tuning;
-    if (tuning === undefined || !needsReboot(block, this.bootGroup)) return;
-    this.controls.signal?.throwIfAborted();
-    this.controls.onActivity?.({ type: 'reboot', tuning });
-    await this.controls.hold?.(BUILD_SECONDS + this.history.lab.rebootSeconds);
-    await this.testbed.reboot(tuning, this.controls.signal);
-    this.bootGroup = block.bootGroup;
+  private async reboot(tuning: string): Promise<void> {
+    const { signal, onActivity, hold } = this.controls;
+    signal?.throwIfAborted();
+    onActivity?.({ type: 'reboot', tuning });
+    await hold?.(BUILD_SECONDS + this.history.lab.rebootSeconds);
+    await this.testbed.reboot(tuning, signal);
+    this.bootGroup = this.testbed.bootGroup(tuning);
   }
 
-  private async fill(slot: Slot, phase: Phase): Promise<void> {
-    for (let attempt; (attempt = nextAttempt(slot, this.history));) {
-      this.controls.onActivity?.({ type: 'trial', slot, rounds: phase.rounds, attempt });
-      const trial = await this.measure(slot, phase, attempt);
-      this.store.append(trial);
-      this.history.add(trial);
-      this.controls.onActivity?.({ type: 'measured', slot, trial });
-    }
-    this.controls.onActivity?.({ type: 'slot-done' });
-  }
-
-  private async measure({ arm, round }: Slot, phase: Phase, attempt: number): Promise<TrialRecord> {
-    const { signal, hold } = this.controls;
-    const scored = round !== PROFILE_ROUND;
-    const spec: TrialSpec = scored ? arm.spec : { ...arm.spec, profile: true };
-    const mayBuild = !scored || this.history.attempts(arm.id).length === 0;
+  private async measure(arms: readonly Arm[], round: number, phase: Phase): Promise<void> {
+    const { history, testbed } = this;
+    const { signal, onActivity, hold } = this.controls;
+    const [specs, options] = [specsOf(arms, round), roundOptionsOf(phase, history.design)];
+    const mayBuild = round === PROFILE_ROUND || arms.some(({ id }) => history.attempts(id).length === 0);
 
     signal?.throwIfAborted();
-    await hold?.(secondsOfTrial(spec.shape, this.history.lab) + (mayBuild ? BUILD_SECONDS : 0));
-    const started = performance.now();
-    const { result, files } = await this.testbed.runTrial(spec, signal);
-    // Ctrl-C also reaches the load tool, and a trial that it spoiled must not use up an attempt.
-    if (!result.valid) signal?.throwIfAborted();
+    onActivity?.({ type: 'measuring', phase, round, history });
+    await hold?.(testbed.forecastRound(specs, options).seconds + (mayBuild ? BUILD_SECONDS : 0));
+    const seed = `${history.design.seed}/${phase.name}/${round}`;
+    for await (const outcome of testbed.runRound(specs, { ...options, seed, signal })) {
+      // Ctrl-C also reaches the load tool, and a trial that it spoiled must not count against its arm.
+      if (!outcome.result.valid) signal?.throwIfAborted();
+      const arm = arms[outcome.index]!;
+      const trial = this.recordOf(outcome, arm, round, phase);
+      this.store.append(trial);
+      history.add(trial);
+      onActivity?.({ type: 'measured', arm, trial });
+    }
+  }
 
-    const number = (this.history.trials.at(-1)?.number ?? 0) + 1;
+  private recordOf(outcome: RoundTrial, arm: Arm, round: number, phase: Phase): TrialRecord {
+    const { history } = this;
+    const number = (history.trials.at(-1)?.number ?? 0) + 1;
+    // The clock adds what passes between trials. It is behind only when a testbed simulates time.
+    this.trialSeconds += outcome.seconds;
+    const elapsed = Math.max(seconds() - this.phaseStart, this.trialSeconds);
     return {
       type: 'trial',
       ...stamp(),
@@ -121,14 +145,23 @@ export class Runner {
       phase: phase.name,
       arm: arm.id,
       round,
-      attempt,
-      scored,
-      seconds: Math.round(performance.now() - started) / 1000,
+      attempt: attemptsIn(round, arm, history).length + 1,
+      scored: round !== PROFILE_ROUND,
+      seconds: toMillisecond(outcome.seconds),
+      elapsedSeconds: toMillisecond(elapsed),
       origin: this.origin,
-      result,
-      files: this.store.keep(number, files),
+      result: outcome.result,
+      files: this.store.keep(number, outcome.files),
     };
   }
+}
+
+function seconds(): number {
+  return performance.now() / 1000;
+}
+
+function toMillisecond(value: number): number {
+  return Math.round(value * 1000) / 1000;
 }
 
 function originOf({ lab, hosts }: TestbedDescription): Origin {

@@ -1,89 +1,128 @@
+import type { RoundOptions } from '../../measure/testbed';
+import type { TrialSpec } from '../../measure/trial';
+import { blameOf } from '../../measure/trial/blame';
 import type { Arm, Design, Phase } from '../design';
 import type { History } from '../history';
+import type { TrialRecord } from '../journal/records';
 import { shuffled } from '../statistics';
 
-/** An invalid trial is tried this often in its round. */
+/** A trial that the lab spoiled is tried this often in its round. */
 const MAX_ATTEMPTS = 3;
-/** An arm that has never been valid is given up after two rounds' worth of attempts. */
-const HOPELESS_ATTEMPTS = 2 * MAX_ATTEMPTS;
 export const PROFILE_ROUND = 0;
 
-/** One trial to be made, retries aside. */
-export interface Slot {
-  readonly arm: Arm;
+/** The arms of one round that share a boot, and so go to the testbed together. */
+export interface Batch {
   readonly round: number;
-}
-
-/** Trials that share a boot. */
-export interface Block {
+  readonly arms: readonly Arm[];
   readonly bootGroup: string;
   /** Boots even when the host is already in this group, so that each round samples a new boot. */
   readonly freshBoot: boolean;
-  readonly slots: readonly Slot[];
 }
 
 export type BootGroupOf = (tuning: string) => string;
 
-/** The whole order of a phase. It depends only on the seed, so it is the same after a resume. */
-export function scheduleOf(phase: Phase, design: Design, bootGroupOf: BootGroupOf): Block[] {
-  const arms = phase.arms.filter((arm) => !arm.stage?.needs);
-  const rounds = Array.from({ length: phase.rounds }, (_, index) => index + 1);
-  const profiles = (group: readonly Arm[]): Slot[] =>
-    phase.profile ? group.map((arm) => ({ arm, round: PROFILE_ROUND })) : [];
+/** The order depends only on the seed, so it is the same after a resume. */
+export function batchesOf(phase: Phase, round: number, history: History, bootGroupOf: BootGroupOf): Batch[] {
+  const { protocol, seed } = history.design;
+  const withProfiles = (batch: Batch): Batch[] =>
+    // In the last round's boots, profiles cost no reboot and disturb no score.
+    phase.profile && batch.round === phase.rounds
+      ? [batch, { ...batch, round: PROFILE_ROUND, freshBoot: false }]
+      : [batch];
 
-  if (design.protocol === 'article') {
-    return arms.map((arm) => ({
-      bootGroup: bootGroupOf(arm.spec.tuning),
-      freshBoot: false,
-      slots: [...rounds.map((round) => ({ arm, round })), ...profiles([arm])],
-    }));
+  if (protocol === 'article') {
+    // Each arm's runs come back to back, so the first round holds them all.
+    const rounds = Array.from({ length: round === 1 ? phase.rounds : 0 }, (_, index) => index + 1);
+    return measuredArms(phase, history).flatMap((arm) =>
+      rounds.flatMap((each) =>
+        withProfiles({ round: each, arms: [arm], bootGroup: bootGroupOf(arm.spec.tuning), freshBoot: false }),
+      ),
+    );
   }
-
-  const groups = groupByBoot(arms, bootGroupOf);
-  return rounds.flatMap((round) => {
-    const key = `${design.seed}/${phase.name}/${round}`;
-    return shuffled(groups, key).map(([bootGroup, group]) => ({
-      bootGroup,
-      freshBoot: groups.length > 1,
-      slots: [
-        ...shuffled(group, `${key}/${bootGroup}`).map((arm) => ({ arm, round })),
-        // Profiles come last in the last round's boots, where they cost no reboot and disturb no score.
-        ...(round === phase.rounds ? profiles(group) : []),
-      ],
-    }));
+  const groups = groupByBoot(measuredArms(phase, history), bootGroupOf);
+  const key = `${seed}/${phase.name}/${round}`;
+  return shuffled(groups, key).flatMap(([bootGroup, group]) => {
+    const batches = groupBy(shuffled(group, `${key}/${bootGroup}`), ({ batch = '' }) => batch);
+    return batches.flatMap(([, arms], index) =>
+      withProfiles({ round, arms, bootGroup, freshBoot: groups.length > 1 && index === 0 }),
+    );
   });
 }
 
+/** For a phase that stopped before its last round. */
+export function profileBatches(phase: Phase, history: History, bootGroupOf: BootGroupOf): Batch[] {
+  const groups = phase.profile ? groupByBoot(measuredArms(phase, history), bootGroupOf) : [];
+  return groups.map(([bootGroup, arms]) => ({ round: PROFILE_ROUND, arms, bootGroup, freshBoot: false }));
+}
+
+function measuredArms({ arms }: Phase, history: History): Arm[] {
+  return arms.filter(({ id, stage }) => !stage?.needs && history.measuredAs(id) === id);
+}
+
 function groupByBoot(arms: readonly Arm[], bootGroupOf: BootGroupOf): [string, Arm[]][] {
-  const groups = new Map<string, Arm[]>();
-  for (const arm of arms) {
-    const name = bootGroupOf(arm.spec.tuning);
-    groups.set(name, [...(groups.get(name) ?? []), arm]);
-  }
-  return [...groups];
+  return groupBy(arms, ({ spec }) => bootGroupOf(spec.tuning));
 }
 
-export function needsReboot(block: Block, currentGroup: string | null): boolean {
-  return block.freshBoot || block.bootGroup !== currentGroup;
+function groupBy(arms: readonly Arm[], nameOf: (arm: Arm) => string): [string, Arm[]][] {
+  const names = arms.map(nameOf);
+  return [...new Set(names)].map((name) => [name, arms.filter((_, index) => names[index] === name)]);
 }
 
-/** The number of the slot's next attempt, or null when it needs no more. */
-export function nextAttempt({ arm, round }: Slot, history: History): number | null {
-  const all = history.attempts(arm.id);
-  const own = all.filter((trial) => trial.round === round);
-  if (own.length >= MAX_ATTEMPTS || own.some((trial) => trial.result.valid)) return null;
-  if (all.length >= HOPELESS_ATTEMPTS && !all.some((trial) => trial.result.valid)) return null;
-  return repeatsAnEnd(arm, history) ? null : own.length + 1;
+export function needsReboot(batch: Batch, currentGroup: string | null): boolean {
+  return batch.freshBoot || batch.bootGroup !== currentGroup;
 }
 
-/** In an ablation, a part that changes nothing on this lab leaves the base or the full set as it was. */
-function repeatsAnEnd(arm: Arm, history: History): boolean {
-  if (history.design.kind !== 'ablate') return false;
-  const contrasts = history.phases.at(-1)?.contrasts ?? [];
-  if (contrasts.some(({ role }) => role === 'interaction')) return false;
-  return contrasts.some(
-    ({ role, from, to }) =>
-      ((role === 'added' && to === arm.id) || (role === 'removed' && from === arm.id)) &&
-      history.readSame(from, to),
+export function specsOf(arms: readonly Arm[], round: number): TrialSpec[] {
+  return arms.map(({ spec }) => (round === PROFILE_ROUND ? { ...spec, profile: true } : spec));
+}
+
+export function roundOptionsOf(phase: Phase, { autoDuration, protocol }: Design): Omit<RoundOptions, 'seed'> {
+  return {
+    autoDuration: phase.autoDuration ?? autoDuration,
+    wholeTrialsBecause: protocol === 'article' ? '--article asks for whole trials' : phase.wholeTrialsBecause,
+  };
+}
+
+export function attemptsIn(round: number, arm: Arm, history: History): TrialRecord[] {
+  return history.attempts(arm.id).filter((trial) => trial.round === round);
+}
+
+/** The arms of the batch to measure next; none when it is done. */
+export function pendingArms({ round, arms }: Batch, phase: Phase, history: History): Arm[] {
+  const open = arms.filter((arm) => {
+    const attempts = attemptsIn(round, arm, history);
+    // An arm's own failure counts against it, and a retry would only hide it.
+    const hasFailed = attempts.some(({ result }) => blameOf(result) === 'arm');
+    // Under a budget, the next round of turns is as good as this one again.
+    const most = phase.stopping && attempts.some(tookTurns) ? 1 : MAX_ATTEMPTS;
+    return !hasFailed && attempts.length < most && !history.isHopeless(arm.id);
+  });
+  const lacking = open.filter((arm) => !attemptsIn(round, arm, history).some(({ result }) => result.valid));
+  // Turns cancel noise only between arms that run together, so those compared with a lacking one run again.
+  const linked = linkedTo(lacking, phase, history);
+  return open.filter(
+    (arm) => lacking.includes(arm) || (linked.has(arm.id) && attemptsIn(round, arm, history).some(tookTurns)),
+  );
+}
+
+function tookTurns({ result }: TrialRecord): boolean {
+  return result.method?.kind === 'turns';
+}
+
+function linkedTo(arms: readonly Arm[], { contrasts }: Phase, history: History): Set<string> {
+  const links = contrasts.map(({ from, to }) => [from, to].map((id) => history.measuredAs(id)));
+  const linked = new Set(arms.map(({ id }) => id));
+  // A set's iterator also visits what is added on the way.
+  for (const id of linked)
+    for (const link of links) if (link.includes(id)) link.forEach((other) => linked.add(other));
+  return linked;
+}
+
+/** Reading back finds the arms that change nothing, and makes the builds before a budget's clock starts. */
+export function armsToReadBack({ arms, contrasts, stopping, readBack }: Phase): Arm[] {
+  const mayRepeat = (id: string): boolean =>
+    contrasts.some(({ role, from, to }) => role !== 'versus' && (from === id || to === id));
+  return arms.filter(
+    ({ id, stage }) => !stage?.needs && (readBack ?? (stopping !== undefined || mayRepeat(id))),
   );
 }

@@ -1,9 +1,8 @@
 import tCdf from '@stdlib/stats-base-dists-t-cdf';
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
+import { anytimePValue, anytimeQuantile } from './anytime';
+import { ALPHA, type Look, ONLY_LOOK } from './looks';
 import { mean, variance } from './samples';
-
-/** The false-alarm rate, so intervals are 95%. */
-export const ALPHA = 0.05;
 
 /** A Student t estimate on the log scale, where gains add and noise is about the same at every rate. */
 export interface LogEstimate {
@@ -16,7 +15,7 @@ export interface LogEstimate {
 
 export interface RatioEstimate {
   readonly ratio: number;
-  /** Null with a single sample. */
+  /** Null with too few samples. */
   readonly low: number | null;
   readonly high: number | null;
 }
@@ -56,17 +55,25 @@ export function welchEstimate(a: readonly number[], b: readonly number[]): LogEs
   };
 }
 
-export function ratioOf(estimate: LogEstimate): RatioEstimate {
-  const ratio = Math.exp(estimate.mean);
-  if (estimate.samples < 2) return { ratio, low: null, high: null };
-  const reach = Math.exp(studentQuantile(1 - ALPHA / 2, estimate.degreesOfFreedom) * estimate.standardError);
+export function ratioOf(estimate: LogEstimate, { alpha, anytime }: Look = ONLY_LOOK): RatioEstimate {
+  const { mean, standardError, degreesOfFreedom, samples } = estimate;
+  const ratio = Math.exp(mean);
+  if (samples < 2) return { ratio, low: null, high: null };
+  const quantile = anytime
+    ? anytimeQuantile(alpha, degreesOfFreedom + 1)
+    : studentQuantile(1 - alpha / 2, degreesOfFreedom);
+  if (quantile === Infinity) return { ratio, low: null, high: null };
+  const reach = Math.exp(quantile * standardError);
   return { ratio, low: ratio / reach, high: ratio * reach };
 }
 
-/** Two-sided, against no change; 1 with a single sample. */
-export function pValue(estimate: LogEstimate): number {
-  if (estimate.samples < 2 || estimate.mean === 0) return 1;
-  return 2 * tCdf(-Math.abs(estimate.mean) / estimate.standardError, estimate.degreesOfFreedom);
+/** Two-sided, against no change, and scaled so that ALPHA is the threshold for every look. 1 with a single sample. */
+export function pValue(estimate: LogEstimate, { alpha, anytime }: Look = ONLY_LOOK): number {
+  const { mean, standardError, degreesOfFreedom, samples } = estimate;
+  if (samples < 2 || mean === 0) return 1;
+  const t = Math.abs(mean) / standardError;
+  const p = anytime ? anytimePValue(t, degreesOfFreedom + 1) : 2 * tCdf(-t, degreesOfFreedom);
+  return Math.min(1, p * (ALPHA / alpha));
 }
 
 /** Holm's step-down correction: the chance of any false alarm among them all stays at ALPHA. */

@@ -1,8 +1,8 @@
-import { cpSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { analyse, JOURNAL_FILE, openResults } from '../../../lib/experiment';
 import { armsOf, ladderDesign, runDesign } from '../../../lib/experiment/designs/fixed';
-import { buildsOf, checkSameBuilds } from '../../../lib/experiment/runner/builds';
+import { checkSameWorkloads, fingerprintsOf } from '../../../lib/experiment/runner/builds';
 import { resumeExperiment, runExperiment } from '../../../lib/experiment/runner/experiment';
 import { EXTREME } from '../../../lib/tuning';
 import { scratchFolders } from '../../rigs/command';
@@ -72,16 +72,24 @@ test.each([
   expect(readFileSync(join(dir, JOURNAL_FILE))).toEqual(before);
 });
 
-test('refuses a server whose source has changed', async () => {
+test.each([
+  ['source', 'app/app.sh', 'second'],
+  [
+    'list of requests',
+    'tunelab.yaml',
+    'server: { folder: app, start: sh app.sh }\nrequests: [{ path: /slow }]\n',
+  ],
+])('refuses a workload whose %s has changed', async (what, file, edited) => {
   const server = scratch();
+  mkdirSync(join(server, 'app'));
   writeFileSync(
     join(server, 'tunelab.yaml'),
-    'server: { folder: ., start: sh app.sh }\nrequests: [{ path: / }]\n',
+    'server: { folder: app, start: sh app.sh }\nrequests: [{ path: / }]\n',
   );
-  writeFileSync(join(server, 'app.sh'), 'first');
+  writeFileSync(join(server, 'app/app.sh'), 'first');
   const design = runDesign('9', { ...CONDITIONS, server }, methodWith());
-  const record = { design, builds: await buildsOf(design) };
-  await expect(checkSameBuilds(record)).resolves.toBeUndefined();
-  writeFileSync(join(server, 'app.sh'), 'second');
-  await expect(checkSameBuilds(record)).rejects.toThrow(`${server} has changed`);
+  const record = { design, ...(await fingerprintsOf(design)) };
+  await expect(checkSameWorkloads(record)).resolves.toBeUndefined();
+  writeFileSync(join(server, file), edited);
+  await expect(checkSameWorkloads(record)).rejects.toThrow(`The ${what} of ${server} has changed`);
 });

@@ -1,14 +1,22 @@
-import { verdictSentence } from '../../analysis/sentences';
+import { failureSentences, verdictSentence } from '../../analysis/sentences';
 import type { Findings } from '../../analysis/types';
-import type { FixedDesign } from '../../design';
 import type { ExperimentType } from '../../experiment-type';
 import { FIXED_ARMS } from '../../fixed-arms';
+import type { CompareDesign } from './design';
 
-export const compare: ExperimentType<FixedDesign> = {
+export const compare: ExperimentType<CompareDesign> = {
   ...FIXED_ARMS,
-  answer: ({ comparisons }) => comparisons.map(verdictSentence).join(' '),
+  summarise: ({ commits }) => (commits ? { commits } : {}),
+  answer: compareAnswer,
   notes: noiseNotes,
 };
+
+function compareAnswer({ gate, arms, comparisons }: Findings): string {
+  if (!gate) return [...comparisons.map(verdictSentence), ...failureSentences(arms)].join(' ');
+  const advice = gate.outcome === 'undecided' ? ['Raise --budget or --margin.'] : [];
+  const outcome = gate.outcome === 'undecided' ? 'is undecided' : gate.outcome;
+  return [`The gate ${outcome}.`, ...gate.reasons, ...advice].join(' ');
+}
 
 /** An A/A comparison has no true difference, so its interval is the lab's resolution. */
 function noiseNotes({ arms, comparisons: [first] }: Findings): string[] {

@@ -1,5 +1,5 @@
-import { changeOf, verdictSentence } from '../../analysis/sentences';
-import type { Findings } from '../../analysis/types';
+import { changeOf, failureSentences, helped, verdictSentence } from '../../analysis/sentences';
+import type { Comparison, Findings } from '../../analysis/types';
 import type { FixedDesign } from '../../design';
 import type { ExperimentType } from '../../experiment-type';
 import { FIXED_ARMS } from '../../fixed-arms';
@@ -9,6 +9,7 @@ export const ladder: ExperimentType<FixedDesign> = {
   ...FIXED_ARMS,
   summarise: (design) => ({ ladder: design.ladder }),
   answer: ladderAnswer,
+  exhibits: () => [{ show: 'stages' }],
 };
 
 function ladderAnswer(findings: Findings): string {
@@ -16,5 +17,14 @@ function ladderAnswer(findings: Findings): string {
   const total = comparisons.find(({ role }) => role === 'total') ?? comparisons[0];
   if (!total) return run.answer(findings);
   if (method.protocol === 'article') return `${total.label}: ${changeOf(total)}, with no interval.`;
-  return verdictSentence(total);
+  const steps = comparisons.filter(({ role, unchanged }) => role === 'step' && !unchanged);
+  const byStage = (step: Comparison): Comparison => ({
+    ...step,
+    label: findings.arms.find(({ id }) => id === step.to)?.label ?? step.to,
+  });
+  const helpful =
+    steps.length > 1
+      ? [`Of the stages that change this host, those shown to help are ${helped(steps.map(byStage))}.`]
+      : [];
+  return [verdictSentence(total), ...helpful, ...failureSentences(findings.arms)].join(' ');
 }

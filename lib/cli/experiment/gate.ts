@@ -1,0 +1,90 @@
+// The flags of a gate, and the gates that are refused because they could never pass.
+import { UsageError } from '../../errors';
+import { type Design, isPercentile, type Method, requestsNeededFor, type RouteSlo } from '../../experiment';
+import type { Conditions } from '../../experiment/arms';
+import type { Workload } from '../../measure/workload';
+import { didYouMean } from '../../tuning';
+import type { ExperimentFlags } from './options';
+
+/** Latency is far noisier than throughput, and its tail more so. `--margin` replaces both. */
+const LATENCY_MARGINS = { p50: 0.1, p99: 0.5 };
+
+export interface GateFlags extends ExperimentFlags {
+  readonly gate?: boolean;
+  readonly slo?: readonly RouteSlo[];
+}
+
+/** What `--gate` changes in the method. Unless `--metric` names one figure, it watches latency too. */
+export function gateMethodOf({
+  gate,
+  slo: limits = [],
+  metric,
+  margin,
+  rate,
+  rounds,
+}: GateFlags): Partial<Method> {
+  if (!gate && limits.length > 0) throw new UsageError('--slo is a limit for the gate. Add --gate.');
+  if (!gate) return {};
+  if (rounds === 1) {
+    throw new UsageError('One round gives no interval, so --gate could never pass. Give --rounds 2 or more.');
+  }
+  if (metric) return { gate, watch: { margins: {}, limits } };
+  const margins = margin === undefined ? LATENCY_MARGINS : { p50: margin, p99: margin };
+  // At a fixed rate the throughput cannot change, and p99 is too noisy to be shown unchanged in minutes.
+  return {
+    gate,
+    watch: { margins, limits },
+    ...(rate !== undefined && { metric: 'p50', margin: margins.p50 }),
+  };
+}
+
+/** `seconds` is each arm's share of the budget. */
+export function checkGateCanPass(
+  design: Design,
+  spec: Conditions,
+  workload: Workload,
+  seconds: number,
+): void {
+  const { rate, durationSeconds } = spec.shape;
+  const limits = design.watch?.limits ?? [];
+  const shares = limits.map(({ route }) => shareOf(route, spec, workload));
+  if (rate === undefined) return;
+
+  const requests = Math.floor(rate * Math.min(seconds, design.rounds * durationSeconds));
+  const needs = [
+    // An interval takes two samples, each with a request beyond the percentile.
+    ...(isPercentile(design.metric)
+      ? [{ what: design.metric, count: requestsNeededFor(design.metric, 2) }]
+      : []),
+    ...limits.map(({ route, percentile }, index) => ({
+      what: route ? `the ${percentile} of ${route}` : percentile,
+      count: Math.ceil(requestsNeededFor(percentile, 1) / shares[index]!),
+    })),
+  ];
+  const unmet = needs.find(({ count }) => count > requests);
+  if (!unmet) return;
+  throw new UsageError(
+    `--gate could never pass: judging ${unmet.what} takes ${unmet.count} requests, and at --rate ${rate} ` +
+      `each side gets at most ${requests}. Raise --rate or ${design.stopping ? '--budget' : '--rounds'}, or choose a lower percentile.`,
+  );
+}
+
+/** The route's share of the requests. */
+function shareOf(
+  route: string | undefined,
+  { load, shape }: Conditions,
+  { name, requests }: Workload,
+): number {
+  if (route === undefined) return 1;
+  if (load !== 'tunelab-load' || shape.path !== undefined || requests.length < 2) {
+    throw new UsageError(
+      `--slo names ${route}, but only tunelab-load with a mix of requests measures routes apart. Leave the route out.`,
+    );
+  }
+  const request = requests.find((each) => each.name === route);
+  if (request) return request.weight / requests.reduce((total, { weight }) => total + weight, 0);
+  const names = requests.map((each) => each.name);
+  throw new UsageError(
+    `--slo: ${name} has no route "${route}". ${didYouMean(route, names)} It has ${names.join(', ')}.`,
+  );
+}

@@ -1,0 +1,124 @@
+import { sum } from '../../sum';
+import type { Phase, RouteSlo } from '../design';
+import type { History } from '../history';
+import { METRICS, requestsNeededFor } from '../metrics';
+import { gateStatus, isLoss, rulesOutLoss } from '../statistics';
+import { failuresOf } from './arms';
+import { judgePhase } from './comparisons';
+import { latenciesOf, poolLatency } from './latency';
+import { compareRoutes } from './route-comparisons';
+import { changeOf, failureSentence, percentage, time, verdictSentence } from './sentences';
+import type { Gate, JudgedContrast, RouteComparison } from './types';
+
+/** A server that fails one start in three gets through this many about once in 400 runs. */
+const LEAST_ROUNDS_TO_PASS = 15;
+/** A gate does not pass early until it has ruled out this much growth in each route's median. */
+const ROUTE_GROWTH_TO_RULE_OUT = 0.25;
+/** Nor until each limit's percentile has this many samples beyond it. */
+const SAMPLES_BEYOND_LIMIT = 10;
+const OUTCOMES = { 0: 'passed', 1: 'failed', 3: 'failed', 4: 'undecided' } as const;
+const BY_WEIGHT = [1, 3, 4, 0] as const;
+
+interface Check {
+  readonly status: Gate['status'];
+  readonly reason: string;
+}
+
+export function judgeGate(phase: Phase, history: History): Gate {
+  const routes = compareRoutes(phase, history);
+  const checks = [
+    ...failureChecks(phase, history),
+    ...routes.filter(({ verdict }) => verdict === 'worse').map((route) => slowRouteCheck(route, history)),
+    ...judgePhase(phase, history).map((judged) => metricCheck(judged, history)),
+    ...limitsOf(phase, history).map(({ arm, limit }) => limitCheck(arm, limit, phase, history)),
+    ...routes.filter(isOpen).map(openRouteCheck),
+  ].toSorted((a, b) => BY_WEIGHT.indexOf(a.status) - BY_WEIGHT.indexOf(b.status));
+  const status = checks[0]?.status ?? 0;
+  const reasons = checks
+    .filter((check) => (check.status === 0) === (status === 0))
+    .map(({ reason }) => reason);
+  return { status, outcome: OUTCOMES[status], reasons };
+}
+
+/** Whether more rounds would be wasted. */
+export function isGateSettled(phase: Phase, history: History): boolean {
+  const [judged, routes] = [judgePhase(phase, history), compareRoutes(phase, history)];
+  // A clear loss that is smaller than the margin may still turn out to pass.
+  const isLost = ({ verdict, ratio, metric, failures }: JudgedContrast): boolean =>
+    Boolean(failures?.to) ||
+    (verdict === 'worse' && isLoss(ratio, { ...METRICS[metric], margin: history.design.margin }));
+  if (judged.some(isLost) || routes.some(({ verdict }) => verdict === 'worse')) return true;
+  return (
+    history.roundsBegun(phase.name) >= LEAST_ROUNDS_TO_PASS &&
+    judged.every(({ lossRuledOut }) => lossRuledOut) &&
+    !routes.some(isOpen) &&
+    limitsOf(phase, history).every(({ arm, limit: { route = null, percentile } }) => {
+      const requests = sum(history.scored(arm).map((trial) => latenciesOf(trial, route)?.requests ?? 0));
+      return requests >= requestsNeededFor(percentile, SAMPLES_BEYOND_LIMIT);
+    })
+  );
+}
+
+/** A base that fails is named, but does not stop a change that may be the fix. */
+function failureChecks({ arms, contrasts }: Phase, history: History): Check[] {
+  return arms.flatMap(({ id, label }) => {
+    const failures = failuresOf(id, history);
+    if (!failures) return [];
+    const status = history.scored(id).length === 0 ? 1 : contrasts.some(({ to }) => to === id) ? 3 : 0;
+    return { status, reason: failureSentence(label, failures) };
+  });
+}
+
+function metricCheck(judged: JudgedContrast, { design }: History): Check {
+  const status = gateStatus([judged]);
+  if (status !== 0) return { status, reason: verdictSentence(judged) };
+  const loss = percentage(design.margin);
+  return { status, reason: `${judged.label}: a loss of ${loss} is ruled out, with ${changeOf(judged)}.` };
+}
+
+function slowRouteCheck(comparison: RouteComparison, history: History): Check {
+  const { route, metric, label } = comparison;
+  const [before, after] = [comparison.from, comparison.to].map((arm) =>
+    time(poolLatency(history.scored(arm), route).estimate(metric) ?? NaN),
+  );
+  const what = route === null ? 'requests are' : `${route} is`;
+  return { status: 3, reason: `${label}: ${what} slower, with a ${metric} of ${after} against ${before}.` };
+}
+
+function isOpen(comparison: RouteComparison): boolean {
+  const margin = Math.max(comparison.margin, ROUTE_GROWTH_TO_RULE_OUT);
+  return comparison.metric === 'p50' && !rulesOutLoss(comparison, { margin, higherIsBetter: false });
+}
+
+/** A rare route must not keep the gate from ever passing, so at the end of the budget it is only named. */
+function openRouteCheck(comparison: RouteComparison): Check {
+  const what = comparison.route ?? 'Latency';
+  return {
+    status: 0,
+    reason: `${what} is not shown to be slower, but is not pinned down: ${changeOf(comparison)}.`,
+  };
+}
+
+function limitsOf({ contrasts }: Phase, { design }: History): { arm: string; limit: RouteSlo }[] {
+  return contrasts.flatMap(({ to }) => (design.watch?.limits ?? []).map((limit) => ({ arm: to, limit })));
+}
+
+function limitCheck(
+  arm: string,
+  { route, percentile, limitUs }: RouteSlo,
+  { arms }: Phase,
+  history: History,
+): Check {
+  const { requests, estimate } = poolLatency(history.scored(arm), route ?? null);
+  const value = requests >= requestsNeededFor(percentile, 1) ? estimate(percentile) : null;
+  const what = `${arms.find(({ id }) => id === arm)?.label}: the ${percentile}${route ? ` of ${route}` : ''}`;
+  if (value === null) {
+    return {
+      status: 4,
+      reason: `${what} cannot be checked from ${requests} requests. Raise --budget or --rate.`,
+    };
+  }
+  const isOver = value > limitUs;
+  const reason = `${what} is ${time(value)}, ${isOver ? 'over' : 'within'} its limit of ${time(limitUs)}.`;
+  return { status: isOver ? 3 : 0, reason };
+}

@@ -1,0 +1,42 @@
+import { basename } from 'node:path';
+import { UsageError } from '../errors';
+import type { TrialSpec } from '../measure/trial';
+import { describeKnobs, type WorkloadChoice } from '../measure/workload';
+import type { Arm } from './design';
+
+/** What the arms of an experiment have in common. */
+export type Conditions = Omit<TrialSpec, 'tuning'>;
+
+const MOST_COMPARED = 26;
+
+/** Lettered from A, and labelled with what sets each apart. */
+export function armsOf(specs: readonly TrialSpec[]): Arm[] {
+  if (specs.length > MOST_COMPARED) {
+    throw new UsageError(
+      `That makes ${specs.length} things to compare; the limit is ${MOST_COMPARED}. Give fewer.`,
+    );
+  }
+  const aspects = [
+    (spec: TrialSpec) => serverLabel(spec.server, specs),
+    (spec: WorkloadChoice) => spec.commit?.slice(0, 7) ?? 'working tree',
+    (spec: TrialSpec) => describeKnobs(spec.knobs),
+    (spec: TrialSpec) => spec.tuning,
+    (spec: TrialSpec) => `${spec.shape.connections} connections`,
+  ].filter((aspect) => new Set(specs.map(aspect)).size > 1);
+  const labelOf = (spec: TrialSpec): string =>
+    aspects.map((aspect) => aspect(spec)).join(' / ') || spec.tuning;
+  return specs.map((spec, index) => {
+    const id = String.fromCharCode('A'.charCodeAt(0) + index);
+    const isRepeated = specs.filter((other) => labelOf(other) === labelOf(spec)).length > 1;
+    return { id, label: isRepeated ? `${labelOf(spec)} (${id})` : labelOf(spec), spec };
+  });
+}
+
+/** The shortest end of a workload file's path that no other server shares. */
+export function serverLabel(server: string, all: readonly Conditions[]): string {
+  const parts = server.split('/');
+  const endings = parts.map((_, index) => parts.slice(-index - 1).join('/'));
+  const isShared = (ending: string): boolean =>
+    all.some((other) => other.server !== server && `/${other.server}`.endsWith(`/${ending}`));
+  return endings.find((ending) => !isShared(ending)) ?? basename(server);
+}

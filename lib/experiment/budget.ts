@@ -1,0 +1,31 @@
+// What the clock and the count of rounds allow. Nothing here looks at a result.
+import type { Phase, Stopping } from './design';
+import type { History } from './history';
+import { EARLY_LOOK, LAST_LOOK, type Look, ONLY_LOOK } from './statistics';
+
+/** The `rounds` of a phase that a budget ends. */
+export const MOST_ROUNDS = 1000;
+/** An interval takes two. */
+const LEAST_ROUNDS = 2;
+
+/** Whether another round fits, after these took this long. */
+export function hasTimeForRound(stopping: Stopping, rounds: number, seconds: number): boolean {
+  const { budgetSeconds, leastRounds = LEAST_ROUNDS } = stopping;
+  return rounds < leastRounds || seconds + seconds / rounds <= budgetSeconds;
+}
+
+/** Null while the phase may go on. */
+export function limitReached(
+  { name, rounds, stopping }: Phase,
+  history: History,
+): 'rounds' | 'budget' | null {
+  const begun = history.roundsBegun(name);
+  if (begun >= rounds) return 'rounds';
+  return stopping && !hasTimeForRound(stopping, begun, history.secondsSpent(name)) ? 'budget' : null;
+}
+
+/** The look that keeps false alarms at 5%, given how the phase stops. */
+export function lookAt(phase: Phase, history: History): Look {
+  if (!phase.stopping?.whenDecided) return ONLY_LOOK;
+  return limitReached(phase, history) ? LAST_LOOK : EARLY_LOOK;
+}
