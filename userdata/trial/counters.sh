@@ -1,54 +1,205 @@
 # shellcheck shell=bash
-# Copies the kernel's counters as they are. lib/measure/counters reads them.
+# Copies the kernel's counters as they are, for trials and for `tunelab diagnose`. lib/measure/counters
+# reads them. It only reads, and needs nothing of the engine but lib/queue-irqs.
 
-readonly SAMPLE_SECONDS=0.1
+# A process in the network namespace to watch. The default is our own.
+: "${COUNTERS_PID:=self}"
 
-# counters_snapshot INTERFACE...: the counters that are too dear to read during the load.
+readonly COUNTERS_SYSCTLS=(
+  /proc/sys/net/core/{somaxconn,netdev_max_backlog}
+  /proc/sys/net/ipv4/{tcp_max_syn_backlog,tcp_syncookies,ip_local_port_range,tcp_tw_reuse,tcp_congestion_control}
+  /proc/sys/net/netfilter/nf_conntrack_{count,max}
+)
+
+# counters_snapshot PORT INTERFACE...: all that is too expensive to read often. A client gives no PORT.
 counters_snapshot() {
-  local interface comm name
-  local files=(/proc/interrupts /proc/net/softnet_stat /proc/net/snmp /proc/net/dev)
-  for comm in /proc/[0-9]*/comm; do
-    read -r name 2>/dev/null <"$comm" || continue
-    if [[ $name == amazon-ssm-agen* || $name == ssm-agent-worke* || $name == ssm-document-wo* ]]; then files+=("${comm%comm}stat"); fi
-  done
-  tail --verbose --lines=+1 "${files[@]}"
-  for interface; do
-    printf '\n==> ethtool %s <==\n' "$interface"
+  local port=$1 interface
+  counters_heading clock
+  counters_clock
+  counters_files /proc/{stat,softirqs,interrupts,pressure/memory,sys/fs/file-nr} \
+    /proc/net/{softnet_stat,dev} /proc/sys/net/netfilter/nf_conntrack_{count,max} \
+    "/proc/$COUNTERS_PID"/net/{snmp,netstat,dev}
+  counters_network "$port"
+  counters_processes "$port"
+  for interface in "${@:2}"; do
+    counters_heading "ethtool $interface"
     ethtool --statistics "$interface" 2>&1 || echo 'This driver keeps no statistics.'
-    printf '\n==> device %s <==\n' "$interface"
-    if [[ -e /sys/class/net/$interface/device ]]; then readlink "/sys/class/net/$interface/device"; fi
+    counters_heading "irqs $interface"
+    if [[ -e /sys/class/net/$interface/device ]]; then queue_irqs "$interface"; fi
   done
+}
+
+counters_heading() { printf '\n==> %s <==\n' "$1"; }
+
+counters_clock() {
+  local uptime
+  read -r uptime _ </proc/uptime
+  echo "at ${EPOCHREALTIME:-$uptime}"
+}
+
+# Status 1 is a file that this kernel lacks, or a process that has just ended. Its section is left out.
+counters_files() {
+  echo
+  tail -v -n +1 "$@" 2>/dev/null || (($? == 1))
+}
+
+counters_in_network() {
+  if [[ $COUNTERS_PID == self ]]; then "$@"; else nsenter --target "$COUNTERS_PID" --net "$@"; fi
+}
+
+# counters_command HEADING COMMAND...: run in the watched namespace. The reader reports a failure.
+counters_command() {
+  counters_heading "$1"
+  counters_in_network "${@:2}" 2>&1 || echo "failed: $2"
+}
+
+counters_network() {
+  counters_heading sysctls
+  counters_in_network grep -s . "${COUNTERS_SYSCTLS[@]}" || (($? <= 2))
+  counters_command qdiscs tc -s qdisc show
+  [[ -n $1 ]] || return 0
+  counters_command listeners ss -ltnm "sport = :$1"
+  counters_outgoing "$1"
+}
+
+# The outgoing connections to each destination. Listing them is slow, so only where they could fill the range.
+counters_outgoing() {
+  local protocol in_use waiting sockets=0 first=0 last=0 range
+  while read -r protocol _ in_use _ _ _ waiting _; do
+    if [[ $protocol == TCP* ]]; then sockets=$((sockets + in_use + waiting)); fi
+  done <<<"$(cat "/proc/$COUNTERS_PID"/net/sockstat*)"
+  range=$(counters_in_network cat /proc/sys/net/ipv4/ip_local_port_range 2>/dev/null) || return 0
+  read -r first last <<<"$range"
+  ((sockets * 2 > last - first)) || return 0
+  counters_heading outgoing
+  counters_in_network ss -tn state connected "sport != :$1 and dport != :$1" | awk '
+    NR > 1 { sub(/:[0-9]+$/, "", $4); pair = $4 " " $5; all[pair]++; waiting[pair] += $1 == "TIME-WAIT" }
+    END { for (pair in all) if (all[pair] > 1) print all[pair], waiting[pair], pair }' || echo 'failed: ss'
+}
+
+# counters_listeners PORT: the processes that hold a listener. systemd and Docker only hold it for another.
+counters_listeners() {
+  local rest holder='\("([^"]*)",pid=([0-9]+),(.*)'
+  rest=$(counters_in_network ss -ltnp "sport = :$1" 2>/dev/null) || return 0
+  while [[ $rest =~ $holder ]]; do
+    [[ ${BASH_REMATCH[1]} == systemd || ${BASH_REMATCH[1]} == dockerd ]] || echo "${BASH_REMATCH[2]}"
+    rest=${BASH_REMATCH[3]}
+  done
+}
+
+# counters_processes PORT: every process of the namespace, then more about the server's. Those are the
+# listeners' holders (COUNTERS_LISTENERS, where they are known already) and their descendants.
+counters_processes() {
+  local folder stat pid ancestor parents=() holders=() servers=()
+  counters_heading processes
+  for folder in /proc/[0-9]*; do
+    # Unlike ns/net, this tells namespaces apart without root.
+    [[ $folder/net/dev -ef /proc/$COUNTERS_PID/net/dev ]] && read -r stat 2>/dev/null <"$folder/stat" || continue
+    printf '%s\n' "$stat"
+    stat=${stat##*) ? }
+    [[ ${stat%% *} == *[!0-9]* ]] || parents[${folder#/proc/}]=${stat%% *}
+  done
+  [[ -n $1 ]] || return 0
+
+  for pid in ${COUNTERS_LISTENERS:-$(counters_listeners "$1")}; do holders[pid]=1; done
+  for pid in "${!parents[@]}"; do
+    ancestor=$pid
+    while [[ -n $ancestor && -z ${holders[ancestor]-} ]]; do ancestor=${parents[ancestor]-}; done
+    if [[ -n $ancestor ]]; then servers+=("$pid"); fi
+  done
+  if [[ -n ${servers[0]-} ]]; then counters_servers "${servers[@]}"; fi
+}
+
+counters_servers() {
+  local pid open files=()
+  counters_heading servers
+  for pid; do
+    open=("/proc/$pid"/fd/*)
+    if [[ -r /proc/$pid/fd ]]; then echo "$pid ${#open[@]}"; else echo "$pid"; fi
+    files+=("/proc/$pid"/{limits,status} "/proc/$pid"/task/*/schedstat)
+  done
+  counters_files "${files[@]}"
+  counters_cgroups "$1"
+}
+
+# A limit may be set on the process's cgroup or on any above it, in version 1 or 2.
+counters_cgroups() {
+  local controllers path root files=()
+  [[ -r /proc/$1/cgroup ]] || return 0
+  while IFS=: read -r _ controllers path; do
+    case ,$controllers, in
+      ,,) root=/sys/fs/cgroup ;;
+      *,cpu,*) root=/sys/fs/cgroup/cpu ;;
+      *) continue ;;
+    esac
+    path=${path%/}
+    while :; do
+      files+=("$root$path"/{cpu.{stat,max,cfs_quota_us,cfs_period_us},memory.{pressure,max,high}})
+      [[ $path == */* ]] || break
+      path=${path%/*}
+    done
+  done <"/proc/$1/cgroup"
+  if [[ -n ${files[0]-} ]]; then counters_files "${files[@]}"; fi
 }
 
 # Builtins only, since this runs beside the load.
 counters_sample() {
-  local uptime lines
-  read -r uptime _ </proc/uptime
-  echo "at ${EPOCHREALTIME:-$uptime}"
+  local lines
+  counters_clock
   mapfile -t lines </proc/stat
   printf '%.120s\n' "${lines[@]}"
-  mapfile -t -s 2 lines </proc/net/dev
+  mapfile -t -s 2 lines <"/proc/$COUNTERS_PID/net/dev"
   printf 'net %s\n' "${lines[@]}"
+  mapfile -t lines <"/proc/$COUNTERS_PID/net/snmp"
+  printf '%s\n' "${lines[@]}"
 }
 
-# sampler_start SECONDS HOOK: samples into the current folder until sampler_stop, until that folder is
-# removed, or for SECONDS. HOOK is called after each sample.
+# counters_series STEPS SECONDS: a sample now, and after each step. A line on descriptor 7 ends it early.
+counters_series() {
+  local step
+  counters_sample
+  for ((step = 0; step < $1; step++)); do
+    counters_pause "$2" || step=$1
+    counters_sample
+  done
+}
+
+counters_pause() { ! read -r -t "$1" -u 7 _; }
+
+# sampler_start LIFETIME CONNECTIONS WARMUP SECONDS HOOK: waits up to LIFETIME for the load's connections,
+# starts HOOK, and samples into the current folder. Each sample takes a CPU from the server for longer than
+# its slowest requests last, so there are two: one at each end of the measured SECONDS. SAMPLE_EVERY gives more.
 sampler_start() {
+  local schedule awaited
+  # The last sample comes early, since the load began a little before it was noticed.
+  schedule=$(awk -v warmup="$3" -v seconds="$4" -v every="${SAMPLE_EVERY:-$4}" 'BEGIN {
+    seconds -= seconds > 0.8 ? 0.25 : 0.3 * seconds
+    steps = seconds > every ? int(seconds / every) : 1
+    if (steps > 120) steps = 120
+    printf "%.3f %d %.3f", warmup + 0.03, steps, seconds / steps * (steps > 1 ? 0.98 : 1) }')
+  # A quarter of them, since a full accept queue can hold the last ones back for seconds.
+  awaited=$(($(counters_accepted) + ($2 + 3) / 4))
   mkfifo sampler.pipe
   (
     flock 8
-    sampler_loop "$@" </dev/null >samples.txt 2>>sampler.log 7<>sampler.pipe &
+    # shellcheck disable=SC2086
+    sampler_run "$1" "$awaited" "$5" $schedule </dev/null >samples.txt 2>>sampler.log 7<>sampler.pipe &
   ) 8>sampler.lock
 }
 
-sampler_loop() {
+# The number of connections that this host has ever accepted.
+counters_accepted() { awk '$1 == "Tcp:" { accepted = $7 } END { print accepted }' /proc/net/snmp; }
+
+# sampler_run LIFETIME AWAITED HOOK LEAD STEPS STEP_SECONDS
+sampler_run() {
   local end=$((SECONDS + $1))
-  while [[ -p sampler.pipe ]] && ((SECONDS < end)); do
-    counters_sample
-    "$2"
-    if read -r -t "$SAMPLE_SECONDS" -u 7 _; then break; fi
+  echo 'waiting for the load'
+  # The clients cannot tell the server when they begin, but their connections do.
+  until (($(counters_accepted) >= $2)); do
+    [[ -p sampler.pipe ]] && ((SECONDS < end)) && counters_pause 0.03 || return 0
   done
-  counters_sample
+  "$3" >>sampler.log 2>&1 &
+  if counters_pause "$4"; then counters_series "$5" "$6"; fi
 }
 
 # Also waits for whatever the hook started, which shares the lock.

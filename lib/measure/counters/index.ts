@@ -1,125 +1,94 @@
-import type { CpuUse, HostCounters, QueueUse } from '../trial';
-import { measuredWindow, parseSamples, sumOf, type Window } from './samples';
-import { type InterfaceSnapshot, parseSnapshot, type Snapshot } from './snapshot';
+import { cpuSeconds, processUse } from './processes';
+import { queueUse } from './queues';
+import { cpuUse, parseSamples, type Sample, seriesOf } from './samples';
+import { parseSnapshot, type Snapshot } from './snapshot';
+import { growth, sumOf } from './text';
+import type { HostCounters } from './types';
 
-/** USER_HZ, which Linux fixes for user space. */
-const TICKS_PER_SECOND = 100;
+export { sumOf } from './text';
+export type * from './types';
 
-/** How ENA, virtio, veth and Intel drivers name a queue's packets. */
-const QUEUE_PACKETS = [
-  /^queue_(?<queue>\d+)_(?<way>rx|tx)_cnt$/,
-  /^(?<way>rx|tx)_queue_(?<queue>\d+)_(?:xdp_)?packets$/,
-  /^(?<way>rx|tx)-?(?<queue>\d+)[_.]packets$/,
-];
+const SSM_AGENT = /^(amazon-ssm-agen|ssm-agent-worke|ssm-document-wo)/;
+const MOST_PROCESSES = 8;
 
+/** The texts of userdata/trial/counters.sh. */
 export interface CounterFiles {
   readonly before: string;
+  /** A snapshot from under load, which sees the connections that are gone by the end. */
+  readonly during?: string;
+  /** Empty for an arm that took turns: the whole kernel's counters then belong to no one arm. */
   readonly samples: string;
   readonly after: string;
 }
 
-/** Rates are for the `seconds` that were measured. Undefined when no load reached the host. */
+type Rates = Pick<
+  HostCounters,
+  'cpus' | 'runnableTasks' | 'contextSwitchesPerSecond' | 'interruptsPerSecond' | 'softnetDrops' | 'series'
+> & { readonly packetRates: ReadonlyMap<string, number> };
+
+/**
+ * Rates are between the first sample and the last. Without samples they are for the `seconds` of load
+ * between the snapshots. Undefined when no load reached the host.
+ */
 export function readCounters(
   files: CounterFiles,
   cpus: readonly number[],
   seconds: number,
 ): HostCounters | undefined {
-  const samples = parseSamples(files.samples);
-  const window = measuredWindow(samples, seconds);
-  if (!window) return undefined;
-  const { first, last } = window;
-  const elapsed = last.seconds - first.seconds;
   const [before, after] = [parseSnapshot(files.before), parseSnapshot(files.after)];
+  const measured = files.samples
+    ? sampledRates(parseSamples(files.samples), cpus, after.softnetDrops - before.softnetDrops)
+    : namespaceRates(before, after, seconds);
+  if (!measured) return undefined;
+  const { packetRates, ...hostRates } = measured;
   const ofLab = ([name]: readonly [string, number]): boolean => after.interfaces.has(name);
-  const rates = [...growth(first.packets, last.packets, 1 / elapsed)].filter(ofLab);
+  const rates = [...packetRates].filter(ofLab);
   const packets = sumOf([...growth(before.packets, after.packets)].filter(ofLab).map(([, count]) => count));
 
   // Queues are read only before and after, so their counts are scaled as the packets' are.
   const toRate = packets > 0 ? sumOf(rates.map(([, rate]) => rate)) / packets : 0;
-  const agentTicks = growth(before.agentTicks, after.agentTicks);
+  const tcp = growth(before.tcp, after.tcp);
+  const agents = processUse(before, after).filter(({ name }) => SSM_AGENT.test(name));
+  const hasAgent = [...after.processes.values()].some(({ name }) => SSM_AGENT.test(name));
+  const processes = processUse(files.during ? parseSnapshot(files.during) : before, after);
   return {
-    cpus: cpus.filter((cpu) => last.ticks.has(cpu)).map((cpu) => cpuUse(cpu, window)),
-    runnableTasks: lowerMedian(
-      samples.slice(samples.indexOf(first), samples.indexOf(last)).map(({ runnable }) => runnable),
-    ),
-    contextSwitchesPerSecond: Math.round((last.contextSwitches - first.contextSwitches) / elapsed),
-    interruptsPerSecond: Math.round((last.interrupts - first.interrupts) / elapsed),
+    ...hostRates,
     packetsPerSecond: Object.fromEntries(rates.map(([name, rate]) => [name, Math.round(rate)])),
     queues: [...after.interfaces].flatMap(([name, now]) =>
       queueUse(name, before.interfaces.get(name), now, toRate),
     ),
     packets,
-    softnetDrops: after.softnetDrops - before.softnetDrops,
-    retransmits: after.retransmits - before.retransmits,
+    retransmits: tcp.get('RetransSegs') ?? 0,
+    listenOverflows: tcp.get('ListenOverflows') ?? 0,
     allowancesExceeded: allowancesExceeded(before, after),
-    ...(agentTicks.size > 0 && { agentCpuSeconds: sumOf(agentTicks.values()) / TICKS_PER_SECOND }),
+    ...(hasAgent && { agentCpuSeconds: sumOf(agents.map(cpuSeconds)) }),
+    ...(after.servers.size > 0 && { processes: processes.slice(0, MOST_PROCESSES) }),
   };
 }
 
-const lowerMedian = (values: number[]): number => values.sort((a, b) => a - b)[(values.length - 1) >> 1] ?? 0;
-
-function growth<Key>(
-  before: ReadonlyMap<Key, number> | undefined,
-  after: ReadonlyMap<Key, number> | undefined,
-  scale = 1,
-): Map<Key, number> {
-  return new Map([...(after ?? [])].map(([key, count]) => [key, (count - (before?.get(key) ?? 0)) * scale]));
-}
-
-/** A tickless kernel times idleness exactly but only samples the rest, so `busy` is what idleness leaves. */
-function cpuUse(cpu: number, { first, last }: Window): CpuUse {
-  const spent = last.ticks.get(cpu)!.map((ticks, column) => ticks - (first.ticks.get(cpu)?.[column] ?? 0));
-  const [user = 0, nice = 0, system = 0, idle = 0, iowait = 0, irq = 0, softirq = 0, steal = 0] = spent;
-  const elapsed = (last.seconds - first.seconds) * TICKS_PER_SECOND;
-  const busy = Math.max(0, 1 - (idle + iowait + steal) / elapsed);
-  const sampled = user + nice + system + irq + softirq || 1;
-  const round = (share: number): number => Number(share.toFixed(4));
+function sampledRates(samples: Sample[], cpus: readonly number[], softnetDrops: number): Rates | undefined {
+  const [first, last] = [samples[0], samples.at(-1)];
+  if (!first || !last || last.seconds <= first.seconds) return undefined;
+  const elapsed = last.seconds - first.seconds;
+  const runnable = samples.map((sample) => sample.runnable).sort((a, b) => a - b);
   return {
-    cpu,
-    busy: round(busy),
-    user: round((busy * (user + nice)) / sampled),
-    system: round((busy * system) / sampled),
-    interrupt: round((busy * (irq + softirq)) / sampled),
-    steal: round(Math.min(1, steal / elapsed)),
+    cpus: cpuUse(cpus, first, last),
+    runnableTasks: runnable[(runnable.length - 1) >> 1],
+    contextSwitchesPerSecond: Math.round((last.contextSwitches - first.contextSwitches) / elapsed),
+    interruptsPerSecond: Math.round((last.interrupts - first.interrupts) / elapsed),
+    softnetDrops,
+    packetRates: growth(first.packets, last.packets, 1 / elapsed),
+    ...(samples.length > 2 && { series: seriesOf(samples, cpus) }),
   };
 }
 
-function queueUse(
-  name: string,
-  before: InterfaceSnapshot | undefined,
-  after: InterfaceSnapshot,
-  toRate: number,
-): QueueUse[] {
-  const counted = [...growth(before?.statistics, after.statistics, toRate)].flatMap(([statistic, rate]) => {
-    const found = QUEUE_PACKETS.map((pattern) => pattern.exec(statistic)?.groups).find(Boolean);
-    return found
-      ? [{ queue: Number(found.queue), way: found.way, rate, isXdp: statistic.includes('xdp') }]
-      : [];
-  });
-  // veth counts only what passes through NAPI, as XDP packets: without GRO its zeros mean "not counted".
-  const usable = counted.filter(({ isXdp }) => !isXdp);
-  const known = usable.length === 0 && counted.some(({ rate }) => rate > 0) ? counted : usable;
-  const rateOf = (queue: number, way: string): number | null => {
-    const found = known.find((entry) => entry.queue === queue && entry.way === way);
-    return found ? Math.round(found.rate) : null;
-  };
-  const queues = new Set([...counted.map(({ queue }) => queue), ...after.interrupts.keys()]);
-  return [...queues]
-    .sort((a, b) => a - b)
-    .map((queue) => ({
-      interface: name,
-      queue,
-      receivedPacketsPerSecond: rateOf(queue, 'rx'),
-      sentPacketsPerSecond: rateOf(queue, 'tx'),
-      interruptsPerSecond: Object.fromEntries(
-        [...growth(before?.interrupts.get(queue), after.interrupts.get(queue), toRate)]
-          .filter(([, rate]) => rate > 0)
-          .map(([cpu, rate]) => [cpu, Math.round(rate)]),
-      ),
-    }));
+function namespaceRates(before: Snapshot, after: Snapshot, seconds: number): Rates | undefined {
+  if (after.packets.size === 0) return undefined;
+  const packetRates = growth(before.packets, after.packets, 1 / seconds);
+  return { cpus: [], contextSwitchesPerSecond: 0, interruptsPerSecond: 0, softnetDrops: 0, packetRates };
 }
 
-function allowancesExceeded(before: Snapshot, after: Snapshot): Record<string, number> {
+export function allowancesExceeded(before: Snapshot, after: Snapshot): Record<string, number> {
   const totals: Record<string, number> = {};
   for (const [name, { statistics }] of after.interfaces) {
     for (const [statistic, count] of growth(before.interfaces.get(name)?.statistics, statistics)) {

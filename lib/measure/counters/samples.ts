@@ -1,6 +1,9 @@
-import { sum } from '../../sum';
+import { parseDevices, parseTcp } from './network';
+import { TICKS_PER_SECOND } from './processes';
+import { growth, numbersIn, sumOf } from './text';
+import type { CounterStep, CpuUse } from './types';
 
-/** One reading of /proc/stat and /proc/net/dev, as userdata/trial/counters.sh takes them during the load. */
+/** One cheap reading, as userdata/trial/counters.sh takes them during the load. */
 export interface Sample {
   readonly seconds: number;
   /** By CPU number: ticks in the order of /proc/stat's columns. */
@@ -11,27 +14,7 @@ export interface Sample {
   readonly runnable: number;
   /** Received and sent, by interface. */
   readonly packets: ReadonlyMap<string, number>;
-}
-
-export interface Window {
-  readonly first: Sample;
-  readonly last: Sample;
-}
-
-const RECEIVED_PACKETS_COLUMN = 1;
-const SENT_PACKETS_COLUMN = 9;
-
-export const numbersIn = (text: string): number[] => text.trim().split(/\s+/).map(Number);
-
-/** Packets by interface from lines of /proc/net/dev. Loopback carries none of the load. */
-export function parsePackets(text: string): Map<string, number> {
-  const rows = [...text.matchAll(/^(?:net)?\s*([^\s:]+):([\d ]+)$/gm)].filter(([, name]) => name !== 'lo');
-  return new Map(
-    rows.map(([, name = '', columns = '']) => {
-      const counts = numbersIn(columns);
-      return [name, (counts[RECEIVED_PACKETS_COLUMN] ?? 0) + (counts[SENT_PACKETS_COLUMN] ?? 0)];
-    }),
-  );
+  readonly tcp: ReadonlyMap<string, number>;
 }
 
 export function parseSamples(text: string): Sample[] {
@@ -49,44 +32,50 @@ export function parseSamples(text: string): Sample[] {
       contextSwitches: Number(/^ctxt (\d+)/m.exec(block)?.[1] ?? 0),
       interrupts: Number(/^intr (\d+)/m.exec(block)?.[1] ?? 0),
       runnable: Number(/^procs_running (\d+)/m.exec(block)?.[1] ?? 1) - 1,
-      packets: parsePackets((block.match(/^net .*$/gm) ?? []).join('\n')),
+      packets: parseDevices(block, 'packets'),
+      tcp: parseTcp(block),
     }));
 }
 
-export const sumOf = (values: Iterable<number>): number => sum([...values]);
+const round = (share: number): number => Number(share.toFixed(4));
 
-function packetRate({ first, last }: Window): number {
-  const packets = sumOf(last.packets.values()) - sumOf(first.packets.values());
-  return last.seconds > first.seconds ? packets / (last.seconds - first.seconds) : 0;
-}
-
-/**
- * The stretch in which the load was measured: the last `seconds` of heavy traffic. It is found from the
- * packets, because two hosts' clocks need not agree. Undefined when no load arrived.
- */
-export function measuredWindow(samples: readonly Sample[], seconds: number): Window | undefined {
-  const steps = samples.slice(1).map((last, index): Window => ({ first: samples[index]!, last }));
-  const threshold = typicalRate(steps, seconds) / 2;
-  const loaded = steps.filter((step) => packetRate(step) > threshold);
-
-  // A lone burst after the load, such as the next command arriving, is not its end.
-  const isInRun = (step: Window, index: number): boolean => loaded[index - 1]?.last === step.first;
-  const end = loaded.filter(isInRun).at(-1) ?? loaded.at(-1);
-  if (!end) return undefined;
-
-  // The load stopped somewhere in its last step, so that step is left out, as is any of the warm-up.
-  const whole = loaded.filter(({ first, last }) => {
-    return first.seconds >= end.last.seconds - seconds && last.seconds <= end.first.seconds;
+/** A tickless kernel times idleness exactly but only samples the rest, so `busy` is what idleness leaves. */
+export function cpuUse(cpus: readonly number[], first: Sample, last: Sample): CpuUse[] {
+  const elapsed = (last.seconds - first.seconds) * TICKS_PER_SECOND;
+  return cpus.flatMap((cpu) => {
+    const spent = last.ticks.get(cpu)?.map((ticks, column) => ticks - (first.ticks.get(cpu)?.[column] ?? 0));
+    if (!spent) return [];
+    const [user = 0, nice = 0, system = 0, idle = 0, iowait = 0, irq = 0, softirq = 0, steal = 0] = spent;
+    const busy = Math.max(0, 1 - (idle + iowait + steal) / elapsed);
+    const sampled = user + nice + system + irq + softirq || 1;
+    return {
+      cpu,
+      busy: round(busy),
+      user: round((busy * (user + nice)) / sampled),
+      system: round((busy * system) / sampled),
+      interrupt: round((busy * (irq + softirq)) / sampled),
+      steal: round(Math.min(1, steal / elapsed)),
+    };
   });
-  return whole.length > 0 ? { first: whole[0]!.first, last: whole.at(-1)!.last } : end;
 }
 
-/** The rate that the busiest half of the measured time reaches. */
-function typicalRate(steps: readonly Window[], seconds: number): number {
-  let covered = 0;
-  for (const step of [...steps].sort((a, b) => packetRate(b) - packetRate(a))) {
-    covered += step.last.seconds - step.first.seconds;
-    if (covered >= seconds / 2) return packetRate(step);
-  }
-  return 0;
+export function seriesOf(samples: readonly Sample[], cpus: readonly number[]): CounterStep[] {
+  return samples.slice(1).flatMap((last, index) => {
+    const first = samples[index]!;
+    if (last.seconds <= first.seconds) return [];
+    const perSecond = 1 / (last.seconds - first.seconds);
+    const uses = cpuUse(cpus, first, last);
+    const mean = (part: keyof CpuUse): number => round(sumOf(uses.map((use) => use[part])) / uses.length);
+    const tcp = growth(first.tcp, last.tcp, perSecond);
+    return {
+      seconds: Number((last.seconds - samples[0]!.seconds).toFixed(2)),
+      user: mean('user'),
+      system: mean('system'),
+      interrupt: mean('interrupt'),
+      steal: mean('steal'),
+      packetsPerSecond: Math.round(sumOf(growth(first.packets, last.packets, perSecond).values())),
+      connectionsPerSecond: Math.round(tcp.get('PassiveOpens') ?? 0),
+      retransmitsPerSecond: Math.round(tcp.get('RetransSegs') ?? 0),
+    };
+  });
 }

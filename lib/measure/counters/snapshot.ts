@@ -1,4 +1,6 @@
-import { numbersIn, parsePackets, sumOf } from './samples';
+import * as network from './network';
+import { parseProcesses, type ProcessSnapshot, stallSeconds } from './processes';
+import { namedNumbers, numbersIn, splitSections, sumOf } from './text';
 
 export interface InterfaceSnapshot {
   /** `ethtool --statistics`, by name. */
@@ -7,73 +9,96 @@ export interface InterfaceSnapshot {
   readonly interrupts: ReadonlyMap<number, ReadonlyMap<number, number>>;
 }
 
-/** The counters that userdata/trial/counters.sh reads before and after the load. */
-export interface Snapshot {
+/** What `counters_snapshot` of userdata/trial/counters.sh read at one moment. */
+export interface Snapshot extends ProcessSnapshot {
+  readonly seconds: number;
+
+  // Of the watched network namespace.
   readonly packets: ReadonlyMap<string, number>;
-  readonly softnetDrops: number;
-  readonly retransmits: number;
-  /** The SSM agent's CPU ticks, by process. */
-  readonly agentTicks: ReadonlyMap<string, number>;
+  readonly tcp: ReadonlyMap<string, number>;
+  readonly sysctls: ReadonlyMap<string, string>;
+  readonly listeners: readonly network.Listener[];
+  readonly outgoing: readonly network.Outgoing[];
+  readonly qdiscDrops: ReadonlyMap<string, number>;
+
+  // Of the collector's own, which differs when the server is in a container.
   readonly interfaces: ReadonlyMap<string, InterfaceSnapshot>;
+  readonly overruns: ReadonlyMap<string, number>;
+  /** Of whichever of the two namespaces tracks more connections. */
+  readonly conntrack: { readonly count: number; readonly limit: number };
+
+  // Of the whole kernel.
+  readonly softnetDrops: number;
+  /** NET_RX softirqs, by CPU number. */
+  readonly receiveSoftirqs: ReadonlyMap<number, number>;
+  readonly memoryStallSeconds?: number;
+  readonly files: { readonly open: number; readonly limit: number };
+
+  /** The programs that the collector could not run. */
+  readonly failed: readonly string[];
 }
 
 export function parseSnapshot(text: string): Snapshot {
   const sections = splitSections(text);
   const section = (name: string): string => sections.get(name) ?? '';
-  const named = (pattern: RegExp): string[] => [...sections.keys()].filter((name) => pattern.test(name));
-  const interfaces = named(/^ethtool /).map((heading): [string, InterfaceSnapshot] => {
-    const name = heading.slice('ethtool '.length);
-    const device = section(`device ${name}`).trim().split('/').at(-1) ?? '';
-    const interrupts = parseInterrupts(section('/proc/interrupts'), [name, device]);
-    return [name, { statistics: parseStatistics(section(heading)), interrupts }];
-  });
+  const watched = (file: string): string =>
+    [...sections].find(([name]) => new RegExp(`^/proc/\\w+/net/${file}$`).test(name))?.[1] ?? '';
+  const sysctls = network.parseSysctls(section('sysctls'));
+  const conntrack = (name: string): number =>
+    Math.max(
+      Number(section(`/proc/sys/net/netfilter/nf_conntrack_${name}`)),
+      Number(sysctls.get(`net.netfilter.nf_conntrack_${name}`) ?? 0),
+    );
+  const [openFiles = 0, , fileLimit = Infinity] = numbersIn(section('/proc/sys/fs/file-nr'));
   return {
-    packets: parsePackets(section('/proc/net/dev')),
+    ...parseProcesses(sections),
+    seconds: parseFloat(section('clock').slice('at '.length)),
+    packets: network.parseDevices(watched('dev'), 'packets'),
+    tcp: network.parseTcp(watched('snmp') + watched('netstat')),
+    sysctls,
+    listeners: network.parseListeners(section('listeners')),
+    outgoing: network.parseOutgoing(section('outgoing')),
+    qdiscDrops: network.parseQdiscDrops(section('qdiscs')),
+    interfaces: parseInterfaces(sections),
+    overruns: network.parseDevices(section('/proc/net/dev'), 'overruns'),
+    conntrack: { count: conntrack('count'), limit: conntrack('max') },
     softnetDrops: parseSoftnetDrops(section('/proc/net/softnet_stat')),
-    retransmits: parseRetransmits(section('/proc/net/snmp')),
-    agentTicks: new Map(named(/^\/proc\/\d+\/stat$/).map((name) => [name, processTicks(section(name))])),
-    interfaces: new Map(interfaces),
+    receiveSoftirqs: parseCpuTable(section('/proc/softirqs')).get('NET_RX') ?? new Map(),
+    memoryStallSeconds: stallSeconds(section('/proc/pressure/memory')),
+    files: { open: openFiles, limit: fileLimit },
+    failed: [...new Set([...text.matchAll(/^failed: (\w+)$/gm)].map(([, program = '']) => program))],
   };
 }
 
-function splitSections(text: string): Map<string, string> {
-  const sections = [...text.matchAll(/^==> (.+) <==\n((?:(?!==> ).*\n?)*)/gm)];
-  return new Map(sections.map(([, name = '', body = '']) => [name, body]));
+function parseInterfaces(sections: ReadonlyMap<string, string>): Map<string, InterfaceSnapshot> {
+  const byIrq = parseCpuTable(sections.get('/proc/interrupts') ?? '');
+  const names = [...sections.keys()].flatMap((heading) => /^ethtool (.+)/.exec(heading)?.[1] ?? []);
+  return new Map(
+    names.map((name) => {
+      const interrupts = new Map<number, Map<number, number>>();
+      for (const [, queue, irq = ''] of (sections.get(`irqs ${name}`) ?? '').matchAll(/^(\d+) (\d+)$/gm)) {
+        const byCpu = interrupts.get(Number(queue)) ?? new Map<number, number>();
+        for (const [cpu, count] of byIrq.get(irq) ?? []) byCpu.set(cpu, (byCpu.get(cpu) ?? 0) + count);
+        interrupts.set(Number(queue), byCpu);
+      }
+      return [name, { statistics: namedNumbers(sections.get(`ethtool ${name}`) ?? ''), interrupts }];
+    }),
+  );
 }
 
-function parseStatistics(text: string): Map<string, number> {
-  const rows = [...text.matchAll(/^\s+(\S+): (\d+)$/gm)];
-  return new Map(rows.map(([, name = '', count]) => [name, Number(count)]));
-}
-
-/** `owners` are what the interface's interrupts may be named after: itself, or its virtio device. */
-function parseInterrupts(text: string, owners: readonly string[]): Map<number, Map<number, number>> {
+/** /proc/interrupts or /proc/softirqs: by each row's label, then by CPU number. */
+function parseCpuTable(text: string): Map<string, Map<number, number>> {
   const [heading = '', ...lines] = text.split('\n');
   const cpus = [...heading.matchAll(/CPU(\d+)/g)].map(([, cpu]) => Number(cpu));
-  const queues = new Map<number, Map<number, number>>();
-  for (const line of lines) {
-    const [, owner = '', queue] = /(\S+?)-(?:Tx-Rx-|TxRx-|rx-|tx-|input\.|output\.)(\d+)$/.exec(line) ?? [];
-    if (!owner || !owners.includes(owner)) continue;
-    const counts = numbersIn(line).slice(1);
-    const earlier = queues.get(Number(queue));
-    const entries = cpus.map(
-      (cpu, column) => [cpu, (counts[column] ?? 0) + (earlier?.get(cpu) ?? 0)] as const,
-    );
-    queues.set(Number(queue), new Map(entries));
-  }
-  return queues;
+  return new Map(
+    lines.map((line) => {
+      const [label = '', rest = ''] = line.trim().split(':');
+      const counts = numbersIn(rest);
+      return [label, new Map(cpus.map((cpu, column) => [cpu, counts[column] ?? 0]))];
+    }),
+  );
 }
 
 function parseSoftnetDrops(text: string): number {
   return sumOf([...text.matchAll(/^\w+ (\w+)/gm)].map(([, dropped = '']) => parseInt(dropped, 16)));
-}
-
-function parseRetransmits(text: string): number {
-  const [names = [], counts = []] = (text.match(/^Tcp: .*$/gm) ?? []).map((line) => line.split(' '));
-  return Number(counts[names.indexOf('RetransSegs')] ?? 0);
-}
-
-/** utime and stime, counted from after the name, which may hold spaces. */
-function processTicks(stat: string): number {
-  return sumOf(numbersIn(stat.slice(stat.lastIndexOf(')') + 1)).slice(11, 13));
 }
