@@ -1,16 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { applyTuning, type HostStatus, readFacts, readStatus, revertLab } from '../labs/engine';
 import type { Lab } from '../labs/lab';
-import { sum } from '../sum';
 import { bootTweaks, parseTuning } from '../tuning';
 import type { Testbed, TestbedDescription } from './testbed';
 import { Equipment } from './trial/equipment';
-import { digestSettings } from './trial/judge';
-import { startProblems } from './trial/problems';
-import { TrialRunner } from './trial/runner';
-
-/** A throttled host needs longer than usual to earn its burst credit back. */
-const THROTTLED_REST_FACTOR = 4;
+import { Rounds } from './trial/rounds';
+import { hideSecrets } from './workload';
 
 export interface TestbedOptions {
   readonly onProgress?: (message: string) => void;
@@ -22,57 +16,39 @@ export async function openTestbed(
   { onProgress = () => {} }: TestbedOptions = {},
 ): Promise<Testbed> {
   const description = await describeLab(lab);
-  const equipment = new Equipment(lab, onProgress);
-  const runner = new TrialRunner(lab, description.hosts, equipment);
-  const { restSeconds, rebootSeconds } = lab.identity;
-  let restedAt = 0;
+  const rounds = new Rounds(lab, new Equipment(lab, onProgress, description.hosts));
+  const { rebootSeconds } = lab.identity;
   const testbed: Testbed = {
     description,
     bootGroup: (tuning) => (rebootSeconds > 0 ? bootTweaks(parseTuning(tuning)).join() : ''),
 
     async reboot(tuning, signal) {
-      runner.forgetClientSettings();
+      rounds.places.forget();
       await lab.lease?.(rebootSeconds);
-      requireConverged(await applyTuning(lab, tuning, { reboot: 'always', onProgress, signal }));
+      const statuses = await applyTuning(lab, tuning, { reboot: 'always', onProgress, signal });
+      // A tuning that fails does so again in its arm's trial, and loses only that arm.
+      if (statuses[lab.server.name]?.state !== 'failed') requireConverged(statuses);
     },
 
-    async readBack({ tuning, server }, signal) {
-      runner.forgetClientSettings();
-      const { hostServer } = await equipment.workload(server);
-      const status = (await applyTuning(lab, tuning, { server: hostServer, reboot: 'never', signal }))
-        .server!;
-      return {
-        tweaks: status.tweaks,
-        settingsDigest: digestSettings(status),
-        problems: startProblems(status),
-      };
-    },
+    readBack: (spec, signal) => rounds.readBack(spec, signal).then(hideSecrets, rethrowWithoutSecrets),
+    forecastRound: (specs, options) => rounds.forecast(specs, options),
 
-    forecastRound: (specs) => ({
-      method: 'whole',
-      seconds: sum(specs.map(({ shape }) => shape.warmupSeconds + shape.durationSeconds + restSeconds)),
-    }),
-
-    async *runRound(specs, { signal, wholeTrialsBecause: reason }) {
-      for (const [index, spec] of specs.entries()) {
-        const started = performance.now();
-        const { result, files } = await testbed.runTrial(spec, signal);
-        const seconds = (performance.now() - started) / 1000;
-        yield { index, seconds, files, result: { ...result, method: { kind: 'whole', reason } } };
+    async *runRound(specs, options) {
+      try {
+        for await (const trial of rounds.run(specs, options)) yield hideSecrets(trial);
+      } catch (error) {
+        rethrowWithoutSecrets(error);
       }
     },
 
     async runTrial(spec, signal) {
-      await sleep(Math.max(0, restedAt - Date.now()), undefined, { signal });
-      const outcome = await runner.run(spec, signal);
-      const factor = outcome.result.limiter === 'network-allowance' ? THROTTLED_REST_FACTOR : 1;
-      restedAt = Date.now() + restSeconds * factor * 1000;
-      return outcome;
+      for await (const trial of testbed.runRound([spec], { seed: '', signal })) return trial;
+      throw new Error('The round gave no trial.');
     },
 
     async restore(tuning = description.status.tuning, found = description.status.server) {
       const server = found ?? undefined;
-      runner.forgetClientSettings();
+      rounds.places.forget();
       const wasUntouched = tuning === 'stock' && !server;
       requireConverged(
         await (wasUntouched
@@ -82,6 +58,10 @@ export async function openTestbed(
     },
   };
   return testbed;
+}
+
+function rethrowWithoutSecrets(error: unknown): never {
+  throw hideSecrets(error);
 }
 
 function requireConverged(statuses: Readonly<Record<string, HostStatus>>): void {

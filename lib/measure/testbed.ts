@@ -1,6 +1,6 @@
 import type { HostFacts, HostStatus } from '../labs/engine/status';
 import type { LabIdentity } from '../labs/lab';
-import type { ReadBack, TrialMethod, TrialOutcome, TrialSpec } from './trial';
+import type { ReadBack, ServerSpec, TrialMethod, TrialOutcome, TrialSpec } from './trial';
 
 export interface TestbedDescription {
   readonly lab: LabIdentity;
@@ -45,8 +45,8 @@ export interface Testbed {
   bootGroup(tuning: string): string;
   /** Converges to the tuning and boots afresh, whether or not a setting needs it. */
   reboot(tuning: string, signal?: AbortSignal): Promise<void>;
-  /** Applies the tuning and starts the server, but sends no load and never reboots. */
-  readBack(spec: Pick<TrialSpec, 'tuning' | 'server' | 'knobs'>, signal?: AbortSignal): Promise<ReadBack>;
+  /** Applies the tuning and starts the server, and builds the load tool, but sends no load and never reboots. */
+  readBack(spec: ServerSpec & { readonly load?: string }, signal?: AbortSignal): Promise<ReadBack>;
   /** A guess, made without asking the hosts. */
   forecastRound(specs: readonly TrialSpec[], options: Omit<RoundOptions, 'seed'>): RoundForecast;
   /**

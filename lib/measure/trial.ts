@@ -1,6 +1,10 @@
 import type { TweakStatus } from '../labs/engine/status';
 import type { Topology } from '../tuning';
+import type { HostCounters } from './counters/types';
 import type { Measurement } from './measurement';
+import type { WorkloadChoice } from './workload/types';
+
+export type { CpuUse, HostCounters, QueueUse } from './counters/types';
 
 /** How hard and how long to push. What to send belongs to the workload. */
 export interface LoadShape {
@@ -23,55 +27,16 @@ export interface LoadShape {
   readonly topology?: Topology;
 }
 
-export interface TrialSpec {
+export interface TrialSpec extends WorkloadChoice {
   readonly tuning: string;
-  /** A built-in or ready server's name, or the path of a workload file. */
-  readonly server: string;
-  /** Values for the workload's own settings. Default: those of its file. */
-  readonly knobs?: Readonly<Record<string, string>>;
   readonly load: string;
   readonly shape: LoadShape;
   /** Runs under perf, on a build without inlining. Such a trial is never scored. */
   readonly profile?: boolean;
 }
 
-/** Shares of one CPU's time, from 0 to 1. `busy` is user, system and interrupt together. */
-export interface CpuUse {
-  readonly cpu: number;
-  readonly busy: number;
-  readonly user: number;
-  readonly system: number;
-  readonly interrupt: number;
-  readonly steal: number;
-}
-
-export interface QueueUse {
-  readonly interface: string;
-  readonly queue: number;
-  /** Null where the driver does not count them. */
-  readonly receivedPacketsPerSecond: number | null;
-  readonly sentPacketsPerSecond: number | null;
-  /** By CPU number; empty for a queue without an interrupt. */
-  readonly interruptsPerSecond: Readonly<Record<string, number>>;
-}
-
-export interface HostCounters {
-  readonly cpus: readonly CpuUse[];
-  /** The median, on the host's whole kernel. */
-  readonly runnableTasks?: number;
-  readonly contextSwitchesPerSecond: number;
-  readonly interruptsPerSecond: number;
-  /** Received and sent, by interface. */
-  readonly packetsPerSecond: Readonly<Record<string, number>>;
-  readonly queues: readonly QueueUse[];
-  /** These four are totals over the trial, warm-up included. */
-  readonly packets: number;
-  readonly softnetDrops: number;
-  readonly retransmits: number;
-  readonly allowancesExceeded: Readonly<Record<string, number>>;
-  /** What the SSM agent used over the trial, where one runs. */
-  readonly agentCpuSeconds?: number;
-}
+/** What a spec asks of the server's host. */
+export type ServerSpec = Omit<TrialSpec, 'load' | 'shape'>;
 
 export interface Finding {
   /** A stable name for the check, such as `client-bound`. */
@@ -93,7 +58,8 @@ export interface Problem extends Finding {
 }
 
 export type TrialMethod =
-  | { readonly kind: 'turns'; readonly turns: number; readonly turnSeconds: number }
+  /** A large round is split, and only arms with the same `batch` took turns with each other. */
+  | { readonly kind: 'turns'; readonly turns: number; readonly turnSeconds: number; readonly batch?: number }
   /** `reason` completes "The arms could not take turns, because …". It is absent when an arm ran alone. */
   | { readonly kind: 'whole'; readonly reason?: string };
 
@@ -121,6 +87,8 @@ export interface TrialResult {
     readonly server: number;
     readonly client: number;
     readonly total: number;
+    /** By name. They are in none of the other figures. */
+    readonly services?: Readonly<Record<string, number>>;
   } | null;
   readonly limiter: Limiter | null;
   /** The server's tweaks as read back, never as asked for. */

@@ -128,9 +128,9 @@ counters_cgroups() {
   [[ -r /proc/$1/cgroup ]] || return 0
   while IFS=: read -r _ controllers path; do
     case ,$controllers, in
-      ,,) root=/sys/fs/cgroup ;;
-      *,cpu,*) root=/sys/fs/cgroup/cpu ;;
-      *) continue ;;
+    ,,) root=/sys/fs/cgroup ;;
+    *,cpu,*) root=/sys/fs/cgroup/cpu ;;
+    *) continue ;;
     esac
     path=${path%/}
     while :; do

@@ -48,10 +48,19 @@ export class LocalHost implements Host {
   /** What this machine runs to have the host run `command`. */
   commandLine(command: readonly string[], { online, link }: RunOptions = {}): string[] {
     const { sandbox, layout, workDir } = this;
-    const network = link === undefined ? layout.network : (layout.links?.[link] ?? layout.network);
-    const place = [join(sandbox.folder, `${network}.pid`), workDir, layout.cpus.join()];
+    const place = [`${this.networkFile(link)}.pid`, workDir, layout.cpus.join()];
     const script = packagePath('userdata', 'local', 'enter.sh');
     return [...sandbox.enter, 'bash', script, ...place, online ? 'online' : 'offline', ...command];
+  }
+
+  launcher(link?: number): string[] {
+    return [
+      'nsenter',
+      `--net=${this.networkFile(link)}.net`,
+      'taskset',
+      '--cpu-list',
+      this.layout.cpus.join(),
+    ];
   }
 
   async run(command: readonly string[], options: RunOptions = {}): Promise<RunResult> {
@@ -71,6 +80,12 @@ export class LocalHost implements Host {
 
   async get(path: string): Promise<Buffer> {
     return readFile(this.reach(path));
+  }
+
+  /** Without its ending: `.pid` names the process that holds the namespace, and `.net` is the namespace. */
+  private networkFile(link?: number): string {
+    const { network, links } = this.layout;
+    return join(this.sandbox.folder, link === undefined ? network : (links?.[link] ?? network));
   }
 
   private reach(path: string): string {

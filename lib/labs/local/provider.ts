@@ -1,14 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { loadavg } from 'node:os';
+import { join } from 'node:path';
 import { messageOf } from '../../errors';
 import { settle } from '../../settle';
 import { findHost } from '../find-host';
 import type { Check, Lab, LabOptions, LabProvider } from '../lab';
 import { LocalHost } from './host';
-import { layOut } from './layout';
+import { layOut, type Layout } from './layout';
 import { checkEssentials, isInstalled, usableCores } from './machine';
-import { openSandbox } from './sandbox';
+import { openSandbox, type Sandbox, wire } from './sandbox';
 
 /** Half a CPU of other work is enough to widen every interval. */
 const QUIET_LOAD = 0.5;
@@ -25,30 +26,38 @@ async function open({ name, flags }: LabOptions): Promise<LocalLab> {
   if (problem) throw new Error(problem.detail);
 
   const layout = layOut(flags, usableCores());
-  const sandbox = await openSandbox(layout);
-  const server = new LocalHost(sandbox, layout.server);
-  const clients = layout.clients.map((client) => new LocalHost(sandbox, client));
+  const sandbox = await openSandbox();
+  const identity = {
+    kind: 'local',
+    name,
+    emulated: false,
+    sharedKernel: true,
+    pricePerHour: null,
+    restSeconds: 0,
+    rebootSeconds: 0,
+  } as const;
+  let copies = 0;
+  const copy = async (): Promise<Lab> => {
+    const folder = join(sandbox.folder, `copy-${++copies}`);
+    return { identity, ...(await makeHosts({ ...sandbox, folder }, layout)), close: async () => {} };
+  };
   try {
-    await settle([server, ...clients].map((host) => host.configure()));
+    return { identity, ...(await makeHosts(sandbox, layout)), copy, close: sandbox.close };
   } catch (error) {
     await sandbox.close();
     throw error;
   }
-  return {
-    identity: {
-      kind: 'local',
-      name,
-      emulated: false,
-      sharedKernel: true,
-      pricePerHour: null,
-      restSeconds: 0,
-      rebootSeconds: 0,
-    },
-    server,
-    clients,
-    serverAddresses: layout.serverAddresses,
-    close: sandbox.close,
-  };
+}
+
+async function makeHosts(
+  sandbox: Sandbox,
+  layout: Layout,
+): Promise<Pick<LocalLab, 'server' | 'clients' | 'serverAddresses'>> {
+  const server = new LocalHost(sandbox, layout.server);
+  const clients = layout.clients.map((client) => new LocalHost(sandbox, client));
+  await wire(sandbox, layout);
+  await settle([server, ...clients].map((host) => host.configure()));
+  return { server, clients, serverAddresses: layout.serverAddresses };
 }
 
 async function doctor({ flags }: LabOptions): Promise<Check[]> {

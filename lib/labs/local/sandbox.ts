@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { cacheDir, packagePath } from '../../paths';
+import { runProcess } from '../run-process';
 import type { Layout } from './layout';
 import { hostPath, isRoot, outerNamespaces } from './machine';
 
@@ -18,11 +19,10 @@ export interface Sandbox {
   close(): Promise<void>;
 }
 
-export async function openSandbox({ server, serverAddresses }: Layout): Promise<Sandbox> {
+export async function openSandbox(): Promise<Sandbox> {
   const folder = join(cacheDir(), 'local');
   mkdirSync(folder, { recursive: true });
-  const queues = String(Math.max(2, server.cpus.length));
-  const script = ['bash', packagePath('userdata', 'local', 'hold.sh'), folder, queues, ...serverAddresses];
+  const script = ['bash', packagePath('userdata', 'local', 'hold.sh'), folder];
   // Detached, so that Ctrl-C reaches the command alone and it can still talk to its hosts.
   const holder = spawn('unshare', [...outerNamespaces(), ...script], {
     detached: true,
@@ -32,11 +32,7 @@ export async function openSandbox({ server, serverAddresses }: Layout): Promise<
   holder.stderr.on('data', (text: Buffer) => (complaint += text));
   const ended = once(holder, 'close');
   const isReady = await Promise.race([once(holder.stdout, 'data').then(() => true), ended.then(() => false)]);
-  if (!isReady) {
-    throw new Error(
-      `The local lab could not start: ${complaint.trim()}\n\`tunelab doctor\` checks its needs.`,
-    );
-  }
+  if (!isReady) throw startFailure(complaint);
 
   const namespaces = `/proc/${holder.pid}/ns`;
   const user = isRoot() ? [] : [`--user=${namespaces}/user`, '--preserve-credentials'];
@@ -51,3 +47,14 @@ export async function openSandbox({ server, serverAddresses }: Layout): Promise<
     },
   };
 }
+
+/** Makes the layout's network namespaces and links, and notes them in the sandbox's folder. */
+export async function wire({ enter, folder }: Sandbox, { server, serverAddresses }: Layout): Promise<void> {
+  const queues = String(Math.max(2, server.cpus.length));
+  const script = ['bash', packagePath('userdata', 'local', 'wire.sh'), folder, queues, ...serverAddresses];
+  const { exitCode, stderr } = await runProcess([...enter, ...script], { env: { PATH: hostPath() } });
+  if (exitCode !== 0) throw startFailure(stderr);
+}
+
+const startFailure = (cause: string): Error =>
+  new Error(`The local lab could not start: ${cause.trim()}\n\`tunelab doctor\` checks its needs.`);

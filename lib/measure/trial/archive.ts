@@ -1,42 +1,80 @@
 import { once } from 'node:events';
-import { Parser, type ReadEntry } from 'tar';
+import { gzipSync } from 'node:zlib';
+import { Header, Parser, type ReadEntry } from 'tar';
 import { readCounters } from '../counters';
 import type { HostCounters } from '../trial';
 
-/** What one host sent back from a trial. */
+const BLOCK = 512;
+
+/** Contents by path. */
+export type Files = Readonly<Record<string, Buffer | string>>;
+
+export function inFolder(folder: string | number, files: Files): Files {
+  return Object.fromEntries(Object.entries(files).map(([path, content]) => [`${folder}/${path}`, content]));
+}
+
+export function tarOf(files: Files): Buffer {
+  const entries = Object.entries(files).flatMap(([path, text]) => {
+    const [content, header] = [Buffer.from(text), Buffer.alloc(BLOCK)];
+    new Header({ path, mode: 0o600, size: content.length, type: 'File', mtime: new Date(1000) }).encode(
+      header,
+    );
+    return [header, content, Buffer.alloc((BLOCK - (content.length % BLOCK)) % BLOCK)];
+  });
+  return Buffer.concat([...entries, Buffer.alloc(2 * BLOCK)]);
+}
+
+/** What one host sent back from a step of a trial. */
 export class Archive {
-  private constructor(
-    readonly packed: Buffer,
-    private readonly files: ReadonlyMap<string, Buffer>,
-  ) {}
+  constructor(readonly files: Readonly<Record<string, Buffer>> = {}) {}
 
   static async unpack(packed: Buffer): Promise<Archive> {
-    const files = new Map<string, Buffer>();
+    const files: Record<string, Buffer> = {};
     const onReadEntry = (entry: ReadEntry): void => {
       const chunks: Buffer[] = [];
       entry.on('data', (chunk: Buffer) => chunks.push(chunk));
-      entry.on('end', () => entry.type === 'File' && files.set(entry.path, Buffer.concat(chunks)));
+      entry.on('end', () => entry.type === 'File' && (files[entry.path] = Buffer.concat(chunks)));
     };
     const parser = new Parser({ strict: true, onReadEntry });
     const ended = once(parser, 'end');
     parser.end(packed);
     await ended;
-    return new Archive(packed, files);
+    return new Archive(files);
+  }
+
+  pack(): Buffer {
+    return gzipSync(tarOf(this.files), { level: 1 });
+  }
+
+  has(name: string): boolean {
+    return name in this.files;
   }
 
   /** Empty when the host left no such file. */
   text(name: string): string {
-    return this.files.get(name)?.toString() ?? '';
+    return this.files[name]?.toString() ?? '';
   }
 
-  /** By their names within the folder. */
-  folder(name: string): Record<string, Buffer> {
-    const inside = [...this.files].filter(([path]) => path.startsWith(`${name}/`));
-    return Object.fromEntries(inside.map(([path, content]) => [path.slice(name.length + 1), content]));
+  folder(name: string | number): Archive {
+    const prefix = `${name}/`;
+    const inside = Object.entries(this.files).filter(([path]) => path.startsWith(prefix));
+    return new Archive(
+      Object.fromEntries(inside.map(([path, content]) => [path.slice(prefix.length), content])),
+    );
+  }
+
+  /** The files that are in no folder, together with the other's. */
+  topWith(other: Archive): Archive {
+    const top = Object.entries(this.files).filter(([path]) => !path.includes('/'));
+    return new Archive({ ...Object.fromEntries(top), ...other.files });
   }
 
   counters(cpus: readonly number[], seconds: number): HostCounters | undefined {
-    const [before, after] = [this.text('counters-before.txt'), this.text('counters-after.txt')];
-    return readCounters({ before, samples: this.text('samples.txt'), after }, cpus, seconds);
+    const [before = '', during, after = ''] = ['before', 'during', 'after'].map((when) =>
+      this.text(`counters-${when}.txt`),
+    );
+    return after
+      ? readCounters({ before, during, samples: this.text('samples.txt'), after }, cpus, seconds)
+      : undefined;
   }
 }

@@ -1,20 +1,22 @@
 import { messageOf, UsageError } from '../../errors';
+import { statusOf } from '../../labs/engine/read';
 import type { Host } from '../../labs/lab';
-import { planFor, planText } from '../../tuning';
+import { settle } from '../../settle';
+import { clientPlan, planText } from '../../tuning';
 import type { Invocation } from '../load-tools';
 import type { LoadShape } from '../trial';
 import type { Archive } from './archive';
+import type { Equipment } from './equipment';
 import type { ClientEvidence } from './evidence';
-import { runLastStep, type TrialPlan } from './step';
+import { originOf, type TrialPlan } from './plan';
 
-/** For tuning the client, and for its commands to travel. */
-const SLACK_SECONDS = 120;
 /** What `timeout` exits with when it had to end the tool, gently or not. */
 const TIMED_OUT = ['124', '137'];
+const PLAN_FILE = 'trial/client.plan';
 
+/** What one client is to run for one arm. */
 export interface ClientOrder {
   readonly host: Host;
-  readonly cpus: readonly number[];
   /** The index of the server's address that it loads. */
   readonly link: number;
   readonly program: string;
@@ -31,47 +33,65 @@ export function shareOf(shape: LoadShape, index: number, clients: number): LoadS
   return { ...shape, connections, rate: shape.rate && (shape.rate * connections) / shape.connections };
 }
 
-export async function sendLoad(
-  { host, link, program, invocation }: ClientOrder,
-  plan: TrialPlan,
-  { tune, startAt }: { readonly tune: boolean; readonly startAt?: number },
-): Promise<Archive> {
-  const words = (args: readonly string[]): string => [program, ...args].map((word) => `${word}\0`).join('');
-  const { args, warmupArgs, files } = invocation;
-  await host.put('trial/load.words', words(args));
-  if (warmupArgs) await host.put('trial/warmup.words', words(warmupArgs));
-  if (tune) await host.put('trial/client.plan', planText(planFor(plan.tuning, 'client')));
-  for (const [name, content] of Object.entries(files)) await host.put(`trial/requests/${name}`, content);
+const linkOf = ({ addresses }: TrialPlan, client: number): number => client % addresses.length;
 
-  const job = {
-    tune: tune && !host.untuned ? 'yes' : undefined,
-    warms_up: warmupArgs && 'yes',
-    start_at: startAt?.toFixed(3),
-    lifetime: plan.lifetimeSeconds,
+/** Builds the load tool if need be, and refuses a load that it cannot make. */
+export function orderLoad(
+  plan: TrialPlan,
+  equipment: Equipment,
+  { turns, signal }: { readonly turns: boolean; readonly signal?: AbortSignal },
+): Promise<ClientOrder[]> {
+  const { tool, workload, spec, clients } = plan;
+  const order = async (host: Host, index: number): Promise<ClientOrder> => {
+    const link = linkOf(plan, index);
+    const invocation = tool.invocation({
+      url: originOf(plan, link),
+      workload,
+      shape: shareOf(spec.shape, index, clients.length),
+      threads: spec.shape.threads ?? equipment.cpusOf(host).length,
+      client: { index, count: clients.length },
+      turns,
+    });
+    const program = await equipment.program(host, invocation.recipe ?? tool.name, signal);
+    return { host, link, invocation, program };
   };
-  return runLastStep(host, 'load', job, {
-    timeoutSeconds: plan.lifetimeSeconds + SLACK_SECONDS,
-    link,
-    signal: plan.signal,
-  });
+  return settle(clients.map(order));
 }
 
-export function readClient({ host, cpus }: ClientOrder, archive: Archive, plan: TrialPlan): ClientEvidence {
-  const found = {
-    name: host.name,
-    counters: archive.counters(cpus, plan.spec.shape.durationSeconds),
-    startedAt: Number(archive.text('started.txt')),
+/** Does nothing if the clients already have these settings, as they do after the first trial. */
+export async function tuneClients(plan: TrialPlan, signal?: AbortSignal): Promise<void> {
+  const { place, clients } = plan;
+  const wanted = clientPlan(place.lab.identity.clientTuning);
+  const settings = JSON.stringify([clients.map((_, index) => linkOf(plan, index)), wanted.settings]);
+  if (place.clientSettings === settings) return;
+
+  const tune = async (host: Host, index: number): Promise<void> => {
+    if (host.untuned) return;
+    await host.put(PLAN_FILE, planText(wanted));
+    const result = await host.run(['tunelab-host', 'apply', PLAN_FILE], {
+      link: linkOf(plan, index),
+      signal,
+    });
+    const { state, reason } = statusOf(host, result);
+    if (state === 'failed') throw new Error(`The ${host.name} could not be tuned. ${reason}`);
   };
+  place.clientSettings = undefined;
+  await settle(clients.map(tune));
+  place.clientSettings = settings;
+}
+
+/** The load tool's report, or why there is none. */
+export function readLoad(name: string, archive: Archive, { tool }: TrialPlan): ClientEvidence {
   try {
-    return { ...found, measurement: plan.tool.parse(archive.text('load.out')) };
+    return { name, measurement: tool.parse(archive.text('load.out')) };
   } catch (error) {
     const status = archive.text('load.status').trim();
     const ending = TIMED_OUT.includes(status)
       ? 'was killed or never finished'
       : `exited with status ${status}`;
     return {
-      ...found,
-      failure: `${plan.tool.name} ${ending}. ${archive.text('load.error').trim() || messageOf(error)}`,
+      name,
+      failure: `${tool.name} ${ending}. ${archive.text('load.error').trim() || messageOf(error)}`,
     };
   }
 }

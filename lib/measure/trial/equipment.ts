@@ -1,6 +1,8 @@
 import { messageOf } from '../../errors';
+import { parseCpuList } from '../../labs/cpu-list';
+import type { HostFacts } from '../../labs/engine/status';
 import type { Host, Lab } from '../../labs/lab';
-import { loadWorkload, type Workload } from '../workload';
+import { type Workload, type WorkloadChoice, workloadLoader } from '../workload';
 
 const BUILD_TIMEOUT_SECONDS = 1800;
 
@@ -9,25 +11,36 @@ export class Equipment {
   /** What could not be had, for every result to repeat. */
   readonly notices: string[] = [];
   private readonly programs = new Map<string, string>();
-  private readonly workloads = new Map<string, Workload>();
+  private readonly load = workloadLoader();
+  private readonly installed = new Map<Host, Set<string>>();
 
   constructor(
     private readonly lab: Lab,
     private readonly onProgress: (message: string) => void,
+    private readonly facts: Readonly<Record<string, HostFacts>> = {},
   ) {}
 
-  async workload(server: string): Promise<Workload> {
-    const known = this.workloads.get(server);
-    if (known) return known;
-    const workload = await loadWorkload(server);
-    if (workload.hostServer.startsWith('workload:'))
+  cpusOf(host: Host): number[] {
+    const cpus = parseCpuList(this.facts[host.name]?.cpus ?? '');
+    if (!cpus) throw new Error(`The ${host.name} did not say which CPUs it has. See \`tunelab logs\`.`);
+    return cpus;
+  }
+
+  /** Installed on the host. */
+  async workload(choice: WorkloadChoice, host: Host): Promise<Workload> {
+    const workload = await this.load(choice);
+    const installed = this.installed.get(host) ?? new Set();
+    if (installed.has(workload.hostServer)) return workload;
+
+    const isNew = ![...this.installed.values()].some((servers) => servers.has(workload.hostServer));
+    if (isNew && workload.hostServer.startsWith('workload:'))
       this.onProgress(`Installing ${workload.name} on the server.`);
-    await workload.install(this.lab.server);
-    this.workloads.set(server, workload);
+    await workload.install(host);
+    this.installed.set(host, installed.add(workload.hostServer));
     return workload;
   }
 
-  /** The program's path on the host. */
+  /** The program's path on the host, and on its copies. */
   async program(host: Host, name: string, signal?: AbortSignal): Promise<string> {
     const key = `${host.name} ${name}`;
     if (!this.programs.has(key)) {

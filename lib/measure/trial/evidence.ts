@@ -2,7 +2,7 @@ import type { HostStatus } from '../../labs/engine/status';
 import { sum } from '../../sum';
 import type { Measurement } from '../measurement';
 import type { CpuUse, HostCounters, LoadShape } from '../trial';
-import type { Expectation } from '../workload';
+import type { Expectation, WorkloadRequest } from '../workload';
 
 export interface Response {
   /** 0 when there was no answer. */
@@ -17,20 +17,35 @@ export interface Locality {
   readonly workers: readonly { readonly pid: number; readonly connections: number }[];
 }
 
-export interface ServerEvidence {
+/** What one side of a trial asked of its CPUs. */
+export interface CpuLoad {
+  /** CPU seconds for each second of load. */
+  readonly cpus: number;
+  /** 1 when it can go no faster for want of CPU. */
+  readonly saturation: number;
+  /** Like `cpus`, and not part of it: by the name of a service. */
+  readonly services: Readonly<Record<string, number>>;
+}
+
+export interface HostEvidence {
+  readonly counters?: HostCounters;
+  readonly load?: CpuLoad;
+}
+
+export interface ServerEvidence extends HostEvidence {
   readonly before: HostStatus;
   readonly after: HostStatus;
   readonly responses: { readonly before: Response; readonly after: Response };
-  readonly counters?: HostCounters;
   readonly locality?: Locality;
+  /** The end of the server's output. */
+  readonly log?: string;
 }
 
-export interface ClientEvidence {
+export interface ClientEvidence extends HostEvidence {
   readonly name: string;
   /** Why the client has no measurement. */
   readonly failure?: string;
   readonly measurement?: Measurement;
-  readonly counters?: HostCounters;
   /** Unix seconds. */
   readonly startedAt?: number;
 }
@@ -39,6 +54,8 @@ export interface ClientEvidence {
 export interface Evidence {
   readonly shape: LoadShape;
   readonly expect: Expectation;
+  /** What was sent, unless it was a mix. */
+  readonly onlyRequest?: Pick<WorkloadRequest, 'name' | 'expect'>;
   readonly sharedKernel: boolean;
   readonly server: ServerEvidence;
   readonly clients: readonly ClientEvidence[];
@@ -52,6 +69,10 @@ export function countersByHost({ server, clients }: Evidence): [string, HostCoun
     counters ? [[name, counters] as [string, HostCounters]] : [],
   );
 }
+
+/** An open loop polls the clock before each request, which fills a CPU at any rate. It reports its own lateness. */
+export const saturationOf = ({ load, measurement }: ClientEvidence): number =>
+  measurement?.openLoop && measurement.valid ? 0 : (load?.saturation ?? 0);
 
 export const busiest = (cpus: readonly CpuUse[] = []): number => Math.max(0, ...cpus.map(({ busy }) => busy));
 

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { HostStatus } from '../../labs/engine/status';
-import { sumOf } from '../counters/samples';
-import type { CpuUse, Limiter, TrialResult } from '../trial';
-import { busiest, countersByHost, type Evidence, throttledShare } from './evidence';
-import { findProblems, THROTTLED_SHARE_LIMIT } from './problems';
+import { sum } from '../../sum';
+import type { Limiter, TrialResult } from '../trial';
+import { countersByHost, type Evidence, saturationOf, throttledShare } from './evidence';
+import { findProblems, startProblems, THROTTLED_SHARE_LIMIT } from './problems';
 import { CLIENT_BUSY_LIMIT, findWarnings } from './warnings';
 
 const SATURATED = 0.9;
@@ -28,37 +28,48 @@ export function judgeTrial(evidence: Evidence, notices: readonly string[] = []):
   };
 }
 
-function cpuPerRequest({
-  server,
-  clients,
-  measurement,
-  sharedKernel,
-}: Evidence): TrialResult['cpuUsPerRequest'] {
-  if (!measurement?.requests || !server.counters || clients.some(({ counters }) => !counters)) return null;
-  const cost = (cpus: readonly CpuUse[]): number => {
-    // Hosts on one kernel may be given the same CPU, which must count once.
-    const distinct = sharedKernel ? [...new Map(cpus.map((use) => [use.cpu, use])).values()] : cpus;
-    return (sumOf(distinct.map(({ busy }) => busy)) * 1e6) / measurement.requestsPerSecond;
-  };
-  const clientCpus = clients.flatMap(({ counters }) => counters?.cpus ?? []);
+/** The result of an arm whose tuning could not be applied, or whose server did not start. */
+export function judgeFailedStart(status: HostStatus): TrialResult {
   return {
-    server: cost(server.counters.cpus),
+    valid: false,
+    problems: startProblems(status),
+    warnings: [],
+    measurement: null,
+    cpuUsPerRequest: null,
+    limiter: null,
+    tweaks: status.tweaks,
+    settingsDigest: digestSettings(status),
+    bootId: status.bootId,
+    counters: {},
+    locality: null,
+    notices: status.notices,
+  };
+}
+
+function cpuPerRequest({ server, clients, measurement }: Evidence): TrialResult['cpuUsPerRequest'] {
+  if (!measurement?.requestsPerSecond || !server.load || clients.some(({ load }) => !load)) return null;
+  const cost = (cpus: number): number => (cpus * 1e6) / measurement.requestsPerSecond;
+  const clientCpus = sum(clients.map(({ load }) => load!.cpus));
+  const services = Object.entries(server.load.services).map(([name, cpus]) => [name, cost(cpus)]);
+  return {
+    server: cost(server.load.cpus),
     client: cost(clientCpus),
-    total: cost([...server.counters.cpus, ...clientCpus]),
+    total: cost(server.load.cpus + clientCpus),
+    ...(services.length > 0 && { services: Object.fromEntries(services) }),
   };
 }
 
 function findLimiter(evidence: Evidence): Limiter | null {
   const { server, clients, measurement, shape } = evidence;
-  if (!measurement?.requests || !server.counters) return null;
+  if (!measurement?.requests || !server.load) return null;
   if (countersByHost(evidence).some(([, host]) => throttledShare(host) > THROTTLED_SHARE_LIMIT))
     return 'network-allowance';
   if (shape.rate && measurement.requestsPerSecond >= shape.rate * OFFERED_RATE_MET) return 'offered-rate';
 
   // When both are saturated the client is named: a faster server could not show it.
-  const client = Math.max(...clients.map(({ counters }) => busiest(counters?.cpus)));
+  const client = Math.max(...clients.map(saturationOf));
   if (client > SATURATED) return 'client-cpu';
-  if (busiest(server.counters.cpus) > SATURATED) return 'server-cpu';
+  if (server.load.saturation > SATURATED) return 'server-cpu';
   return client > CLIENT_BUSY_LIMIT ? 'client-cpu' : 'round-trips';
 }
 

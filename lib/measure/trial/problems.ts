@@ -1,14 +1,22 @@
 import type { HostStatus } from '../../labs/engine/status';
 import type { Finding, HostCounters, Problem } from '../trial';
 import { countersByHost, type Evidence, percent, type Response, throttledShare } from './evidence';
+import { describeFailures } from './failures';
 
 export const THROTTLED_SHARE_LIMIT = 0.001;
 const QUOTED_CHARACTERS = 120;
+const LOG_LINES = 20;
 
 const CHECKS = [wrongResponse, failedClients, badMeasurement, driftedSettings, throttledHosts];
 
 /** Why a trial must not be averaged. */
-export const findProblems = (evidence: Evidence): Problem[] => CHECKS.flatMap((check) => check(evidence));
+export function findProblems(evidence: Evidence): Problem[] {
+  const problems = CHECKS.flatMap((check) => check(evidence));
+  const first = problems.find(({ blame }) => blame === 'arm');
+  const log = evidence.server.log?.trim().split('\n').slice(-LOG_LINES).join('\n');
+  const ending = log ? `Its log ends:\n${log}` : 'Its log is empty.';
+  return problems.map((each) => (each === first ? { ...each, cause: `${each.cause} ${ending}` } : each));
+}
 
 /** Why an arm could not be measured at all. */
 export function startProblems({ state, reason = '', tuning, tweaks }: HostStatus): Problem[] {
@@ -18,10 +26,11 @@ export function startProblems({ state, reason = '', tuning, tweaks }: HostStatus
     settings.every(({ kind, state }) => kind === 'server' || state !== 'failed'),
   );
   if (isServer) {
+    const [headline = '', ...log] = reason.split('\n');
+    const symptom = `The server failed to start: ${headline.replace(/ The end of its log:$/, '')}`;
+    const cause = log.length > 0 ? `Its log ends:\n${log.join('\n')}` : 'It left no log.';
     const advice = 'Correct the server or its workload file.';
-    return [
-      { check: 'start-failed', blame: 'arm', symptom: 'The server did not start.', cause: reason, advice },
-    ];
+    return [{ check: 'start-failed', blame: 'arm', symptom, cause, advice }];
   }
   return [
     {
@@ -38,7 +47,7 @@ export function startProblems({ state, reason = '', tuning, tweaks }: HostStatus
 function wrongResponse({ server: { responses }, expect }: Evidence): Problem[] {
   const describe = ({ status, body, error }: Response): string | undefined => {
     if (status === 0) return `got no answer (${error.trim()})`;
-    if (status !== expect.status) return `got status ${status}, not ${expect.status}`;
+    if (status !== expect.status) return `returned ${status}; expected ${expect.status}`;
     if (body.includes(expect.body ?? '')) return undefined;
     return `got ${JSON.stringify(body.slice(0, QUOTED_CHARACTERS))}, without ${JSON.stringify(expect.body)}`;
   };
@@ -71,16 +80,16 @@ function failedClients({ clients }: Evidence): Problem[] {
     }));
 }
 
-function badMeasurement({ measurement }: Evidence): Problem[] {
+function badMeasurement({ measurement, onlyRequest }: Evidence): Problem[] {
   if (!measurement) return [];
-  const errors = Object.entries(measurement.errors).filter(([, count]) => count > 0);
-  if (errors.length > 0) {
-    const isAnswered = errors.every(([kind]) => kind === 'status' || kind === 'body');
+  const { status, body = 0, ...lost } = measurement.errors;
+  const isAnswered = Object.values(lost).every((count) => count === 0);
+  if (status + body > 0 || !isAnswered) {
     return [
       {
         check: isAnswered ? 'wrong-responses' : 'socket-errors',
         blame: 'arm',
-        symptom: `Requests failed: ${errors.map(([kind, count]) => `${count} ${kind}`).join(', ')}.`,
+        symptom: describeFailures(measurement, onlyRequest),
         cause: isAnswered
           ? 'The server gave wrong answers under load.'
           : 'The server refused, closed or ignored connections.',

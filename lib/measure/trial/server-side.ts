@@ -1,58 +1,166 @@
-import { parseStatus } from '../../labs/engine';
+import { messageOf } from '../../errors';
+import { applyTuning, parseStatus } from '../../labs/engine';
 import type { HostStatus } from '../../labs/engine/status';
-import type { Host } from '../../labs/lab';
+import { AccessLost, type Host } from '../../labs/lab';
+import { settle } from '../../settle';
 import { planFor, planText } from '../../tuning';
-import type { Workload } from '../workload';
-import type { Archive } from './archive';
+import { type Archive, type Files, inFolder } from './archive';
 import type { Locality, Response, ServerEvidence } from './evidence';
-import { type Job, runLastStep, runStep, type TrialPlan } from './step';
+import { armKey, originOf, type TrialPlan, watchSeconds } from './plan';
+import { jobText, runStep } from './step';
 
 /** Preparing may compile a variant of the server, and finishing may unwind a profile. */
 const STEP_TIMEOUT_SECONDS = 1800;
 /** Headers that describe another request's body, or that HTTP/2 forbids. */
 const NOT_FOR_PROBES = /^(content-|connection$|transfer-encoding$|accept-encoding$)/i;
+/** Copies of the local lab share the server's CPUs, where a crowd of slow starters would miss their timeouts. */
+const HOSTS_AT_ONCE = 4;
 
+export interface ServerJob {
+  readonly method: 'whole' | 'local-turns' | 'remote-turns';
+  /** After this long, whatever the trial left running on a host ends by itself. */
+  readonly lifetimeSeconds: number;
+  /** The path of the locality meter. */
+  readonly steer?: string;
+  readonly signal?: AbortSignal;
+}
+
+/** An arm after its tuning was applied and its server started. */
 export interface Prepared {
+  /** With the requests that its login gave. */
+  readonly plan: TrialPlan;
+  /** `failed` if either went wrong, or the login did. */
   readonly status: HostStatus;
-  /** The server's clock, in Unix seconds. */
-  readonly readyAt: number;
+  readonly archive: Archive;
 }
 
-function jobOf({ spec, workload, warmupSeconds, patienceSeconds, lifetimeSeconds }: TrialPlan): Job {
-  return {
-    server: workload.hostServer,
-    port: workload.port,
-    protocol: workload.protocol,
-    connections: spec.shape.connections,
-    profile_seconds: spec.profile ? spec.shape.durationSeconds : undefined,
-    warmup: warmupSeconds,
-    patience: patienceSeconds,
-    lifetime: lifetimeSeconds,
-  };
+/** Starts each arm's server afresh, rebooting first if its tuning needs that. */
+export async function prepareServers(plans: readonly TrialPlan[], job: ServerJob): Promise<Prepared[]> {
+  const attempt = (): Promise<Prepared[]> => prepareOnce(plans, job);
+  const isPending = ({ status }: Prepared): boolean => status.state === 'pending-reboot';
+  const prepared = await attempt();
+  const pending = prepared.find(isPending)?.plan;
+  if (!pending) return settle(prepared.map(logIn));
+
+  const { place, spec, workload } = pending;
+  await applyTuning(place.lab, spec.tuning, { server: workload.hostServer, signal: job.signal });
+  const rebooted = await attempt();
+  if (!rebooted.some(isPending)) return settle(rebooted.map(logIn));
+  throw new Error(`The server rebooted and still lacks part of ${spec.tuning}. See \`tunelab status\`.`);
 }
 
-/** Converges, restarts the server and begins to count. `steer` is the path of the locality meter. */
-export async function prepareServer(
-  host: Host,
-  plan: TrialPlan,
-  origin: string,
-  steer?: string,
-): Promise<Prepared> {
-  await host.put('trial/server.plan', planText(planFor(plan.tuning)));
-  await host.put('trial/server.request', curlConfiguration(plan.workload, origin));
-  const options = { timeoutSeconds: STEP_TIMEOUT_SECONDS, signal: plan.signal };
-  const lines = (await runStep(host, 'prepare', { ...jobOf(plan), steer }, options)).trim().split('\n');
-  return { readyAt: Number(lines.pop()), status: parseStatus(lines.join('\n')) };
+async function logIn(prepared: Prepared): Promise<Prepared> {
+  const { plan, status } = prepared;
+  const { workload, place } = plan;
+  if (status.state === 'failed' || !workload.logIn) return prepared;
+  try {
+    const requests = await workload.logIn(place.lab.server, originOf(plan, 0));
+    return { ...prepared, plan: { ...plan, workload: { ...workload, requests } } };
+  } catch (error) {
+    if (error instanceof AccessLost) throw error;
+    return { ...prepared, status: { ...status, state: 'failed', reason: messageOf(error) } };
+  }
 }
 
-export function finishServer(host: Host, plan: TrialPlan): Promise<Archive> {
-  return runLastStep(host, 'finish', jobOf(plan), {
-    timeoutSeconds: STEP_TIMEOUT_SECONDS,
-    signal: plan.signal,
+async function prepareOnce(plans: readonly TrialPlan[], job: ServerJob): Promise<Prepared[]> {
+  const known = plans.map(({ place, spec }) =>
+    place.applied?.arm === armKey(spec) ? place.applied : undefined,
+  );
+  for (const { place } of plans) place.applied = undefined;
+  const archives = await onServers(plans, job, (index) => requestOf(plans[index]!, job, !known[index]));
+  return plans.map((plan, index) => {
+    const archive = archives[index]!;
+    const status = startedStatus(plan, archive, known[index]?.status);
+    // Anyone may change a host that outlives the command, so it converges for every trial.
+    if (status.state === 'converged' && plan.place.lab.identity.kind === 'local')
+      plan.place.applied = known[index] ?? { arm: armKey(plan.spec), status };
+    return { plan, status, archive };
   });
 }
 
-export function readServer(archive: Archive, plan: TrialPlan, cpus: readonly number[]): ServerEvidence {
+function startedStatus({ place }: TrialPlan, archive: Archive, known?: HostStatus): HostStatus {
+  const reason = archive.text('start.error').trim();
+  if (known) return archive.has('processes.txt') ? known : { ...known, state: 'failed', reason };
+  const printed = archive.text('status-before.json');
+  if (!printed) throw new Error(`On the ${place.lab.server.name}: ${reason}`);
+  return parseStatus(printed);
+}
+
+/** Reads the servers' counters, checks and stops them. Gives all that was found since they started. */
+export const finishServers = (plans: readonly TrialPlan[], job: ServerJob): Promise<Archive[]> =>
+  onServers(plans, job);
+
+/** One step on each host, for all of its arms: `prepare` with their requests, or else `finish`. */
+async function onServers(
+  plans: readonly TrialPlan[],
+  { signal }: ServerJob,
+  requestFor?: (index: number) => Files,
+): Promise<Archive[]> {
+  const archives: Archive[] = [];
+  const visit = async (host: Host): Promise<void> => {
+    const arms = [...plans.entries()].filter(([, { place }]) => place.lab.server === host);
+    const request =
+      requestFor &&
+      Object.assign({}, ...arms.map(([index, { place }]) => inFolder(folderOf(place), requestFor(index))));
+    const options = { timeoutSeconds: STEP_TIMEOUT_SECONDS, signal };
+    const found = await runStep(host, request ? 'prepare' : 'finish', request ?? null, options);
+    for (const [index, { place }] of arms) archives[index] = found.topWith(found.folder(folderOf(place)));
+  };
+  const hosts = new Set(plans.map(({ place }) => place.lab.server)).values();
+  const work = async (): Promise<void> => {
+    for (const host of hosts) await visit(host);
+  };
+  await settle(Array.from({ length: HOSTS_AT_ONCE }, work));
+  return archives;
+}
+
+/** The host takes them in alphabetical order, and applying the first instance stops the others. */
+const folderOf = ({ instance }: TrialPlan['place']): string => String(instance).padStart(2, '0');
+
+function requestOf(
+  plan: TrialPlan,
+  { method, lifetimeSeconds, steer }: ServerJob,
+  converges: boolean,
+): Files {
+  const { spec, place, workload } = plan;
+  const job = jobText({
+    method,
+    instance: place.instance || undefined,
+    server: workload.hostServer,
+    port: plan.port,
+    // The host waits for a quarter of these, and a login makes one more.
+    connections: spec.shape.connections + (workload.logIn ? 4 : 0),
+    has_services: workload.services.length > 0 ? 'yes' : undefined,
+    seconds: spec.shape.durationSeconds,
+    profile: spec.profile ? 'yes' : undefined,
+    warmup: plan.warmupSeconds,
+    watch_seconds: watchSeconds(plan),
+    patience: plan.patienceSeconds,
+    lifetime: lifetimeSeconds,
+    steer,
+  });
+  return {
+    job,
+    'curl.conf': curlConfiguration(plan),
+    ...(converges && { plan: planText(planFor(plan.tuning)) }),
+  };
+}
+
+/** The expected request, with the load's own headers, since they may choose a site or grant access. */
+function curlConfiguration(plan: TrialPlan): string {
+  const { expect, requests, protocol } = plan.workload;
+  const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
+  const headers = Object.entries(requests[0]?.headers ?? {})
+    .filter(([name]) => !NOT_FOR_PROBES.test(name))
+    .map(([name, value]) => `header = ${quoted(`${name}: ${value}`)}`);
+  const version = protocol === 'http/2' ? 'http2-prior-knowledge' : 'http1.1';
+  return [`url = ${quoted(originOf(plan, 0) + expect.path)}`, 'path-as-is', version, ...headers, ''].join(
+    '\n',
+  );
+}
+
+/** All but the counters and CPU time, which depend on the method. */
+export function readServer(before: HostStatus, archive: Archive): ServerEvidence {
   const response = (when: string): Response => ({
     status: Number(archive.text(`response-${when}.status`)),
     body: archive.text(`response-${when}.body`),
@@ -60,19 +168,16 @@ export function readServer(archive: Archive, plan: TrialPlan, cpus: readonly num
   });
   const locality = archive.text('locality.json');
   return {
-    before: parseStatus(archive.text('status-before.json')),
+    before,
     after: parseStatus(archive.text('status-after.json')),
     responses: { before: response('before'), after: response('after') },
-    counters: archive.counters(cpus, plan.spec.shape.durationSeconds),
     locality: locality ? (JSON.parse(locality) as Locality) : undefined,
+    log: archive.text('server.log'),
   };
 }
 
-/** The expected request, with the load's own headers, since they may choose a site or grant access. */
-function curlConfiguration({ expect, requests }: Workload, origin: string): string {
-  const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
-  const headers = Object.entries(requests[0]?.headers ?? {})
-    .filter(([name]) => !NOT_FOR_PROBES.test(name))
-    .map(([name, value]) => `header = ${quoted(`${name}: ${value}`)}\n`);
-  return `url = ${quoted(origin + expect.path)}\npath-as-is\n${headers.join('')}`;
-}
+/** With RPS or threaded NAPI, packets are handled on CPUs where no process of the trial may be running. */
+export const movesPackets = ({ tweaks }: HostStatus): boolean =>
+  tweaks.some(({ settings }) =>
+    settings.some(({ kind, state }) => state === 'changed' && (kind === 'rps' || kind === 'napi')),
+  );

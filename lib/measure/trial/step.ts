@@ -1,39 +1,33 @@
+// This end of userdata/commands/trial.sh.
 import type { Host, RunOptions } from '../../labs/lab';
-import type { Tuning } from '../../tuning';
-import type { LoadTool } from '../load-tools';
-import type { TrialSpec } from '../trial';
-import type { Workload } from '../workload';
-import { Archive } from './archive';
+import { Archive, type Files, tarOf } from './archive';
 
-/** A trial with its names looked up. */
-export interface TrialPlan {
-  readonly spec: TrialSpec;
-  readonly tuning: Tuning;
-  readonly workload: Workload;
-  readonly tool: LoadTool;
-  readonly clients: readonly Host[];
-  /** The server's. */
-  readonly addresses: readonly string[];
-  readonly warmupSeconds: number;
-  /** How long one answer may take. */
-  readonly patienceSeconds: number;
-  /** After this long, whatever the trial left running on a host ends by itself. */
-  readonly lifetimeSeconds: number;
-  readonly signal?: AbortSignal;
+/** The text of a file named `job`. An undefined value is empty. */
+export function jobText(job: Readonly<Record<string, string | number | undefined>>): string {
+  return Object.entries(job)
+    .map(([name, value]) => `${name}=${value ?? ''}\n`)
+    .join('');
 }
 
-export type Job = Readonly<Record<string, string | number | undefined>>;
+/** The text of a file that ends in `.words`. */
+export const wordsText = (command: readonly string[]): string => command.map((word) => `${word}\0`).join('');
 
-/** Runs a step of userdata/commands/trial.sh, and gives what it printed. */
-export async function runStep(host: Host, step: string, job: Job, options: RunOptions): Promise<string> {
-  const pairs = Object.entries(job).map(([name, value]) => `${name}=${value ?? ''}`);
-  const { exitCode, stdout, stderr } = await host.run(['tunelab-host', 'trial', step, ...pairs], options);
-  if (exitCode === 0) return stdout;
-  throw new Error(`The ${host.name} failed to ${step} the trial. ${stderr.trim() || `Status ${exitCode}.`}`);
-}
-
-export async function runLastStep(host: Host, step: string, job: Job, options: RunOptions): Promise<Archive> {
-  const path = `trial/${host.role}.tar.gz`;
-  await runStep(host, step, job, { ...options, produces: [path] });
-  return Archive.unpack(await host.get(path));
+/** One request goes to the host, and one archive comes back. `finish` uses the request of `prepare`. */
+export async function runStep(
+  host: Host,
+  step: 'prepare' | 'finish' | 'load' | 'turns',
+  request: Files | null,
+  options: RunOptions,
+): Promise<Archive> {
+  const found = `trial/${host.role}.tar.gz`;
+  if (request) await host.put(`trial/${host.role}.request.tar`, tarOf(request));
+  const { exitCode, stderr } = await host.run(['tunelab-host', 'trial', step], {
+    ...options,
+    produces: [found],
+  });
+  if (exitCode !== 0)
+    throw new Error(
+      `The ${host.name} failed in the trial's step "${step}". ${stderr.trim() || `Status ${exitCode}.`}`,
+    );
+  return Archive.unpack(await host.get(found));
 }

@@ -1,10 +1,11 @@
-import { sumOf } from '../counters/samples';
+import { sum } from '../../sum';
 import type { Finding } from '../trial';
-import { busiest, countersByHost, type Evidence, percent, throttledShare } from './evidence';
+import { countersByHost, type Evidence, percent, saturationOf, throttledShare } from './evidence';
 import { describeThrottling, THROTTLED_SHARE_LIMIT } from './problems';
 
 export const CLIENT_BUSY_LIMIT = 0.8;
 const STEAL_LIMIT = 0.01;
+const OTHER_WORK_LIMIT = 0.2;
 const HALVES_LIMIT = 0.03;
 const IN_FLIGHT_LIMIT = 0.1;
 /** Chance alone spreads a few connections unevenly, so the limit grows by this many standard deviations. */
@@ -30,10 +31,10 @@ export const findWarnings = (evidence: Evidence): Finding[] => CHECKS.flatMap((c
 
 function busyClients({ clients, sharedKernel }: Evidence): Finding[] {
   return clients
-    .filter(({ counters }) => busiest(counters?.cpus) > CLIENT_BUSY_LIMIT)
-    .map(({ name, counters }) => ({
+    .filter((client) => saturationOf(client) > CLIENT_BUSY_LIMIT)
+    .map(({ name, load }) => ({
       check: 'client-bound',
-      symptom: `A CPU of the ${name} was ${percent(busiest(counters?.cpus))} busy.`,
+      symptom: `The load tool kept a CPU of the ${name} ${percent(load!.saturation)} busy.`,
       cause: 'The client may be what limits the rate, which hides gains on the server.',
       advice: sharedKernel
         ? 'Judge by CPU per request, or give the client more CPUs with --client-cpus.'
@@ -43,7 +44,7 @@ function busyClients({ clients, sharedKernel }: Evidence): Finding[] {
 
 function stolenTime(evidence: Evidence): Finding[] {
   return countersByHost(evidence)
-    .map(([name, { cpus }]) => ({ name, steal: sumOf(cpus.map(({ steal }) => steal)) / cpus.length }))
+    .map(([name, { cpus }]) => ({ name, steal: sum(cpus.map(({ steal }) => steal)) / cpus.length }))
     .filter(({ steal }) => steal > STEAL_LIMIT)
     .map(({ name, steal }) => ({
       check: 'steal',
@@ -53,17 +54,16 @@ function stolenTime(evidence: Evidence): Finding[] {
     }));
 }
 
-/** CPU per request is the CPUs' whole busy time, which on the user's own machine includes other programs. */
-function otherWork(evidence: Evidence): Finding[] {
-  const runnable = evidence.server.counters?.runnableTasks ?? 0;
-  const expected = sumOf(countersByHost(evidence).map(([, { cpus }]) => cpus.length));
-  if (!evidence.sharedKernel || runnable <= expected) return [];
+/** Other programs are left out of CPU per request, but they still slow the server. */
+function otherWork({ server: { counters, load }, sharedKernel }: Evidence): Finding[] {
+  if (!sharedKernel || !counters || !load) return [];
+  const others = sum(counters.cpus.map(({ busy }) => busy)) - load.cpus - sum(Object.values(load.services));
+  if (others / counters.cpus.length <= OTHER_WORK_LIMIT) return [];
   return [
     {
       check: 'other-work',
-      symptom: `${runnable} tasks wanted a CPU, where the lab accounts for ${expected}.`,
-      cause:
-        'Other programs are running and count in CPU per request, or the server has more busy threads than CPUs.',
+      symptom: `Other programs used ${percent(others / counters.cpus.length)} of the server's CPU time.`,
+      cause: 'They lower throughput and raise latency. CPU per request leaves them out.',
       advice: 'Stop other work, or move the lab with --server-cpus and --client-cpus.',
     },
   ];
@@ -73,7 +73,7 @@ function unsteadyRate({ measurement }: Evidence): Finding[] {
   const series = measurement?.series ?? [];
   const half = Math.floor(series.length / 2);
   if (half === 0) return [];
-  const [first, second] = [sumOf(series.slice(0, half)), sumOf(series.slice(-half))];
+  const [first, second] = [sum(series.slice(0, half)), sum(series.slice(-half))];
   const gap = Math.abs(second - first) / Math.max(first, second, 1);
   if (gap <= HALVES_LIMIT) return [];
   return [
@@ -106,7 +106,7 @@ function missingRequests({ measurement, shape }: Evidence): Finding[] {
 function unevenWorkers({ server, shape }: Evidence): Finding[] {
   const counts = server.locality?.workers.map(({ connections }) => connections) ?? [];
   if (counts.length < 2 || shape.churn) return [];
-  const mean = sumOf(counts) / counts.length;
+  const mean = sum(counts) / counts.length;
   const allowed = mean * UNEVEN_LIMIT.share + Math.sqrt(mean) * UNEVEN_LIMIT.deviations;
   if (counts.every((count) => Math.abs(count - mean) <= allowed)) return [];
   return [
@@ -125,7 +125,7 @@ function idleCoalescing({ server }: Evidence): Finding[] {
     .flatMap(({ settings }) => settings)
     .find(({ key, state }) => key.endsWith('rx-usecs') && state !== 'unsupported');
   const periodUs = parseInt(setting?.found ?? '', 10);
-  const rates = server.counters?.queues.map((queue) => sumOf(Object.values(queue.interruptsPerSecond))) ?? [];
+  const rates = server.counters?.queues.map((queue) => sum(Object.values(queue.interruptsPerSecond))) ?? [];
   const highest = Math.max(0, ...rates);
   if (!(periodUs > 0) || highest <= (1e6 / periodUs) * INTERRUPTS_PER_PERIOD_LIMIT) return [];
   return [

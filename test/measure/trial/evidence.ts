@@ -44,10 +44,13 @@ export const hostStatus = (setting = {}) => ({
   ],
 });
 
+export const load = (cpus, saturation = cpus, services = {}) => ({ cpus, saturation, services });
+
 export const client = (changes = {}) => ({
   name: 'client',
   measurement: measurement(),
   counters: counters({ cpus: [cpuUse(1, 0.5)] }),
+  load: load(0.5),
   startedAt: 100,
   ...changes,
 });
@@ -63,6 +66,7 @@ export const evidence = ({ server = {}, shape = {}, ...changes } = {}) => ({
     after: hostStatus(),
     responses: { before: response(), after: response() },
     counters: counters(),
+    load: load(1),
     ...server,
   },
   clients: [client()],

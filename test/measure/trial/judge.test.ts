@@ -1,6 +1,7 @@
+import { blameOf } from '../../../lib/measure/trial/blame';
 import { shareOf } from '../../../lib/measure/trial/client-side';
 import { judgeTrial } from '../../../lib/measure/trial/judge';
-import { client, counters, cpuUse, evidence, hostStatus, measurement, response } from './evidence';
+import { client, counters, cpuUse, evidence, hostStatus, load, measurement, response } from './evidence';
 
 const judge = (changes) => judgeTrial(evidence(changes));
 const checks = (findings) => findings.map(({ check }) => check);
@@ -9,9 +10,12 @@ const answering = (before, after) => ({
 });
 const measuring = (changes) => ({ measurement: measurement(changes) });
 const counting = (changes) => ({ server: { counters: counters(changes) } });
-const clientBusy = (...shares) => ({
-  clients: [client({ counters: counters({ cpus: shares.map((busy, cpu) => cpuUse(cpu + 1, busy)) }) })],
+const clientBusy = (saturation, changes = {}) => ({
+  clients: [client({ load: load(saturation), ...changes })],
 });
+const failing = (errors, changes = {}) =>
+  measuring({ errors: { ...measurement().errors, ...errors }, ...changes });
+const halfBusy = { server: { load: load(0.5) } };
 const workers = (...counts) => ({
   server: { locality: { locality: 1, workers: counts.map((connections, pid) => ({ pid, connections })) } },
 });
@@ -23,15 +27,50 @@ test('a healthy trial has no findings', () => {
 });
 
 test.each([
-  ['wrong-response', /status 404, not 200/, answering({ status: 404 })],
+  ['wrong-response', /returned 404; expected 200/, answering({ status: 404 })],
   ['wrong-response', /"bye", without "hello"/, answering({ body: 'bye' })],
   [
     'wrong-response',
     /after the load got no answer \(refused\)/,
     answering({}, { status: 0, error: 'refused\n' }),
   ],
-  ['wrong-responses', /3 status/, measuring({ errors: { status: 3 } })],
-  ['socket-errors', /2 read, 1 body/, measuring({ errors: { read: 2, write: 0, body: 1 } })],
+  [
+    'wrong-responses',
+    /^3 of 400,000 requests returned an error status; expected 200 to 399/,
+    failing({ status: 3 }),
+  ],
+  [
+    'wrong-responses',
+    /^4 of 400,000 requests to GET \/a returned 503 or 500; expected 204\.$/,
+    {
+      ...failing({ status: 4 }, { unexpectedStatuses: { 500: 1, 503: 3 } }),
+      onlyRequest: { name: 'GET /a', expect: { status: 204 } },
+    },
+  ],
+  [
+    'wrong-responses',
+    /^303 of 1,200 requests to GET \/orders returned 401; expected 200\.$/,
+    failing(
+      { status: 303 },
+      {
+        routes: [
+          { name: 'GET /', requests: 50, errors: measurement().errors, unexpectedStatuses: {} },
+          {
+            name: 'GET /orders',
+            requests: 1200,
+            errors: { ...measurement().errors, status: 303 },
+            expectedStatus: 200,
+            unexpectedStatuses: { 401: 303 },
+          },
+        ],
+      },
+    ),
+  ],
+  [
+    'socket-errors',
+    /^1 of .* wrong body\. 2 of 400,002 requests lost .* 5 attempts to connect/,
+    failing({ read: 2, body: 1, connect: 5 }),
+  ],
   ['no-requests', /No request/, measuring({ requests: 0 })],
   ['generator-behind', /late/, measuring({ valid: false, problems: ['late'], openLoop: {} })],
   [
@@ -55,18 +94,23 @@ test.each([
   const { valid, problems } = judge(changes);
   expect(valid).toBe(false);
   expect(problems).toEqual([expect.objectContaining({ check, symptom: expect.stringMatching(symptom) })]);
+  const blame = /^(wrong-|socket-|no-)/.test(check) ? 'arm' : 'lab';
+  expect(blameOf({ valid, problems })).toBe(blame);
+  // As the first release stored it.
+  expect(blameOf({ valid, problems: [{ ...problems[0], blame: undefined }] })).toBe(blame);
 });
 
 test.each([
-  ['client-bound', clientBusy(0.1, 0.81), clientBusy(0.79, 0.79)],
+  ['client-bound', clientBusy(0.81), clientBusy(0.79)],
+  ['client-bound', clientBusy(1), clientBusy(1, measuring({ openLoop: {} }))],
   ['steal', counting({ cpus: [cpuUse(0, 0.9, 0.011)] }), counting({ cpus: [cpuUse(0, 0.9, 0.009)] })],
   ['unsteady', measuring({ series: [96, 96, 100, 100] }), measuring({ series: [98, 98, 50, 100, 100] })],
   ['littles-law', measuring({ requestsPerSecond: 89_000 }), measuring({ requestsPerSecond: 91_000 })],
   ['littles-law', { shape: { pipeline: 2 } }, { shape: { pipeline: 2, rate: 100_000 } }],
   [
     'other-work',
-    { sharedKernel: true, ...counting({ runnableTasks: 3 }) },
-    { sharedKernel: true, ...counting({ runnableTasks: 2 }) },
+    { sharedKernel: true, server: { load: load(0.7) } },
+    { sharedKernel: true, server: { load: load(0.7, 1, { postgres: 0.2 }) } },
   ],
   ['uneven-workers', workers(200, 56), workers(140, 116)],
   ['coalescing-ignored', interrupts(50_000), interrupts(3300)],
@@ -89,23 +133,27 @@ test.each([
 test.each([
   ['client-cpu', clientBusy(0.99)],
   ['server-cpu', clientBusy(0.85)],
-  ['client-cpu', { ...clientBusy(0.85), ...counting({ cpus: [cpuUse(0, 0.5)] }) }],
-  ['round-trips', counting({ cpus: [cpuUse(0, 0.5)] })],
+  ['client-cpu', { ...clientBusy(0.85), ...halfBusy }],
+  ['round-trips', halfBusy],
   ['network-allowance', counting({ allowancesExceeded: { pps: 5000 } })],
   ['offered-rate', { shape: { rate: 100_000 } }],
   ['server-cpu', { shape: { rate: 200_000 } }],
+  ['server-cpu', { shape: { rate: 200_000 }, ...clientBusy(1, measuring({ openLoop: {} })) }],
   [null, { measurement: null }],
 ])('the limiter is %s', (limiter, changes) => {
   expect(judge(changes).limiter).toBe(limiter);
 });
 
-test('CPU per request counts a CPU that two hosts share only once', () => {
-  const clients = [client(), client({ name: 'client-2' })];
-  expect(judge({ clients }).cpuUsPerRequest).toEqual({ server: 10, client: 10, total: 20 });
-  expect(judge({ clients, sharedKernel: true }).cpuUsPerRequest).toEqual({
-    server: 10,
-    client: 5,
-    total: 15,
+test('CPU per request adds up the clients, and keeps services apart', () => {
+  const changes = {
+    clients: [client(), client({ name: 'client-2' })],
+    server: { load: load(0.6, 1, { redis: 0.4 }) },
+  };
+  expect(judge(changes).cpuUsPerRequest).toEqual({
+    server: 6,
+    client: 10,
+    total: 16,
+    services: { redis: 4 },
   });
 });
 

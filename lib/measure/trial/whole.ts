@@ -1,0 +1,122 @@
+// A whole trial, in three steps: the server prepares, the clients load it, the server finishes.
+import { messageOf } from '../../errors';
+import type { Host } from '../../labs/lab';
+import { settle } from '../../settle';
+import type { TrialOutcome } from '../trial';
+import type { Archive } from './archive';
+import { type ClientOrder, orderLoad, readLoad, tuneClients } from './client-side';
+import { ownLoad, wholeHostLoad } from './cpu-load';
+import { demandsBetween, hostRates, secondsBetween, timesInterruptsApart } from './cpu-time';
+import type { Equipment } from './equipment';
+import type { ClientEvidence, HostEvidence } from './evidence';
+import { failedStart, outcomeOf } from './outcome';
+import { type TrialPlan, watchSeconds } from './plan';
+import { finishServers, movesPackets, prepareServers, readServer, type ServerJob } from './server-side';
+import { jobText, runStep, wordsText } from './step';
+
+/** Time for every client to get its command, so that all can start at one moment. */
+const START_LEAD_SECONDS = { local: 1, remote: 8 };
+const CONNECTING_SECONDS = 60;
+/** For a client's command to travel. */
+const SLACK_SECONDS = 120;
+
+/** `reason` is why the arm does not take turns. */
+export async function runWholeTrial(
+  plan: TrialPlan,
+  equipment: Equipment,
+  { reason, signal }: { readonly reason?: string; readonly signal?: AbortSignal },
+): Promise<TrialOutcome> {
+  const { lab } = plan.place;
+  const method = { kind: 'whole', reason } as const;
+  const lifetimeSeconds = Math.ceil(
+    plan.warmupSeconds + plan.spec.shape.durationSeconds + plan.patienceSeconds + CONNECTING_SECONDS,
+  );
+  const order = (of: TrialPlan): Promise<ClientOrder[]> => orderLoad(of, equipment, { turns: false, signal });
+  // Before the server starts to wait for the load. The order that is sent has what its login gives.
+  await order(plan);
+  const job = {
+    method: 'whole',
+    lifetimeSeconds,
+    steer: await equipment.localityMeter(signal),
+    signal,
+  } as const;
+  await lab.lease?.(lifetimeSeconds);
+
+  await tuneClients(plan, signal);
+  const prepared = (await prepareServers([plan], job))[0]!;
+  if (prepared.status.state === 'failed') {
+    if (prepared.archive.has('processes.txt')) await finishServers([plan], job);
+    return failedStart(prepared, method);
+  }
+  const orders = await order(prepared.plan);
+  const loads = await sendLoad(plan, orders, job, Number(prepared.archive.text('ready-at.txt')));
+  const archive = (await finishServers([plan], job))[0]!;
+
+  const archives: Record<string, Archive> = { server: archive };
+  const clients = orders.map(({ host }, index): ClientEvidence => {
+    const found = loads[index]!;
+    if (typeof found === 'string') return { name: host.name, failure: found };
+    archives[host.name] = found;
+    return {
+      ...readLoad(host.name, found, plan),
+      ...readHost(plan, host, found, equipment.cpusOf(host)),
+      startedAt: Number(found.text('started.txt')),
+    };
+  });
+  const server = {
+    ...readServer(prepared.status, archive),
+    ...readHost(plan, lab.server, archive, equipment.cpusOf(lab.server), movesPackets(prepared.status)),
+  };
+  return outcomeOf(plan, { server, clients, archives }, method, equipment.notices);
+}
+
+/** Each client's archive, or why it has none. One lost client makes the trial invalid; all end the round. */
+async function sendLoad(
+  plan: TrialPlan,
+  orders: readonly ClientOrder[],
+  { lifetimeSeconds, signal }: ServerJob,
+  readyAt: number,
+): Promise<(Archive | string)[]> {
+  const lead = START_LEAD_SECONDS[plan.place.lab.identity.kind === 'local' ? 'local' : 'remote'];
+  const send = ({ host, link, program, invocation }: ClientOrder): Promise<Archive | string> => {
+    const { args, warmupArgs, files } = invocation;
+    const request = {
+      ...files,
+      'load.words': wordsText([program, ...args]),
+      ...(warmupArgs && { 'warmup.words': wordsText([program, ...warmupArgs]) }),
+      job: jobText({
+        start_at: orders.length > 1 ? (readyAt + lead).toFixed(3) : undefined,
+        lifetime: lifetimeSeconds,
+        warmup: warmupArgs ? 0 : plan.warmupSeconds,
+        seconds: plan.spec.shape.durationSeconds,
+        watch_seconds: watchSeconds(plan),
+      }),
+    };
+    const options = { timeoutSeconds: lifetimeSeconds + SLACK_SECONDS, link, signal };
+    return runStep(host, 'load', request, options).catch(messageOf);
+  };
+  const loads = await settle(orders.map(send));
+  signal?.throwIfAborted();
+  if (loads.every((found) => typeof found === 'string')) throw new Error(loads[0]);
+  return loads;
+}
+
+function readHost(
+  { spec, place }: TrialPlan,
+  host: Host,
+  archive: Archive,
+  cpus: readonly number[],
+  packetsMove = false,
+): HostEvidence {
+  const counters = archive.counters(cpus, spec.shape.durationSeconds);
+  const [before, after] = [archive.text('cpu-before.txt'), archive.text('cpu-after.txt')];
+  const readings = {
+    demands: demandsBetween(before, after, secondsBetween(before, after)),
+    group: host.role,
+  };
+  const isUsersMachine = place.lab.identity.sharedKernel || host.untuned;
+  const load = isUsersMachine
+    ? ownLoad({ ...readings, ...hostRates(before + after, cpus) }, packetsMove || timesInterruptsApart(after))
+    : wholeHostLoad({ ...readings, cpus: counters?.cpus ?? [] });
+  return { counters, load };
+}
