@@ -41,6 +41,8 @@ export interface Host {
   /** Makes any missing folders. */
   put(path: string, content: Uint8Array | string): Promise<void>;
   get(path: string): Promise<Buffer>;
+  /** Where hosts share a kernel: the words that put another host's command on this one's network and CPUs. */
+  launcher?(link?: number): string[];
 }
 
 export function clientName(index: number): string {
@@ -77,6 +79,8 @@ export interface LabIdentity {
   readonly serverPricePerHour?: number | null;
   /** Every server host, in a lab that has more than one. */
   readonly servers?: readonly ServerIdentity[];
+  /** The clients' one tuning, whatever the server's. Default: `CLIENT_TUNING`. */
+  readonly clientTuning?: string;
   /** Time to leave between trials, for networks that burst on credit. */
   readonly restSeconds: number;
   /** A rough figure, for estimates. */
@@ -101,6 +105,8 @@ export interface Lab {
   lease?(seconds: number): Promise<void>;
   /** On hosts that are not ours, shows what the tunings would change, and rejects unless the user agrees. */
   approve?(tunings: readonly string[]): Promise<void>;
+  /** Another set of hosts like these, on the same CPUs, with a network of its own. It ends with this lab. */
+  copy?(): Promise<Lab>;
   /** Lets go of the hosts. A lab that lives only as long as the command vanishes. */
   close(): Promise<void>;
 }

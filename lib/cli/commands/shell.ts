@@ -27,7 +27,7 @@ function runCommand(words: readonly string[], flags: Flags): Promise<number> {
     await lab.lease?.(flags.timeout);
     const options = { timeoutSeconds: flags.timeout, signal: interruption() };
     const result = await findHost(lab, flags.host).run(words, options);
-    printResult(result, () => result.stdout);
+    printResult(result, () => result.stdout, { raw: true });
     if (!commonFlags.json) process.stderr.write(result.stderr);
     return result.exitCode;
   });
