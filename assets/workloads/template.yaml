@@ -19,15 +19,24 @@ server:
     debian: []
     amazon: []
 
-  # Shell commands. `start` stays in the foreground and listens on 0.0.0.0:$PORT.
+  # Shell commands. `start` must listen on 0.0.0.0:$PORT.
   # build: make
   start: ./server
   # env:
   #   LOG_LEVEL: error
   port: 8080
 
-# Checked with a GET before and after every trial.
-# Give a path that your server answers: a wrong one is reported only after the timeout.
+# Started beside the server, with the same data for every trial. These two set DATABASE_URL and REDIS_URL.
+# services:
+#   postgres:
+#     setup: psql --file schema.sql
+#   redis:
+
+# Environment variables for `compare --knob` and `tune` to vary. The first value is the default.
+# knobs:
+#   workers: [1, 2, 4]
+
+# Checked with a GET before and after every trial. Give a path that your server answers.
 ready:
   path: /
   status: 200
@@ -37,9 +46,10 @@ ready:
 
 # Sent with every request.
 # headers:
-#   Authorization: Bearer test-token
+#   Authorization: Bearer ${env:API_TOKEN}
 
 # Mixed by weight. Any status from 200 to 399 counts as right, unless `expect` says otherwise.
+# Paths and bodies can vary, as in /orders/${random:1-1000}.
 requests:
   - path: /
   # - method: POST

@@ -17,7 +17,7 @@ import type { KnobValues, Workload } from './types';
 
 const LARGEST_FILE_MIB = 1;
 
-interface Parsed {
+export interface Parsed {
   readonly document: SourceDocument;
   readonly file: WorkloadFile;
 }
@@ -28,7 +28,7 @@ interface ServerSide extends Parsed {
   readonly notices: readonly string[];
 }
 
-async function parseFile(path: string, label = path): Promise<Parsed> {
+export async function parseFile(path: string, label = path): Promise<Parsed> {
   const text = decodeText(await readLimited(path, LARGEST_FILE_MIB));
   const document = new SourceDocument({ path, label }, text, Object.values(keysBySection()).flat());
   const { data: file, error } = workloadFile.safeParse(document.value);

@@ -7,7 +7,7 @@ const MOST_HEADERS = 45;
 const MOST_SERVICES = 8;
 const MOST_KNOBS = 32;
 const MOST_KNOB_VALUES = 32;
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 // The reader hands over every scalar as the text that was typed, so `ref: 1.10` keeps its zero.
 const text = z
@@ -60,7 +60,7 @@ const requestPath = filled.refine(
 
 const headerName = z
   .string()
-  .regex(TOKEN, 'is not a header name: use letters, digits and -')
+  .regex(HEADER_NAME, 'is not a header name: use letters, digits and -')
   .refine(
     (name) => !/^(content-length|transfer-encoding)$/i.test(name),
     'is set by the load tool; remove it',

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { parse } from 'yaml';
 import { loadWorkload, READY_SERVERS } from '../../../lib/measure/workload';
 import { workloadJsonSchema } from '../../../lib/measure/workload/schema';
-import { workloadTemplate } from '../../../lib/measure/workload/template';
+import { workloadTemplate } from '../../../lib/measure/workload/init/template';
 import { scratchFolders } from '../../rigs/command';
 
 const scratch = scratchFolders();
