@@ -1,5 +1,5 @@
 # The article's server: TechEmpower's libreactor entry, on three static libraries.
-# As in the article, OPTIMIZE=0 takes -O3 from the libraries and NATIVE=0 takes -march=native from the entry.
+# As in the article, OPTIMIZE=0 takes -O3 from the framework and NATIVE=0 takes -march=native from the entry.
 # STEERING=0 leaves out the steering program.
 
 import build/upstream/sources
@@ -9,7 +9,8 @@ BUILD_PROGRAM=bin/libreactor
 LIBREACTOR_ENTRY=frameworks/C/libreactor
 
 build_program() {
-  local libraries compiler=gcc
+  local libraries compiler
+  compiler=$(upstream_compiler)
   [[ $PROFILE != 1 ]] || compiler+=' -g -fno-inline -fno-omit-frame-pointer'
   build_once libreactor-libraries OPTIMIZE="${OPTIMIZE:-1}" PROFILE="${PROFILE:-0}" || die "$REASON"
   libraries=$REPLY

@@ -89,6 +89,19 @@ describeWith(['namespaces', 'git', 'autoreconf', 'wrk'], "the article's tools, f
     expect((await readStatus(lab.server)).notices).toEqual([expect.stringContaining('no --pin-cpus')]);
   });
 
+  test('a twrk without -D is warmed up by a run of its own, and says so', async () => {
+    const edit = { 'twrk.sh': (text) => text.replace(/^.* -D[,)].*\n/gm, '') };
+    await pin('twrk', standIn('twrk', repositories, { edit }));
+    expect(await tool(lab.server, 'twrk')).toMatchObject({ exitCode: 0 });
+    expect((await readStatus(lab.server)).notices).toEqual([expect.stringContaining('no -D')]);
+  });
+
+  test('a twrk that lists -D and refuses it fails its build', async () => {
+    const edit = { 'twrk.sh': (text) => text.replace(/^.* -D\).*\n/m, '') };
+    await pin('twrk', standIn('twrk', repositories, { edit }));
+    expect((await tool(lab.server, 'twrk')).stderr).toMatch(/does not run with -D 1 [^]*invalid option/);
+  });
+
   test.each([
     ['does not compile', (text) => `${text}\n#error broken upstream\n`, 'broken upstream'],
     [

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Usage: check-json.sh PROGRAM, as the first process of new network and pid namespaces, where
-# port 8080 is free and no worker can be left behind. Passes if the server gives the real /json.
+# Usage: check-json.sh SERVER [COMMAND…], as the first process of new network and pid namespaces, where port 8080
+# is free and no worker can be left behind. Passes if the server gives the real /json, and COMMAND then succeeds.
 set -euo pipefail
 expected='{"message":"Hello, World!"}'
 
@@ -18,3 +18,4 @@ if [[ $body != "$expected" ]]; then
   echo "$1 was built, but answers /json with '${body:0:200}' in place of '$expected'." >&2
   exit 1
 fi
+"${@:2}"

@@ -30,6 +30,17 @@ upstream_require() {
   done
 }
 
+# Prints the name of a gcc that knows -std=gnu2x, which newer versions of libreactor need.
+# Amazon Linux 2 has gcc 7, and packages gcc 10 under another name.
+upstream_compiler() {
+  upstream_require compiler gcc make >&2
+  if gcc -std=gnu2x -fsyntax-only -x c /dev/null 2>/dev/null; then
+    echo gcc
+  else
+    upstream_require gcc10 gcc10-gcc >&2 && echo gcc10-gcc
+  fi
+}
+
 # upstream_checkout NAME [PATH]: the pinned tree, or a part of it, in ./NAME. Notes the commit in ./commits.
 upstream_checkout() {
   upstream_pin "$1"

@@ -1,13 +1,22 @@
 #!/bin/bash
-# Stands in for a twrk that lacks --pin-cpus: runs it without the flag, and gives its threads a CPU each.
+# Runs twrk, and does the work of --pin-cpus and -D itself where twrk's usage text lacks them.
 set -euo pipefail
-program=$(dirname "$0")/twrk-unpinned
+program=$(dirname "$0")/twrk-upstream
 
-arguments=() pinning='' threads=2 previous=''
-for argument; do
-  [[ $previous != -t ]] || threads=$argument
-  if [[ $argument == --pin-cpus ]]; then pinning=yes; else arguments+=("$argument"); fi
-  previous=$argument
+lacks() { ! grep -qwe "$1" "$(dirname "$0")/usage"; }
+
+arguments=() pinning='' warmup='' threads=2
+while (($#)); do
+  [[ $1 != -t ]] || threads=$2
+  if [[ $1 == --pin-cpus ]] && lacks "$1"; then
+    pinning=yes
+  elif [[ $1 == -D ]] && lacks "$1"; then
+    warmup=$2
+    shift
+  else
+    arguments+=("$1")
+  fi
+  shift
 done
 
 allowed_cpus() {
@@ -30,5 +39,6 @@ pin_threads() {
   done
 }
 
+[[ -z $warmup ]] || "$program" "${arguments[@]}" -d "$warmup" >/dev/null
 [[ -z $pinning ]] || pin_threads $$ &
 exec "$program" ${arguments[@]+"${arguments[@]}"}
