@@ -8,7 +8,9 @@ set -euo pipefail
 # A namespace that outlives its guests still has the last one's link.
 if ip link show "$TAP" &>/dev/null; then ip link delete "$TAP"; fi
 ip link set lo up
-ip tuntap add "$TAP" mode tap multi_queue vnet_hdr
+features=(vnet_hdr)
+[[ ${ONE_QUEUE:-} ]] || features+=(multi_queue)
+ip tuntap add "$TAP" mode tap "${features[@]}"
 ip address add "$MACHINE_ADDRESS/24" dev "$TAP"
 ip link set "$TAP" up
 

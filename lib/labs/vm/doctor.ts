@@ -2,7 +2,7 @@ import { checkEssentials } from '../local/machine';
 import type { Check, LabOptions } from '../lab';
 import { hasDebianImage } from './image';
 import { missingPrograms, type Purpose } from './programs';
-import { kvmWorks } from './qemu';
+import { kvmOpens } from './qemu';
 
 export async function checkMachine(flags: LabOptions['flags']): Promise<Check[]> {
   // The client is a host of the local lab's kind.
@@ -24,7 +24,8 @@ function checkPrograms(purpose: Purpose): Check {
 }
 
 function checkKvm(emulate: boolean): Check {
-  if (!emulate && kvmWorks()) return { name: 'KVM', outcome: 'ok', detail: 'works' };
+  if (!emulate && kvmOpens())
+    return { name: 'KVM', outcome: 'ok', detail: 'opens; if it cannot boot the guest, deploy emulates' };
   const cause = emulate ? 'not used with --emulate' : 'unavailable (is this user in the kvm group?)';
   return { name: 'KVM', outcome: 'warning', detail: `${cause}: the guest is slow, and measures nothing` };
 }

@@ -1,4 +1,4 @@
-import { readFileSync, readlinkSync, realpathSync } from 'node:fs';
+import { readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../errors';
@@ -106,6 +106,18 @@ export class Guest {
       if (waited % 10_000 === 0) process.kill(pid, waited === 0 ? 'SIGTERM' : 'SIGKILL');
       await sleep(50);
     }
+  }
+
+  /** The console's log keeps earlier boots. */
+  get consoleBytes(): number {
+    return statSync(join(this.folder, 'console.log'), { throwIfNoEntry: false })?.size ?? 0;
+  }
+
+  async printsWithin(seconds: number, bytesBefore: number, signal?: AbortSignal): Promise<boolean> {
+    const deadline = Date.now() + seconds * 1000;
+    while (this.consoleBytes === bytesBefore && Date.now() < deadline)
+      await sleep(200, undefined, { signal });
+    return this.consoleBytes > bytesBefore;
   }
 
   consoleTail(): string {

@@ -20,15 +20,18 @@ export interface Image {
 export interface ImageOptions {
   readonly onProgress?: (message: string) => void;
   readonly signal?: AbortSignal;
+  /** A folder of changes to the recipe, as assets/vm/image/build.sh describes. Default: none. */
+  readonly variant?: string;
 }
 
 /** Named after its recipe, so that a changed recipe makes a new image and leaves running guests theirs. */
-function debianImageFolder(): string {
-  const recipe = packagePath('assets/vm/image');
+function debianImageFolder(variants: readonly string[] = []): string {
   const hash = createHash('sha256');
-  for (const name of readdirSync(recipe, { recursive: true, encoding: 'utf8' }).sort()) {
-    if (statSync(join(recipe, name)).isFile())
-      hash.update(`${name}\0`).update(readFileSync(join(recipe, name)));
+  for (const recipe of [packagePath('assets/vm/image'), ...variants]) {
+    for (const name of readdirSync(recipe, { recursive: true, encoding: 'utf8' }).sort()) {
+      if (statSync(join(recipe, name)).isFile())
+        hash.update(`${name}\0`).update(readFileSync(join(recipe, name)));
+    }
   }
   return join(cacheDir(), 'vm', 'images', `debian-12-${hash.digest('hex').slice(0, 12)}`);
 }
@@ -38,8 +41,9 @@ export function hasDebianImage(): boolean {
 }
 
 /** Debian 12 with all that the engine needs installed: built once, then cached. */
-export async function debianImage({ onProgress, signal }: ImageOptions = {}): Promise<Image> {
-  const folder = debianImageFolder();
+export async function debianImage({ onProgress, signal, variant }: ImageOptions = {}): Promise<Image> {
+  const variants = variant ? [variant] : [];
+  const folder = debianImageFolder(variants);
   const image = { disk: join(folder, 'disk.raw'), format: 'raw', loader: join(folder, 'loader.img') };
   if (existsSync(image.disk)) return image;
 
@@ -48,7 +52,7 @@ export async function debianImage({ onProgress, signal }: ImageOptions = {}): Pr
   mkdirSync(folder, { recursive: true });
   const logFile = join(folder, 'build.log');
   const log = openSync(logFile, 'a');
-  const build = spawn('bash', [packagePath('assets/vm/image/build.sh'), folder], {
+  const build = spawn('bash', [packagePath('assets/vm/image/build.sh'), folder, ...variants], {
     stdio: ['ignore', log, log],
     signal,
   });

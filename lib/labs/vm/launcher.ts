@@ -8,7 +8,7 @@ import { CLIENT_FOLDER, Guest } from './guest';
 import type { Image } from './image';
 import { MACHINE_ADDRESS, SOURCE_PORT, TAP, udhcpdConfiguration } from './network';
 import { environment, output, requirePrograms } from './programs';
-import { qemuCommand } from './qemu';
+import { type Machine, qemuCommand } from './qemu';
 import { type GuestFile, writeSeed } from './seed';
 
 export interface GuestOptions {
@@ -25,6 +25,7 @@ export interface GuestOptions {
   readonly cpus?: number;
   /** Default: 2048. */
   readonly memoryMiB?: number;
+  readonly nic?: Machine['nic'];
   /** `current` is for a caller that is already in a namespace made for the guest. Default: `own`. */
   readonly network?: 'own' | 'current';
   /** Lets the guest reach what this machine can. Default: it has no way out. */
@@ -48,6 +49,7 @@ export async function startGuest(options: GuestOptions): Promise<Guest> {
     MACHINE_ADDRESS,
     SOURCE_PORT: String(SOURCE_PORT),
     OWN_NETWORK: options.network === 'current' ? '' : 'yes',
+    ONE_QUEUE: options.nic === 'e1000e' ? 'yes' : '',
     ONLINE: options.online ? 'yes' : '',
   });
   // QEMU writes its process id before it opens its devices, and its console after.
@@ -84,6 +86,7 @@ function launchCommand({
   emulate,
   cpus = 2,
   memoryMiB = 2048,
+  nic,
   network,
   outlive,
 }: GuestOptions): string[] {
@@ -91,7 +94,7 @@ function launchCommand({
     ...(network === 'current' ? [] : unshareCommand()),
     ...(outlive ? [] : ['setpriv', '--pdeathsig', 'KILL']),
     ...['bash', packagePath('assets/vm/start-guest.sh')],
-    ...qemuCommand({ image, emulate, cpus, memoryMiB }),
+    ...qemuCommand({ image, emulate, cpus, memoryMiB, nic }),
   ];
 }
 

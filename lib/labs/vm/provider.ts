@@ -27,6 +27,8 @@ import { GuestSource } from './source';
 
 /** Longer than asked for, so that the work which took the lease can end and renew it. */
 const LEASE_MARGIN_SECONDS = 15 * 60;
+/** Under a KVM that works, a guest reaches its console in a few seconds. */
+const KVM_SILENCE_SECONDS = 40;
 
 export const vmProvider: LabProvider = {
   open,
@@ -52,11 +54,11 @@ async function deploy(options: LabOptions, tuning: string | undefined): Promise<
   const generation = source.publish({ ...settings, tuning: parseTuning(settings.tuning) });
   source.expireIn(settings.ttlSeconds);
   writeSettings(guest.folder, settings);
-  await start(guest, settings, options);
+  const running = await start(guest, settings, options);
   const notices = await converge(guest, generation, options);
   await refreshDeadline(guest);
   return {
-    ...describe(guest, settings),
+    ...describe(guest, running),
     tuning: settings.tuning,
     ...(notices.length > 0 && { notices: notices.join('\n') }),
   };
@@ -66,10 +68,10 @@ async function extend(options: LabOptions, ttl: string | undefined): Promise<Sum
   const { guest, settings } = find(options.name);
   await refuseChanges(options, settings);
   new GuestSource(guest.sourceFolder).expireIn(ttl === undefined ? settings.ttlSeconds : parseTtl(ttl));
-  await start(guest, settings, options);
+  const running = await start(guest, settings, options);
   await guest.waitForBoot(options.signal);
   await refreshDeadline(guest);
-  return describe(guest, settings);
+  return describe(guest, running);
 }
 
 async function destroy({ name, confirm }: LabOptions): Promise<Summary> {
@@ -114,11 +116,25 @@ async function shell({ name }: LabOptions, hostName: string): Promise<number> {
   return status ?? 1;
 }
 
-async function start(guest: Guest, settings: VmSettings, { onProgress }: LabOptions): Promise<void> {
-  if (guest.isRunning()) return;
+/** Gives the settings that the guest runs with, which say `emulate` if KVM could not boot it. */
+async function start(guest: Guest, settings: VmSettings, options: LabOptions): Promise<VmSettings> {
+  if (guest.isRunning()) return settings;
+  const { onProgress, signal } = options;
   onProgress(settings.emulate ? 'Starting the guest under emulation, which is slow.' : 'Starting the guest.');
   const script = userData({ role: 'server', source: { url: SOURCE_URL } });
+  const printedBefore = guest.consoleBytes;
   await startGuest({ ...settings, folder: guest.folder, userData: script, outlive: true });
+  if (settings.emulate || (await guest.printsWithin(KVM_SILENCE_SECONDS, printedBefore, signal)))
+    return settings;
+
+  onProgress(
+    `The guest printed nothing in ${KVM_SILENCE_SECONDS} s under KVM, so it will be emulated. ` +
+      'Some nested hosts, such as those with the kvm_pvm module, cannot boot an ordinary guest.',
+  );
+  await guest.stop();
+  const emulated = { ...settings, emulate: true };
+  writeSettings(guest.folder, emulated);
+  return start(guest, emulated, options);
 }
 
 async function refreshDeadline(guest: Guest): Promise<void> {

@@ -8,6 +8,8 @@ export interface Machine {
   readonly emulate: boolean;
   readonly cpus: number;
   readonly memoryMiB: number;
+  /** virtio has a queue for each CPU. e1000e has one queue, and can coalesce interrupts. Default: virtio. */
+  readonly nic?: 'virtio' | 'e1000e';
 }
 
 const QEMU = 'qemu-system-x86_64';
@@ -18,14 +20,16 @@ const QEMU = 'qemu-system-x86_64';
 const EMULATED_CPU = 'qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt';
 const BARE = ['-nodefaults', '-no-user-config', '-display', 'none'];
 
-/** /dev/kvm can exist and still be refused, as in many containers, so this tries it. */
-export function kvmWorks(): boolean {
+/** /dev/kvm can exist and still be refused, as in many containers. Only a boot shows that it runs a guest. */
+export function kvmOpens(): boolean {
   const args = [...BARE, '-accel', 'kvm', '-cpu', 'host', '-S', '-monitor', 'stdio'];
   return spawnSync(QEMU, args, { input: 'quit\n', timeout: 20_000 }).status === 0;
 }
 
 /** To be run in the guest's folder. */
-export function qemuCommand({ image, emulate, cpus, memoryMiB }: Machine): string[] {
+export function qemuCommand({ image, emulate, cpus, memoryMiB, nic = 'virtio' }: Machine): string[] {
+  const [device, queues] =
+    nic === 'virtio' ? [`virtio-net-pci,mq=on,vectors=${2 * cpus + 2}`, cpus] : [nic, 1];
   // Emulated CPUs that have to wait for a core spend their turns spinning on each other.
   const threads = availableParallelism() > cpus ? 'multi' : 'single';
   const options = [
@@ -39,9 +43,9 @@ export function qemuCommand({ image, emulate, cpus, memoryMiB }: Machine): strin
     '-smbios type=1,serial=ds=nocloud',
     '-blockdev driver=vvfat,node-name=seed,dir=seed,label=cidata,read-only=on',
     '-device virtio-blk-pci,drive=seed,addr=4',
-    // A queue for each CPU, in the slot that is called ens5, as on EC2.
-    `-netdev tap,id=link,ifname=${TAP},queues=${cpus},script=no,downscript=no,vhost=off`,
-    `-device virtio-net-pci,netdev=link,addr=5,mac=${GUEST_MAC},mq=on,vectors=${2 * cpus + 2},romfile=`,
+    // In the slot that is called ens5, as on EC2.
+    `-netdev tap,id=link,ifname=${TAP},queues=${queues},script=no,downscript=no,vhost=off`,
+    `-device ${device},netdev=link,addr=5,mac=${GUEST_MAC},romfile=`,
     '-device virtio-rng-pci,addr=6',
   ];
   const loader = image.loader ? ['-kernel', image.loader] : [];

@@ -7,7 +7,7 @@ import type { LabOptions } from '../lab';
 import { parsePins, parseTtl } from '../provision';
 import { writeWhole } from './files';
 import { cloudImage, debianImage, type ImageOptions } from './image';
-import { kvmWorks } from './qemu';
+import { kvmOpens } from './qemu';
 
 const MAX_CPUS = 64;
 const MIB_PER_GIB = 1024;
@@ -63,7 +63,7 @@ export async function newSettings(flags: Flags, options: ImageOptions): Promise<
     memoryMiB: Math.max(2 * MIB_PER_GIB, (cpus * MIB_PER_GIB) / 4),
     // Somebody else's image has to install its packages.
     online: Boolean(flags.online) || flags.image !== undefined,
-    emulate: Boolean(flags.emulate) || !kvmWorks(),
+    emulate: Boolean(flags.emulate) || !kvmOpens(),
     tuning: '9',
     image: await (flags.image === undefined ? debianImage(options) : cloudImage(String(flags.image))),
   };
