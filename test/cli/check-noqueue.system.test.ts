@@ -1,5 +1,7 @@
-import { tunelab } from '../rigs/command';
+import { scratchFolders, tunelab } from '../rigs/command';
 import { describeWith } from '../rigs/needs';
+
+const scratch = scratchFolders();
 
 describeWith(['namespaces', 'cc', 'iperf3'], 'check-noqueue', () => {
   test('sends both loads with a qdisc and without, and says why a namespace has no depth', async () => {
@@ -10,6 +12,8 @@ describeWith(['namespaces', 'cc', 'iperf3'], 'check-noqueue', () => {
       '--name',
       'ring',
       '--json',
+      '--out',
+      scratch(),
     ]);
     const { readings } = JSON.parse(stdout);
     expect(readings.map(({ tuning, load }) => `${tuning} ${load}`)).toEqual([

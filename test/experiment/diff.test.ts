@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { compareDesign, runDesign } from '../../lib/experiment/designs/fixed';
+import { compareDesign } from '../../lib/experiment/types/compare/design';
+import { runDesign } from '../../lib/experiment/types/run/design';
 import { diffSets } from '../../lib/experiment/diff';
 import { runExperiment } from '../../lib/experiment/runner/experiment';
 import { scratchFolders } from '../rigs/command';

@@ -2,7 +2,7 @@
 import { judgeFamily, welchEstimate } from '../../lib/experiment';
 import { valuesOf } from '../../lib/experiment/analysis/arms';
 import { comparePhase } from '../../lib/experiment/analysis/comparisons';
-import { ladderDesign } from '../../lib/experiment/designs/fixed';
+import { ladderDesign } from '../../lib/experiment/types/ladder/design';
 import { History } from '../../lib/experiment/history';
 import { EXTREME } from '../../lib/tuning';
 import { CONDITIONS, methodWith, overSeeds, shareOf, simulate, simulatedLab } from '../rigs/simulated-lab';

@@ -13,6 +13,7 @@ import { acquireLock, lockPlaceOf } from '../../experiment/runner/lock';
 import type { RunControls } from '../../experiment/runner/run';
 import { openTestbed } from '../../measure/lab-testbed';
 import type { Testbed } from '../../measure/testbed';
+import { withRingTrials } from '../../measure/transmit-ring';
 import { loadWorkload } from '../../measure/workload';
 import { renderTerminal, writeReport } from '../../report';
 import { wrap } from '../../report/terminal/table';
@@ -65,7 +66,7 @@ export async function undertake(
     const lock = flags.dryRun ? undefined : await acquireLock(lockPlaceOf(lab), holder);
     let failure = '';
     try {
-      const testbed = await openTestbed(lab, { onProgress: say });
+      const testbed = withRingTrials(await openTestbed(lab, { onProgress: say }), lab, say);
       const { history, run } = await prepare(testbed);
       const expected = forecast(history, testbed);
       const plan = `${history.design.title}. ${describeForecast(expected)}`;
@@ -117,11 +118,12 @@ function freshFolder(kind: string): string {
 /** The command as typed, with its seed and without its results folder, which a repeat could not use. */
 function repeatingWords(command: Command, { seed }: Design): string[] {
   const typed = command.parent?.args ?? [command.name()];
+  const seeding = command.options.some(({ long }) => long === '--seed') ? ['--seed', String(seed)] : [];
   const isDropped = (word: string, index: number): boolean =>
     /^--(out|seed)(=|$)/.test(word) || /^--(out|seed)$/.test(typed[index - 1] ?? '');
   const [name = '', ...rest] = typed.filter((word, index) => !isDropped(word, index));
   const end = rest.includes('--') ? rest.indexOf('--') : rest.length;
-  return [name, ...rest.toSpliced(end, 0, '--seed', String(seed))];
+  return [name, ...rest.toSpliced(end, 0, ...seeding)];
 }
 
 /** With `typedOnly`, leaves out the defaults. */

@@ -93,6 +93,8 @@ function sharedOptions(): Record<string, Option[]> {
         wholeNumber(0, LARGEST_SEED),
       ),
       option('--profile', 'add an unscored trial under perf for each tuning'),
+    ],
+    'Results:': [
       option('--out <dir>', 'the results folder (default: a new one under results/)'),
       option('--dry-run', 'print the trials, reboots, time and cost, and stop'),
       option('--verbose', 'print every table, warning and note'),
@@ -109,6 +111,15 @@ export function addExperimentOptions(command: Command, without: readonly string[
     }
   }
   return addLabOptions(command);
+}
+
+/** For an experiment whose load and method are fixed. */
+export function addResultOptions(command: Command): Command {
+  const { 'Load:': load = [], 'Method:': method = [] } = sharedOptions();
+  return addExperimentOptions(
+    command,
+    [...load, ...method].map((each) => each.name()),
+  );
 }
 
 /** What an experiment does without `--rounds` and `--budget`: a number of rounds, or a way to stop. */

@@ -21,7 +21,8 @@ export function summariseArm(arm: Arm, phase: Phase, history: History): ArmSumma
   const level = (metric: Metric): Level | null => {
     const values = valuesOf(trials, metric);
     if (history.design.protocol === 'article') return values.length > 0 ? bare(median(values)) : null;
-    return isPercentile(metric) ? bare(latency.estimate(metric)) : geometricLevel(values);
+    if (!isPercentile(metric)) return geometricLevel(values);
+    return bare(isShownWhenSparse(metric, phase, history) ? latency.estimate(metric) : latency.at(metric));
   };
   return {
     ...arm,
@@ -50,6 +51,11 @@ export function summariseArm(arm: Arm, phase: Phase, history: History): ArmSumma
     warnings: countFindings(results.flatMap((result) => onePerCheck(result.warnings))),
     profileTrial: attempts.find((trial) => !trial.scored && trial.result.valid)?.number ?? null,
   };
+}
+
+/** A sparse p99.99 is little more than the maximum, so it is given only when asked for. */
+export function isShownWhenSparse(metric: Metric, phase: Phase, { design }: History): boolean {
+  return metric !== 'p99.99' || (phase.metric ?? design.metric) === metric;
 }
 
 export function failuresOf(arm: Arm['id'], history: History): Failures | null {

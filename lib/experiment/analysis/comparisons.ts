@@ -4,7 +4,7 @@ import type { Arm, Contrast, Phase } from '../design';
 import type { History } from '../history';
 import { forEachMetric, type Metric, METRICS } from '../metrics';
 import { type Judgement, judgeFamily, median, NO_FIGURES, type RatioEstimate, ratioOf } from '../statistics';
-import { valuesOf } from './arms';
+import { isShownWhenSparse, valuesOf } from './arms';
 import { estimateOf } from './pairs';
 import type { Comparison, JudgedContrast } from './types';
 
@@ -69,6 +69,11 @@ export function comparePhase(phase: Phase, history: History): Comparison[] {
   const look = lookAt(phase, history);
   const plainRatio = (contrast: Contrast, metric: Metric): RatioEstimate | null => {
     if (history.design.protocol === 'article') return ratioOfMedians(contrast, metric, history);
+    if (
+      !isShownWhenSparse(metric, phase, history) &&
+      valuesOf(history.scored(contrast.to), metric).length === 0
+    )
+      return null;
     const estimate = estimateOf(contrast, metric, history);
     return estimate.samples > 0 ? ratioOf(estimate, look) : null;
   };

@@ -1,10 +1,15 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf, UsageError } from '../../errors';
+import { findGap } from './gaps';
 import { JOURNAL_FILE, type JournalRecord, type Results } from './records';
 import { faultOf } from './schema';
 
 const NEWLINE = 0x0a;
+const SPACE = 0x20;
+/** A line longer than this is parsed only if it starts as our records do. */
+const MAX_FOREIGN_LINE_BYTES = 2 ** 20;
+const MAX_LINE_BYTES = 2 ** 25;
 /** About 50,000 trials. */
 const MAX_JOURNAL_BYTES = 2 ** 30;
 
@@ -44,8 +49,11 @@ export function resultsOf(dir: string, records: readonly JournalRecord[]): Resul
   }
   const phases = records.filter((record) => record.type === 'phase');
   const trials = records.filter((record) => record.type === 'trial');
-  if (new Set(trials.map((trial) => trial.number)).size < trials.length) {
-    throw new UsageError(`${path} holds a trial twice, which would count double. Remove the repeated line.`);
+  const gap = findGap(records);
+  if (gap) {
+    throw new UsageError(
+      `${path} ${gap}, so its figures would be wrong. Restore it, or run the experiment again.`,
+    );
   }
   return {
     dir,
@@ -63,7 +71,10 @@ function readBytes(path: string): Buffer {
   if (!existsSync(path)) {
     throw new UsageError(`There is no ${path}. Give the results folder that an experiment wrote.`);
   }
-  const { size } = statSync(path);
+  const stats = statSync(path);
+  if (!stats.isFile())
+    throw new UsageError(`${path} is not a file. Give the results folder that an experiment wrote.`);
+  const { size } = stats;
   if (size > MAX_JOURNAL_BYTES) {
     throw new UsageError(`${path} has ${size} bytes; the limit is ${MAX_JOURNAL_BYTES}.`);
   }
@@ -84,13 +95,16 @@ interface Parsed {
 function parseRecords(bytes: Buffer, path: string): Parsed {
   const records: JournalRecord[] = [];
   for (let start = 0, line = 1; start < bytes.length; line++) {
+    for (; start < bytes.length && bytes[start]! <= SPACE && bytes[start] !== 0; start++) {
+      if (bytes[start] === NEWLINE) line++;
+    }
     const found = bytes.indexOf(NEWLINE, start);
     const end = found < 0 ? bytes.length : found + 1;
-    const text = bytes.toString('utf8', start, end).trim();
     try {
+      const text = textOf(bytes.subarray(start, end));
       if (text) records.push(parseRecord(text));
     } catch (error) {
-      const isLast = bytes.subarray(end).every((byte) => byte <= 0x20);
+      const isLast = bytes.subarray(end).every((byte) => byte <= SPACE);
       if (error instanceof SyntaxError && isLast && records.length > 0) {
         return { records, intactBytes: start, torn: true };
       }
@@ -102,6 +116,12 @@ function parseRecords(bytes: Buffer, path: string): Parsed {
     start = end;
   }
   return { records, intactBytes: bytes.length, torn: false };
+}
+
+function textOf(line: Buffer): string {
+  const limit = line.subarray(0, 16).includes('{"type":"') ? MAX_LINE_BYTES : MAX_FOREIGN_LINE_BYTES;
+  if (line.length > limit) throw new Error(`it has ${line.length} bytes, and the limit is ${limit}`);
+  return line.toString('utf8').trim();
 }
 
 function parseRecord(text: string): JournalRecord {

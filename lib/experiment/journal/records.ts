@@ -73,6 +73,9 @@ export interface ResumedRecord extends CommonRecord {
 
 export interface FinishedRecord extends CommonRecord {
   readonly type: 'finished';
+  /** How many of each the journal should hold. The first release did not count. */
+  readonly phases?: number;
+  readonly trials?: number;
 }
 
 export type JournalRecord = ExperimentRecord | PhaseRecord | TrialRecord | ResumedRecord | FinishedRecord;

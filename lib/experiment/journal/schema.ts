@@ -43,6 +43,7 @@ const phase = z.object({
 const trial = z.object({
   type: z.literal('trial'),
   number: count,
+  phase: z.string(),
   arm: z.string(),
   round: count,
   scored: z.boolean(),

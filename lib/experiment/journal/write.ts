@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node
 import { statSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { hasCode, messageOf, UsageError } from '../../errors';
+import { makeFolder } from '../../make-folder';
 import { readJournal } from './read';
 import { JOURNAL_FILE, type JournalRecord } from './records';
 
@@ -29,9 +30,16 @@ export function checkUnused(dir: string): void {
   }
 }
 
+export function makeResultsFolder(dir: string): void {
+  try {
+    makeFolder(dir);
+  } catch (error) {
+    throw new UsageError(`Cannot make the folder ${dir}: ${messageOf(error)}. Give --out another.`);
+  }
+}
+
 export function createStore(dir: string): JournalStore {
   checkUnused(dir);
-  writing(dir, () => mkdirSync(dir, { recursive: true }));
   return folderStore(resolve(dir));
 }
 

@@ -7,8 +7,9 @@ import type { Design } from '../design';
 import { History } from '../history';
 import { openResults } from '../journal/read';
 import type { Results } from '../journal/records';
-import { createStore, type JournalStore, reopenStore } from '../journal/write';
+import { createStore, type JournalStore, makeResultsFolder, reopenStore } from '../journal/write';
 import type { Fingerprints } from './builds';
+import { withFolderLock } from './lock';
 import { type RunControls, Runner, stamp } from './run';
 
 /** A difference in any of these makes it another host, or the same one measuring differently. */
@@ -36,9 +37,10 @@ export interface ExperimentOptions extends RunControls, Fingerprints {
 
 /** Measures the design, and ends by restoring the tuning it found, however it ends. */
 export async function runExperiment(options: ExperimentOptions): Promise<Results> {
-  const store = createStore(options.dir);
-  await runInto(store, options);
-  return openResults(store.dir);
+  const { dir } = options;
+  makeResultsFolder(dir);
+  await withFolderLock(dir, () => runInto(createStore(dir), options));
+  return openResults(dir);
 }
 
 export async function runInto(store: JournalStore, options: Omit<ExperimentOptions, 'dir'>): Promise<void> {
@@ -59,7 +61,11 @@ export async function runInto(store: JournalStore, options: Omit<ExperimentOptio
 }
 
 /** Makes the trials that are missing, then restores the tuning that the experiment first found. */
-export async function resumeExperiment(dir: string, controls: RunControls): Promise<Results> {
+export function resumeExperiment(dir: string, controls: RunControls): Promise<Results> {
+  return withFolderLock(dir, () => resumeLocked(dir, controls));
+}
+
+async function resumeLocked(dir: string, controls: RunControls): Promise<Results> {
   const results = openResults(dir);
   if (results.finished) return results;
   checkSameHosts(results.experiment.testbed, controls.testbed.description);

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { hasCode } from '../../errors';
+import { hasCode, messageOf, UsageError } from '../../errors';
 import type { Host, Lab } from '../../labs/lab';
 import { runProcess } from '../../labs/run-process';
 import { cacheDir } from '../../paths';
@@ -65,6 +65,27 @@ export async function acquireLock(place: LockPlace, description: string): Promis
   };
   await hold(0);
   return { hold, release: async () => void (await swap(place, text(), '')) };
+}
+
+/** Does the work while no other tunelab can write to the results folder. */
+export async function withFolderLock<T>(dir: string, work: () => Promise<T>): Promise<T> {
+  const path = join(dir, '.lock');
+  const holder = existsSync(path) ? parseHolder(readFileSync(path, 'utf8')) : null;
+  if (holder && !isAlive(holder)) rmSync(path, { force: true });
+  const self: Holder = {
+    id: randomUUID(),
+    description: dir,
+    ...whereAmI(),
+    expiresAt: Number.MAX_SAFE_INTEGER,
+  };
+  try {
+    writeFileSync(path, JSON.stringify(self), { flag: 'wx' });
+  } catch (error) {
+    if (!hasCode(error, 'EEXIST')) throw new UsageError(`Cannot write to ${dir}: ${messageOf(error)}.`);
+    const who = holder ? `process ${holder.pid} on ${holder.machine}` : 'another process';
+    throw new UsageError(`${dir} is being written by ${who}. Wait for it. If it has died, delete ${path}.`);
+  }
+  return work().finally(() => rmSync(path, { force: true }));
 }
 
 async function claim(place: LockPlace, expected: string, mine: string): Promise<void> {

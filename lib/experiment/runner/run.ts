@@ -66,7 +66,12 @@ export class Runner {
       history.begin(phase, readBacks);
       await this.runPhase(phase);
     }
-    this.store.append({ type: 'finished', ...stamp() });
+    this.store.append({
+      type: 'finished',
+      ...stamp(),
+      phases: history.phases.length,
+      trials: history.trials.length,
+    });
   }
 
   private async readBack(arms: readonly Arm[]): Promise<Record<string, ReadBack>> {

@@ -1,6 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { analyse } from '../../../lib/experiment';
-import { compareDesign, ladderDesign, runDesign, serversDesign } from '../../../lib/experiment/designs/fixed';
+import { compareDesign } from '../../../lib/experiment/types/compare/design';
+import { ladderDesign } from '../../../lib/experiment/types/ladder/design';
+import { runDesign } from '../../../lib/experiment/types/run/design';
+import { serversDesign } from '../../../lib/experiment/types/servers/design';
 import { shellCommand } from '../../../lib/shell-command';
 import { EXTREME, findLadder } from '../../../lib/tuning';
 import { CONDITIONS, histogramOf, methodWith, simulate, simulatedLab } from '../../rigs/simulated-lab';

@@ -2,8 +2,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { analyse, JOURNAL_FILE, openResults } from '../../../lib/experiment';
 import { checkUnused } from '../../../lib/experiment/journal/write';
+import { resumeExperiment } from '../../../lib/experiment/runner/experiment';
 import { renderCsv, renderMarkdown } from '../../../lib/report';
 import { scratchFolders } from '../../rigs/command';
+import { simulatedLab } from '../../rigs/simulated-lab';
 
 // Written by a real local lab, less the machine's id, boot arguments and raw outputs.
 // Users keep results for years: never regenerate it. A new format gets a folder of its own.
@@ -42,6 +44,25 @@ test('a format-1 results folder opens, and gives the figures that its trials hol
   expect(renderCsv(results).trimEnd().split('\n')).toHaveLength(5);
 });
 
+describe('a ladder that the first release measured', () => {
+  const dir = join(__dirname, 'fixtures', 'format-1-ladder');
+
+  test('gives the figures that it printed then', () => {
+    expect(analyse(openResults(dir))).toMatchObject(
+      JSON.parse(readFileSync(join(dir, 'figures.json'), 'utf8')),
+    );
+  });
+
+  test('resumes with the trials that it lacked, in the order that it had planned', async () => {
+    const whole = openResults(dir);
+    const cut = folderWith(readFileSync(join(dir, JOURNAL_FILE), 'utf8').split('\n').slice(0, 8).join('\n'));
+    const testbed = { ...simulatedLab(), description: whole.experiment.testbed };
+    const slotsOf = ({ trials }) => trials.map(({ arm, round }) => [arm, round]);
+    expect(slotsOf(await resumeExperiment(cut, { testbed }))).toEqual(slotsOf(whole));
+    expect(testbed.state.trials).toBe(6);
+  });
+});
+
 test.each([
   ['CRLF line ends', text.replaceAll('\n', '\r\n')],
   ['a byte-order mark', `\uFEFF${text}`],
@@ -70,6 +91,13 @@ test.each([
   [text.replace('"format":1', '"format":2'), 'Upgrade tunelab'],
   [text + text, 'several experiments'],
   [lines.toSpliced(2, 0, lines[2]).join('\n'), 'a trial twice'],
+  [lines.toSpliced(3, 1).join('\n'), 'lacks trial 2'],
+  [lines.toSpliced(5, 1).join('\n'), 'lacks trial 4'],
+  [lines.toSpliced(1, 1).join('\n'), 'lacks the line that begins the phase "main"'],
+  [lines.toSpliced(1, 5).join('\n'), 'lacks a phase'],
+  [text.replace('"type":"finished"', '$&,"trials":5'), 'lacks trial 5'],
+  [`${lines[0]}\n${'['.repeat(2 ** 20 + 1)}`, 'the limit is 1048576'],
+  [`${'\n'.repeat(100_000)}x`, 'Line 100001'],
   [lines.with(2, lines[2].slice(0, 99)).join('\n'), 'Line 3'],
   [
     text.replace(/"requestsPerSecond":[\d.]+(?=,"latencyUs":\{"mean)/, '"requestsPerSecond":"x"'),

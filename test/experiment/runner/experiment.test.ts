@@ -1,5 +1,6 @@
 import { analyse } from '../../../lib/experiment';
-import { compareDesign, ladderDesign } from '../../../lib/experiment/designs/fixed';
+import { compareDesign } from '../../../lib/experiment/types/compare/design';
+import { ladderDesign } from '../../../lib/experiment/types/ladder/design';
 import { History } from '../../../lib/experiment/history';
 import { forecast } from '../../../lib/experiment/runner/forecast';
 import { EXTREME } from '../../../lib/tuning';

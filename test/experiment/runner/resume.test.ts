@@ -1,7 +1,9 @@
 import { cpSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { analyse, JOURNAL_FILE, openResults } from '../../../lib/experiment';
-import { armsOf, ladderDesign, runDesign } from '../../../lib/experiment/designs/fixed';
+import { armsOf } from '../../../lib/experiment/arms';
+import { ladderDesign } from '../../../lib/experiment/types/ladder/design';
+import { runDesign } from '../../../lib/experiment/types/run/design';
 import { checkSameWorkloads, fingerprintsOf } from '../../../lib/experiment/runner/builds';
 import { resumeExperiment, runExperiment } from '../../../lib/experiment/runner/experiment';
 import { EXTREME } from '../../../lib/tuning';
@@ -92,4 +94,20 @@ test.each([
   await expect(checkSameWorkloads(record)).resolves.toBeUndefined();
   writeFileSync(join(server, file), edited);
   await expect(checkSameWorkloads(record)).rejects.toThrow(`The ${what} of ${server} has changed`);
+});
+
+test('a results folder has one writer at a time', async () => {
+  const dir = await lostAtThirdTrial();
+  const [first, second] = await Promise.allSettled(
+    [1, 2].map(() => resumeExperiment(dir, { testbed: simulatedLab(LAB) })),
+  );
+  expect(first).toMatchObject({ value: { finished: true, resumptions: 1 } });
+  expect(second).toMatchObject({
+    reason: { message: expect.stringContaining(`is being written by process ${process.pid}`) },
+  });
+});
+
+test('a folder that cannot be made is refused', async () => {
+  const run = runExperiment({ design: DESIGNS.ladder, dir: '/proc/x/y', testbed: simulatedLab() });
+  await expect(run).rejects.toThrow('Cannot make the folder /proc/x/y');
 });
