@@ -16,6 +16,7 @@ export function summariseArm(arm: Arm, phase: Phase, history: History): ArmSumma
   const [original, failures] = [history.measuredAs(arm.id), failuresOf(arm.id, history)];
   const routes = summariseRoutes(arm.id, history);
   const lastRead = original === arm.id ? (trials.at(-1) ?? attempts.at(-1))?.result : undefined;
+  const services = results.flatMap((result) => Object.entries(result.cpuUsPerRequest?.services ?? {}));
   const localities = results.flatMap((result) => result.locality ?? []);
 
   const level = (metric: Metric): Level | null => {
@@ -30,6 +31,7 @@ export function summariseArm(arm: Arm, phase: Phase, history: History): ArmSumma
     ...(original !== arm.id && { sameAs: original }),
     ...(failures && { failures }),
     ...(routes.length > 0 && { routes }),
+    ...(services.length > 0 && { serviceCpuUs: meansOf(services) }),
     levels: forEachMetric(level),
     sparse: latency.sparse,
     loop: arm.spec.shape.rate === undefined ? 'closed' : 'open',
@@ -81,6 +83,12 @@ function geometricLevel(values: readonly number[]): Level | null {
   if (values.length === 0) return null;
   const { ratio: value, low, high } = ratioOf(pairedEstimate(values.map(Math.log)));
   return { value, low, high };
+}
+
+function meansOf(figures: readonly [name: string, value: number][]): Record<string, number> {
+  const meanOf = (wanted: string): number =>
+    mean(figures.flatMap(([name, value]) => (name === wanted ? value : [])));
+  return Object.fromEntries([...new Set(figures.map(([name]) => name))].map((name) => [name, meanOf(name)]));
 }
 
 function commonest<T>(values: readonly T[]): T | null {

@@ -47,9 +47,10 @@ function percentileNote({ method: { metric }, comparisons }: Findings): string |
   );
 }
 
-function wholeTrialsNote({ trials }: Results): string | false {
+function wholeTrialsNote({ trials, phases }: Results): string | false {
+  const intended = phases.map((phase) => phase.wholeTrialsBecause);
   const [reason] = trials.flatMap(({ scored, result: { method } }) =>
-    scored && method?.kind === 'whole' ? (method.reason ?? []) : [],
+    scored && method?.kind === 'whole' && !intended.includes(method.reason) ? (method.reason ?? []) : [],
   );
   return (
     reason !== undefined &&

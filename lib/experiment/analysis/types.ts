@@ -68,6 +68,8 @@ export interface ArmSummary extends Arm {
   /** The commonest among its trials. */
   readonly limiter: Limiter | null;
   readonly locality: number | null;
+  /** By each of the workload's services, its mean CPU time for a request. */
+  readonly serviceCpuUs?: Readonly<Record<string, number>>;
   /** All the server's tweaks, as read back. A stage's own are named in `stage.tweaks`. */
   readonly tweaks: readonly Omit<TweakStatus, 'settings'>[];
   readonly warnings: readonly CountedFinding[];
@@ -134,6 +136,8 @@ export interface SweepPoint {
   readonly offeredRate: number;
   /** Whether the rate was served, and within the target if there is one. */
   readonly holds: boolean;
+  /** Under a target: that percentile in the median round, which is what is judged. */
+  readonly medianLatencyUs?: number;
 }
 
 export interface SweepCurve {
@@ -166,6 +170,10 @@ export interface Ceiling {
 export interface TuneSummary {
   /** The tuning to use; null when nothing is shown to help, or the search is unfinished. */
   readonly winner: string | null;
+  /** The winner's values for the workload's knobs, where they are not the defaults. */
+  readonly knobs?: Readonly<Record<string, string>>;
+  /** The most that kernel tuning could gain, as a fraction; absent when the server's CPU is not the limit. */
+  readonly kernelCeiling?: { readonly userShare: number; readonly mostGain: number };
   readonly decisions: readonly Decision[];
   /** When no candidate came of the search: each tweak that was tried, the most hopeful first. */
   readonly ceilings: readonly Ceiling[];

@@ -83,11 +83,30 @@ test('percentiles come from merged histograms, not from averaged percentiles', a
   expect(levels['p99.99']).toBeNull();
 });
 
-test('a gate on a percentile with too few samples is invalid, and says why', async () => {
-  const shape = { ...CONDITIONS.shape, rate: 100 };
-  const { valid, notes } = await measure(compare([{ shape }, { shape }], { metric: 'p99' }));
-  expect(valid).toBe(false);
-  expect(notes.join()).toContain('it takes 10000 requests');
+test('rounds with too few requests for a percentile are pooled, and its level is marked', async () => {
+  const shape = { ...CONDITIONS.shape, rate: 100, durationSeconds: 0.5 };
+  const onTrial = ({ tuning }) => ({
+    measurement: {
+      requests: 50,
+      latencyUs: {},
+      histogram: histogramOf([[tuning === '9' ? 1000 : 3000, 50]]),
+    },
+  });
+  const design = compare([{ shape }, { shape, tuning: '0' }], { metric: 'p99' });
+  const { arms, comparisons } = await measure(design, { onTrial });
+  expect(comparisons).toMatchObject([{ pairs: 3, ratio: expect.closeTo(3, 1), verdict: 'worse' }]);
+  expect(arms[0]).toMatchObject({
+    levels: { p99: { value: expect.closeTo(1000, -1) } },
+    sparse: ['p90', 'p99', 'p99.99'],
+  });
+
+  const { valid, cautions } = await measure({ ...design, rounds: 1 }, { onTrial });
+  expect([valid, cautions]).toEqual([false, [expect.stringContaining('it takes 100 requests')]]);
+});
+
+test('a stage is compared with the one that it builds on', () => {
+  const { contrasts } = ladderDesign(findLadder('modern'), CONDITIONS, methodWith());
+  expect(contrasts.map(({ from, to }) => from + to)).toEqual(['01', '12', '13', '34', '04']);
 });
 
 test('each server is compared with itself, before and after', async () => {

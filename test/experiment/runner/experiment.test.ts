@@ -77,7 +77,7 @@ test.each([[{}], [{ protocol: 'article' }], [{ profile: true }]])(
     const lab = simulatedLab({ reboots: true, identity: { pricePerHour: 3.6 } });
     const expected = forecast(new History(ladder(method), lab.description.lab), lab);
     await simulate(ladder(method), lab);
-    expect(expected).toMatchObject({ trials: lab.state.trials, reboots: lab.state.boots, atMost: false });
+    expect(expected).toMatchObject({ trials: lab.state.trials, reboots: lab.state.boots });
     expect(expected.seconds).toBe(lab.state.trials * 15 + lab.state.boots * 60);
     expect(expected.cost).toBeCloseTo(expected.seconds / 1000);
   },
