@@ -1,11 +1,15 @@
 # shellcheck shell=bash
-# Samples the host's call stacks during a trial. Leaves perf's text in DIR/perf.txt.gz, or the reason
-# that there is none in DIR/notice.txt: a missing profile never costs the trial.
+# Samples the host's call stacks, for a trial or for `tunelab diagnose`. Leaves perf's text in
+# DIR/perf.txt.gz, or the reason that there is none in DIR/notice.txt: a missing profile never costs the
+# trial. It needs trial/counters.
 
 # Enough to see a frame of 0.1%. DWARF copies 8 kB of stack a sample and unwinds it slowly.
 readonly PROFILE_SAMPLES_FP=20000 PROFILE_SAMPLES_DWARF=4000
+# On each CPU. A live server is given a lower rate.
+: "${PROFILE_MOST_HERTZ:=1997}"
 
-# profile_start DIR SECONDS SCOPE SERVER: returns at once. SCOPE is `host` or `namespace`.
+# profile_start DIR SECONDS SCOPE SERVER PORT: returns at once. SCOPE is `host`, `namespace` for all of this
+# pid namespace, or `server` for its processes alone.
 profile_start() {
   local dir=$1 seconds=$2 scope=$3 server=$4
   mkdir -p "$dir"
@@ -14,6 +18,7 @@ profile_start() {
       "or linux-tools-$(uname -r) (Ubuntu)." >"$dir/notice.txt"
     return 0
   fi
+  counters_processes "$5" >"$dir/processes.txt"
   profile_record "$dir" "$seconds" "$scope" "$server" </dev/null >/dev/null 2>"$dir/perf.log" &
   echo "$!" >"$dir/recorder"
 }
@@ -46,6 +51,7 @@ profile_record() {
   # perf gives up when a listed process ends before it attaches, so list them again.
   for _ in 1 2 3; do
     if [[ $scope == namespace ]]; then target=(--pid "$(profile_lab_pids)"); fi
+    if [[ $scope == server ]]; then target=(--pid "$(profile_server_pids "$dir" | paste -sd,)"); fi
     # cpu-clock, because most EC2 sizes have no hardware counters. No build ids: they fill ~/.debug.
     if perf record --event cpu-clock --freq "$(profile_frequency "$samples" "$seconds")" \
       --call-graph "$unwinder" --no-buildid --no-buildid-cache --output "$dir/perf.data" \
@@ -65,7 +71,7 @@ profile_window() {
 profile_frequency() {
   local samples=$1 seconds=${2%.*} hertz
   hertz=$((samples / $(nproc) / (seconds > 0 ? seconds : 1)))
-  echo $(((hertz > 1996 ? 1996 : hertz) | 1))
+  echo $(((hertz > PROFILE_MOST_HERTZ ? PROFILE_MOST_HERTZ : hertz) | 1))
 }
 
 # A namespace lab has a pid namespace of its own, so /proc lists the lab and nothing else. Its clients
@@ -80,14 +86,35 @@ profile_lab_pids() {
   echo "${pids#,}"
 }
 
+profile_server_pids() {
+  awk '/^==> / { listed = $2 == "servers"; next } listed && NF { print $1 }' "$1/processes.txt"
+}
+
+# At the lowest priority, since a live server is still serving.
 profile_print_stacks() {
-  local dir=$1
-  if perf script --input "$dir/perf.data" --fields comm,ip,sym,dso --no-inline \
+  local dir=$1 map maps
+  maps=$(profile_java_maps "$dir" 2>>"$dir/perf.log")
+  # --force, or perf ignores the names that a server under another user has written.
+  if nice -n 19 perf script --force --input "$dir/perf.data" --fields comm,pid,tid,ip,sym,dso --no-inline \
     >"$dir/perf.txt" 2>>"$dir/perf.log"; then
-    gzip -1 -f "$dir/perf.txt"
+    nice -n 19 gzip -1 -f "$dir/perf.txt"
   else
     profile_explain_failure "$dir"
   fi
+  for map in $maps; do rm -f "$map"; done
+}
+
+# Has each JVM write the names of its compiled methods where perf looks. Prints the files that are new.
+profile_java_maps() {
+  local pid map
+  command -v jcmd >/dev/null || return 0
+  for pid in $(profile_server_pids "$1"); do
+    # jcmd begins with a SIGQUIT, which would end any other program.
+    grep -qs '/libjvm\.so' "/proc/$pid/maps" || continue
+    map=/proc/$pid/root/tmp/perf-$(awk '$1 == "NSpid:" { print $NF }' "/proc/$pid/status").map
+    [[ -e $map ]] || echo "$map"
+    timeout 20 jcmd "$pid" Compiler.perfmap >&2 || echo "jcmd failed for process $pid." >&2
+  done
 }
 
 profile_explain_failure() {

@@ -12,7 +12,8 @@ export const COST_LABELS = {
   taps: 'Packet taps',
   driver: 'Driver and interrupts',
   polling: 'Polling',
-  other: 'Other work',
+  other: 'Other kernel work',
+  services: 'Other processes',
   client: 'Load generator',
 } as const;
 
@@ -20,7 +21,7 @@ export type Cost = keyof typeof COST_LABELS;
 export const COSTS = Object.keys(COST_LABELS) as Cost[];
 
 /** All that runs beneath these frames is theirs, whatever it is called. */
-const OWNERS: readonly (readonly [Cost, RegExp])[] = [
+const OWNERS: readonly (readonly [Cost, frames.FramePattern])[] = [
   ['netfilter', frames.NETFILTER],
   ['taps', frames.TAPS],
   ['audit', frames.AUDIT],
@@ -30,7 +31,7 @@ const OWNERS: readonly (readonly [Cost, RegExp])[] = [
 ];
 
 /** The innermost of these takes the sample, so a helper such as `kfree` counts for its caller. */
-const LAYERS: readonly (readonly [Cost, RegExp])[] = [
+const LAYERS: readonly (readonly [Cost, frames.FramePattern])[] = [
   ['qdisc', frames.QDISC],
   ['qdisc', frames.TRANSMIT],
   ['polling', frames.BUSY_POLL],
@@ -70,7 +71,7 @@ export function costOf(stack: Stack): Cost {
 
 function userCostOf(stack: Stack): Cost {
   if (frames.isClient(stack)) return 'client';
-  return frames.isService(stack) ? 'other' : 'application';
+  return frames.isService(stack) ? 'services' : 'application';
 }
 
 function innermost(stack: Stack, rules: typeof LAYERS): Cost | undefined {

@@ -1,9 +1,24 @@
-import { isKernel, type Stack } from './stacks';
+import { isKernel, OTHER_SUFFIX, type Stack } from './stacks';
+
+export interface FramePattern {
+  test(frame: string): boolean;
+}
 
 /** Matches kernel frames by whole name, where `*` stands for any run of characters. */
-export function kernelFrames(names: string): RegExp {
+export function kernelFrames(names: string): FramePattern {
   const choices = names.trim().replaceAll('*', '\\w*').split(/\s+/);
-  return new RegExp(`^(${choices.join('|')})_\\[k\\]$`);
+  const pattern = new RegExp(`^(${choices.join('|')})_\\[k\\]$`);
+  // A profile repeats a few hundred kernel frames millions of times.
+  const matches = memoise((frame) => pattern.test(frame));
+  return { test: (frame) => isKernel(frame) && matches(frame) };
+}
+
+export function memoise<Value>(compute: (key: string) => Value): (key: string) => Value {
+  const known = new Map<string, Value>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key)!;
+  };
 }
 
 // Each list has the names of kernel 4.14, which the published figures come from, and of later ones.
@@ -30,17 +45,25 @@ export const BUSY_POLL = kernelFrames('*napi_busy_loop* ep_busy_loop* busy_poll_
 export const INTERRUPT = kernelFrames(`
   ret_from_intr do_IRQ asm_common_interrupt common_interrupt el1h_64_irq el0t_64_irq`);
 
-const LOAD_TOOLS = /^(tunelab-load|twrk|wrk|h2load|oha)$/;
+export const RECEIVE = kernelFrames('net_rx_action');
+
+export const LOAD_TOOLS = /^(tunelab-load|twrk|wrk|h2load|oha)$/;
 
 /** In a lab that shares one kernel, the profile holds the clients too. */
 export function isClient(stack: Stack): boolean {
   return LOAD_TOOLS.test(stack.frames[0] ?? '');
 }
 
+/** For profiles that were taken without a list of the server's processes. */
 const SERVICES = /^(tunelab-tap|dhclient|systemd.*|dockerd|containerd.*|auditd|irqbalance|.*ssm-.*)$/;
 
-export function isService(stack: Stack): boolean {
-  return SERVICES.test(stack.frames[0] ?? '');
+export function isService({ frames: [process = ''] }: Stack): boolean {
+  return process.endsWith(OTHER_SUFFIX) || SERVICES.test(process);
+}
+
+/** The server's own work, and the receiving of packets on whichever process's time. */
+export function isServerWork(stack: Stack): boolean {
+  return !(isClient(stack) || isService(stack)) || stack.frames.some((frame) => RECEIVE.test(frame));
 }
 
 export function isInUserSpace(stack: Stack): boolean {

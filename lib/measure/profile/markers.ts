@@ -1,6 +1,6 @@
 import { costOf } from './costs';
 import * as frames from './frames';
-import { kernelFrames } from './frames';
+import { type FramePattern, kernelFrames } from './frames';
 import { type Stack, symbolOf, totalSamples } from './stacks';
 
 /** The frames by which a tweak's work shows in a profile. */
@@ -9,8 +9,10 @@ export interface Marker {
   readonly tweaks: readonly string[];
   /** The frame that makes this stack the marker's, if any. */
   readonly find: (stack: Stack) => string | undefined;
-  /** The tweaks move this work, or add it, so its share promises no gain. */
+  /** The tweaks move this work, add it or only shorten it, so its share promises no gain. */
   readonly staysAnyway?: boolean;
+  /** Its frames have other causes too, so it is advised only where one of these was sampled. */
+  readonly confirmedBy?: FramePattern;
 }
 
 export interface MarkerShare {
@@ -23,12 +25,12 @@ export interface MarkerShare {
 type Find = Marker['find'];
 
 const under =
-  (pattern: RegExp): Find =>
+  (pattern: FramePattern): Find =>
   (stack) =>
     stack.frames.find((frame) => pattern.test(frame));
 
 const at =
-  (pattern: RegExp): Find =>
+  (pattern: FramePattern): Find =>
   (stack) =>
     pattern.test(stack.frames.at(-1) ?? '') ? stack.frames.at(-1) : undefined;
 
@@ -39,15 +41,17 @@ const when =
     return frame !== undefined && holds(stack) ? frame : undefined;
   };
 
-const isServer = (stack: Stack): boolean => !frames.isClient(stack);
+const isServer = (stack: Stack): boolean => !frames.isClient(stack) && !frames.isService(stack);
 const isQueueing = (stack: Stack): boolean => costOf(stack) === 'qdisc';
-const underReceive = under(kernelFrames('net_rx_action'));
+const atSyscallEntry = at(kernelFrames('entry_SYSCALL_64'));
+const underReceive = under(frames.RECEIVE);
 
 export const MARKERS: readonly Marker[] = [
   {
     label: "the server's own code",
     tweaks: ['optimize', 'march-native'],
     find: when((stack) => costOf(stack) === 'application', at(/./)),
+    staysAnyway: true,
   },
   {
     label: 'the file layer of read and write',
@@ -65,7 +69,8 @@ export const MARKERS: readonly Marker[] = [
   {
     label: 'mitigations',
     tweaks: ['no-spectre-v1', 'no-spectre-v2', 'no-pti', 'no-mds', 'no-mitigations'],
-    find: (stack) => at(frames.MITIGATIONS)(stack) ?? at(kernelFrames('entry_SYSCALL_64'))(stack),
+    find: (stack) => at(frames.MITIGATIONS)(stack) ?? atSyscallEntry(stack),
+    confirmedBy: frames.MITIGATIONS,
   },
   { label: 'syscall auditing', tweaks: ['no-audit'], find: under(frames.AUDIT) },
   {
@@ -75,6 +80,7 @@ export const MARKERS: readonly Marker[] = [
       (stack) => under(frames.AUDIT)(stack) === undefined,
       (stack) => under(frames.SYSCALL_TRACING)(stack) ?? under(frames.SECCOMP)(stack),
     ),
+    confirmedBy: frames.SECCOMP,
   },
   { label: 'netfilter', tweaks: ['no-iptables'], find: under(frames.NETFILTER) },
   {

@@ -1,7 +1,31 @@
 import { gunzipSync } from 'node:zlib';
-import { messageOf } from '../../errors';
+import { hasCode, messageOf } from '../../errors';
+import { parseProcesses } from '../counters/processes';
+import { splitSections } from '../counters/text';
 import { foldPerfScript } from './fold';
-import { formatFolded, isKernel, type Stack, symbolOf } from './stacks';
+import { isInUserSpace } from './frames';
+import { formatFolded, isKernel, OTHER_SUFFIX, type Stack, symbolOf, totalSamples } from './stacks';
+
+const MOST_MEBIBYTES = 128;
+
+/** How each runtime is made to name the functions that it interprets or compiles. */
+const RUNTIMES = [
+  {
+    process: /^(python|gunicorn|uvicorn|uwsgi)/,
+    named: /^py::/,
+    how: 'Python 3.12 or later, built with frame pointers, and PYTHONPERFSUPPORT=1',
+  },
+  {
+    process: /^node/,
+    named: /^(JS|LazyCompile|InterpretedFunction|Builtin):/,
+    how: 'node --perf-basic-prof --interpreted-frames-native-stack',
+  },
+  {
+    process: /^java$/,
+    named: /^\S+ [\w$]+\.[\w$.<>]+\(|^Interpreter$/,
+    how: 'Java 17 or later with -XX:+PreserveFramePointer, and jcmd on the host',
+  },
+];
 
 export interface CapturedProfile {
   /** Null when there is no profile, and then a notice says why. */
@@ -14,16 +38,33 @@ export function readProfile(files: Readonly<Record<string, Buffer>>): CapturedPr
   const packed = files['perf.txt.gz'];
   if (!packed) return missing(files['notice.txt']?.toString().trim() ?? 'the host sent none.');
   try {
-    const stacks = foldPerfScript(gunzipSync(packed).toString());
+    const text = gunzipSync(packed, { maxOutputLength: MOST_MEBIBYTES * 2 ** 20 }).toString();
+    const stacks = foldPerfScript(text, parseProcesses(splitSections(String(files['processes.txt'] ?? ''))));
     if (stacks.length === 0) return missing('perf took no sample of a busy CPU. Try a longer --duration.');
-    return { folded: Buffer.from(formatFolded(stacks)), notices: blindSpots(stacks) };
+    return {
+      folded: Buffer.from(formatFolded(stacks)),
+      notices: [...blindSpots(stacks), ...namelessRuntimes(stacks)],
+    };
   } catch (error) {
+    if (hasCode(error, 'ERR_BUFFER_TOO_LARGE'))
+      return missing(`perf's output is over the limit of ${MOST_MEBIBYTES} MiB.`);
     return missing(`perf's output cannot be read (${messageOf(error)}).`);
   }
 }
 
 function missing(reason: string): CapturedProfile {
   return { folded: null, notices: [`No profile: ${reason}`] };
+}
+
+function namelessRuntimes(stacks: readonly Stack[]): string[] {
+  return RUNTIMES.flatMap(({ process, named, how }) => {
+    const own = stacks.filter(
+      ({ frames: [name = ''] }) => process.test(name) && !name.endsWith(OTHER_SUFFIX),
+    );
+    const matters = totalSamples(own.filter(isInUserSpace)) > totalSamples(stacks) / 20;
+    if (!matters || own.some(({ frames }) => frames.some((frame) => named.test(frame)))) return [];
+    return `The profile lacks the names of ${own[0]?.frames[0]}'s own functions. They need ${how}.`;
+  });
 }
 
 function blindSpots(stacks: readonly Stack[]): string[] {

@@ -7,6 +7,11 @@ export interface Stack {
 /** How the folded format marks a kernel frame. */
 export const KERNEL_SUFFIX = '_[k]';
 
+/** Ends the name of a process that is neither the server nor a load generator. */
+export const OTHER_SUFFIX = ' (not the server)';
+
+/** 20,000 samples of a deep JVM have about two million. */
+const MOST_FRAMES = 3_000_000;
 /** perf stops at 127 frames, unless kernel.perf_event_max_stack is raised. */
 const DEEPEST_STACK = 512;
 
@@ -27,7 +32,16 @@ export function formatFolded(stacks: readonly Stack[]): string {
   return stacks.map((stack) => `${stack.frames.join(';')} ${stack.samples}\n`).join('');
 }
 
+/** Counted before anything is split, which would take many times the text's size. */
+function refuseTooManyFrames(text: string): void {
+  const separator = /[;\n]/g;
+  for (let frames = 1; separator.test(text); frames++) {
+    if (frames > MOST_FRAMES) throw new Error(`It has over ${MOST_FRAMES / 1e6} million frames, the limit.`);
+  }
+}
+
 export function parseFolded(text: string): Stack[] {
+  refuseTooManyFrames(text);
   return text.split('\n').flatMap((rawLine, index) => {
     const line = rawLine.trim();
     if (line === '') return [];

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { advise, costShares, parseFolded, readProfile } from '../../../lib/measure/profile';
+import { advise, costShares, openTo, parseFolded, readProfile } from '../../../lib/measure/profile';
 import { packagePath } from '../../../lib/paths';
 import { openResults } from '../../../lib/experiment';
 import { scratchFolders, start, tunelab } from '../../rigs/command';
@@ -11,7 +11,7 @@ const scratch = scratchFolders();
 
 async function record(dir, args, env = {}) {
   const alone = ['unshare', '--pid', '--fork', '--mount-proc', '--kill-child'];
-  const script = ['bash', join(__dirname, 'record.sh'), packagePath('userdata/trial/profile.sh')];
+  const script = ['bash', join(__dirname, 'record.sh'), packagePath('userdata/trial')];
   expect(await start([...alone, ...script, dir, ...args], { env }).done).toMatchObject({ status: 0 });
   const folder = join(dir, 'profile');
   return readProfile(
@@ -51,7 +51,9 @@ describeWith(['root', 'perf', 'gcc'], 'real perf', () => {
     const [untuned, tuned] = profiled.map(({ files }) =>
       parseFolded(readFileSync(join(dir, files['stacks.folded']), 'utf8')),
     );
-    const advised = advise(untuned, profiled[0].result.tweaks).flatMap(({ tweaks }) => tweaks);
+    const advised = advise(untuned, openTo('tunelab-server', profiled[0].result.tweaks)).flatMap(
+      ({ tweaks }) => tweaks,
+    );
     expect(advised).toEqual(expect.arrayContaining(['no-iptables', 'no-dhcp-tap']));
     expect(costShares(tuned)).toMatchObject({ netfilter: 0, taps: 0 });
     expect(tuned.flatMap(({ frames }) => frames)).toEqual(

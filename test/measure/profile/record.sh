@@ -1,8 +1,10 @@
 #!/bin/bash
-# record.sh PROFILE_SH DIR SERVER [PROGRAM]: profiles this pid namespace as a trial would.
+# record.sh TRIAL_SCRIPTS DIR SERVER [PROGRAM]: profiles this pid namespace as a trial would.
 set -euo pipefail
 # shellcheck source=/dev/null
-source "$1"
+source "$1/counters.sh"
+# shellcheck source=/dev/null
+source "$1/profile.sh"
 dir=$2 server=$3 program=${4:-}
 
 if [[ -n $program ]]; then
@@ -12,5 +14,5 @@ if [[ -n $program ]]; then
   unshare --mount sh -c 'mount -t tmpfs none "$1" && mv "$2" "$1/server" && exec "$1/server"' sh "$dir/root" "$program" &
   until [[ $(<"/proc/$!/comm") == server ]]; do sleep 0.05; done
 fi
-profile_start "$dir/profile" 2 namespace "$server"
+profile_start "$dir/profile" 2 namespace "$server" ''
 profile_finish "$dir/profile"
