@@ -3,11 +3,13 @@ import { join, sep } from 'node:path';
 import { messageOf } from '../errors';
 import { type Analysis, type ArmSummary, metricOf, type Results, type TrialRecord } from '../experiment';
 import type { TweakStatus } from '../labs/engine/status';
+import type { CounterStep } from '../measure/counters';
 import { type Cost, costShares, parseFolded, type Stack } from '../measure/profile';
 import { decodeText } from '../measure/text-file';
 import { cpuMetricOf } from './content/figures';
 
-const MOST_MEBIBYTES = 64;
+/** Of one profile, and of all in a report. Ten seconds of a C server are about 1 MiB, and of a JVM 20. */
+const MOST_MEBIBYTES = { each: 32, together: 64 };
 
 export interface Profile {
   readonly arm: ArmSummary;
@@ -18,6 +20,8 @@ export interface Profile {
   /** In the profiled trial itself, of all that was sampled. It turns a share into time per request. */
   readonly cpuUsPerRequest: number;
   readonly tweaks: readonly TweakStatus[];
+  /** The server's counters over time; empty in older results. */
+  readonly series: readonly CounterStep[];
 }
 
 export interface ProfilePair {
@@ -38,12 +42,17 @@ export const NO_PROFILES: Profiles = { all: [], pairs: [], problems: [] };
 export function loadProfiles(results: Results, analysis: Analysis): Profiles {
   const all: Profile[] = [];
   const problems: string[] = [];
+  let bytesLeft = MOST_MEBIBYTES.together * 2 ** 20;
   for (const arm of analysis.arms) {
     const trial = results.trials.find(({ number }) => number === arm.profileTrial);
     const file = trial?.files['stacks.folded'];
     if (!trial || !file) continue;
     try {
-      const stacks = readStacks(results.dir, file);
+      const { path, size } = locate(results.dir, file);
+      if (size > bytesLeft)
+        throw new Error(`A report takes ${MOST_MEBIBYTES.together} MiB of profiles in all.`);
+      bytesLeft -= size;
+      const stacks = readStacks(path);
       const cpuUsPerRequest = cpuOf(trial, analysis);
       all.push({
         arm,
@@ -52,6 +61,7 @@ export function loadProfiles(results: Results, analysis: Analysis): Profiles {
         costs: costShares(stacks),
         cpuUsPerRequest,
         tweaks: trial.result.tweaks,
+        series: trial.result.counters.server?.series ?? [],
       });
     } catch (error) {
       problems.push(`The profile of ${arm.label}, ${file}, is left out: ${messageOf(error)}`);
@@ -60,11 +70,16 @@ export function loadProfiles(results: Results, analysis: Analysis): Profiles {
   return { all, pairs: pairsOf(all, analysis), problems };
 }
 
-function readStacks(dir: string, file: string): Stack[] {
+function locate(dir: string, file: string): { path: string; size: number } {
   const path = realpathSync(join(dir, file));
   // Results get passed around, so a journal must not pull other files into a report.
   if (!path.startsWith(realpathSync(dir) + sep)) throw new Error('It lies outside the results folder.');
-  if (statSync(path).size > MOST_MEBIBYTES * 2 ** 20) throw new Error(`It is over ${MOST_MEBIBYTES} MiB.`);
+  const { size } = statSync(path);
+  if (size > MOST_MEBIBYTES.each * 2 ** 20) throw new Error(`It is over ${MOST_MEBIBYTES.each} MiB.`);
+  return { path, size };
+}
+
+function readStacks(path: string): Stack[] {
   const stacks = parseFolded(decodeText(readFileSync(path))).filter(({ samples }) => samples > 0);
   if (stacks.length === 0) throw new Error('It has no samples.');
   return stacks;

@@ -4,7 +4,7 @@ import { costsIn, pairName, profiledScope } from '../content/profile';
 import { originOf } from '../content/provenance';
 import { drawBoxes, heightOf, layOut } from '../flame/draw';
 import { buildTree, type FlameData, type Frame } from '../flame/tree';
-import { capitalise, compact, duration, share } from '../format';
+import { capitalise, compact, duration, share, significant } from '../format';
 import { type Content, markup } from '../markup';
 import type { Profile, Profiles } from '../profiles';
 import { type Chart, swatch } from './chart';
@@ -14,20 +14,25 @@ export const FLAME_KEY = 'User frames are blue, and kernel frames have flame col
 export const DIFFERENTIAL_KEY =
   'Blue frames cost less per request than before and red ones more. Frames that vanished keep their width.';
 
+const MICROSECONDS = { name: 'µs', microseconds: 1 };
+const MILLISECONDS = { name: 'ms', microseconds: 1000 };
+
 export function costChart(analysis: Analysis, profiles: readonly Profile[]): Chart {
+  const unit = profiles.some(({ cpuUsPerRequest }) => cpuUsPerRequest >= 1000) ? MILLISECONDS : MICROSECONDS;
   const rows = profiles.map((profile) => ({
     label: profile.arm.label,
-    figure: duration(profile.cpuUsPerRequest),
+    figure: `${significant(profile.cpuUsPerRequest / unit.microseconds)} ${unit.name}`,
     draw: (x: Scale) => drawCosts(profile, x),
   }));
   const values = profiles.map(({ cpuUsPerRequest }) => cpuUsPerRequest);
+  const format = (microseconds: number): string => compact(microseconds / unit.microseconds);
   return {
     name: 'costs',
-    title: 'CPU per request by cost, in µs',
+    title: `CPU per request by cost, in ${unit.name}`,
     caption: `${capitalise(originOf(analysis))}: ${profiledScope(analysis)}, in one trial each under perf.`,
     key: costsIn(profiles).map((cost) => ({ label: COST_LABELS[cost], sign: swatch(COSTS.indexOf(cost)) })),
     wide: true,
-    draw: (width) => drawRows(rows, { values, format: compact }, width),
+    draw: (width) => drawRows(rows, { values, format }, width),
   };
 }
 

@@ -1,7 +1,7 @@
 import { type Analysis, type ArmSummary, mean, type Results } from '../../experiment';
 import type { HostCounters } from '../../measure/trial';
 import { sum } from '../../sum';
-import { count, roughShare, share } from '../format';
+import { count, NONE, roughShare, share } from '../format';
 import { originOf } from './provenance';
 import { type ColumnPlan, columnsOf, type Section } from './section';
 
@@ -25,8 +25,8 @@ export const COUNTERS = {
 } satisfies Record<string, (counters: HostCounters) => number>;
 
 /** A search measures one tuning in several phases. */
-export function armName({ kind }: Analysis, { phase, label }: ArmSummary): string {
-  return kind === 'tune' ? `${phase}: ${label}` : label;
+export function armName({ arms }: Analysis, { phase, label }: ArmSummary): string {
+  return arms.some((arm) => arm.label === label && arm.phase !== phase) ? `${phase}: ${label}` : label;
 }
 
 export function countersOf({ trials }: Results, { arms }: Analysis, host: string): ArmCounters[] {
@@ -61,13 +61,15 @@ export function counterSections(results: Results, analysis: Analysis): Section[]
     rate('Context switches/s', COUNTERS.context_switches_per_second),
     rate('Interrupts/s', COUNTERS.interrupts_per_second),
     rate('Packets/s', COUNTERS.packets_per_second),
+    mishaps('Accept queue overflows', ({ listenOverflows = 0 }) => listenOverflows),
     mishaps('Softnet drops', COUNTERS.softnet_drops),
     mishaps('Retransmits', COUNTERS.retransmits),
     mishaps('Allowances exceeded', COUNTERS.allowances_exceeded),
   ];
-  const legend = ['Means of the valid trials; the last three columns are their totals.'];
+  const legend = ['Means of the valid trials; the last four columns are their totals.'];
   return [...new Set(['server', ...Object.keys(analysis.hosts)])].flatMap((host) => {
     const rows = countersOf(results, analysis, host);
-    return rows.length > 0 ? { title: `Counters of ${host}`, columns: columnsOf(rows, plans), legend } : [];
+    const columns = columnsOf(rows, plans).filter(({ cells }) => cells.some(({ text }) => text !== NONE));
+    return rows.length > 0 ? { title: `Counters of ${host}`, columns, legend } : [];
   });
 }

@@ -1,11 +1,14 @@
 import type { Analysis } from '../../experiment';
+import { ceilingFrom, describeCeiling } from '../../measure/diagnosis';
 import {
-  type Advice,
   advise,
   compareProfiles,
   type Cost,
   COST_LABELS,
   COSTS,
+  isClient,
+  isInUserSpace,
+  openTo,
   totalSamples,
   tweaksInForce,
 } from '../../measure/profile';
@@ -16,13 +19,25 @@ import { type Cell, columnsOf, isEmpty, type Section } from './section';
 
 /** With fewer, a cost of 1% is under ten samples. */
 const FEW_SAMPLES = 1000;
+const ONLY_WHERE_SEEN: readonly Cost[] = ['client', 'services'];
 
 /** A summary has room for the two ends of an experiment; the HTML report has every profile. */
 export function profileSummary(analysis: Analysis, { all }: Profiles): Section[] {
   const ends = all.filter((_, index) => index === 0 || index === all.length - 1);
-  return [costSection(analysis, ends), ...ends.map((profile) => adviceSection(analysis, profile))].filter(
-    (section) => !isEmpty(section),
-  );
+  return [
+    { title: 'The most that kernel tuning can gain', items: ends.flatMap((profile) => ceilingLine(profile)) },
+    costSection(analysis, ends),
+    ...ends.map((profile) => adviceSection(analysis, profile)),
+  ].filter((section) => !isEmpty(section));
+}
+
+/** Of the server and its services. A load generator that shares their kernel is left out. */
+export function ceilingLine({ arm, stacks }: Profile): string[] {
+  const own = stacks.filter((stack) => !isClient(stack));
+  const user = totalSamples(own.filter(isInUserSpace));
+  const ceiling = ceilingFrom(user, totalSamples(own) - user);
+  // Without the kernel's frames, all time would seem to be in user space.
+  return ceiling && ceiling.mostGain > 0 ? [`At ${arm.label}, ${describeCeiling(ceiling)}`] : [];
 }
 
 export function profiledScope({ lab }: Analysis): string {
@@ -30,7 +45,9 @@ export function profiledScope({ lab }: Analysis): string {
 }
 
 export function costsIn(profiles: readonly Profile[]): Cost[] {
-  return COSTS.filter((cost) => cost !== 'client' || profiles.some(({ costs }) => costs.client > 0));
+  return COSTS.filter(
+    (cost) => !ONLY_WHERE_SEEN.includes(cost) || profiles.some(({ costs }) => costs[cost] > 0),
+  );
 }
 
 export function costSection(analysis: Analysis, profiles: readonly Profile[]): Section {
@@ -70,20 +87,15 @@ export function costSection(analysis: Analysis, profiles: readonly Profile[]): S
 }
 
 export function adviceSection({ arms }: Analysis, profile: Profile): Section {
-  // Only an attempt to turn a tweak on shows that it cannot be.
-  const refused = arms
-    .flatMap(({ tweaks }) => tweaks)
-    .filter(({ choice, state }) => choice === 'on' && state === 'unsupported');
-  const isRefused = (tweak: string): boolean => refused.some(({ name }) => name === tweak);
-  const tweaksOf = ({ tweaks }: Advice): string =>
-    tweaks.join(', ') + (tweaks.every(isRefused) ? ' (unsupported here)' : '');
+  const refused = arms.flatMap(({ tweaks }) => tweaks).filter(({ state }) => state === 'unsupported');
+  const applies = openTo(profile.arm.spec.server, [...profile.tweaks, ...refused]);
   return {
     title: `What is left to remove at ${profile.arm.label}`,
-    columns: columnsOf(advise(profile.stacks, profile.tweaks), [
+    columns: columnsOf(advise(profile.stacks, applies), [
       { title: 'Cost', cell: ({ cost }) => cost },
       { title: 'Share', numeric: true, cell: (advice) => share(advice.share) },
       { title: 'Gain at most', numeric: true, cell: ({ mostGain }) => change(1 + mostGain) },
-      { title: 'Tweak', cell: tweaksOf },
+      { title: 'Tweak', cell: ({ tweaks }) => tweaks.join(', ') },
     ]),
     legend: [
       'Gain at most: in requests per second of CPU, if the whole cost went and nothing took its place.',

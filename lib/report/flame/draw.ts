@@ -48,6 +48,7 @@ export function drawBoxes(boxes: readonly Box[], search = '', height = heightOf(
 }
 
 export function describeTime({ time, before }: Pick<Frame, 'time' | 'before'>, root: Frame): string {
+  if (root.isShareOnly) return `${share(time / root.time)} of all`;
   if (before === null) return `${duration(time)} per request, ${share(time / root.time)} of all`;
   if (time === 0) return `gone, from ${duration(before)} per request`;
   if (before === 0) return `new, at ${duration(time)} per request`;

@@ -1,9 +1,14 @@
 import { type Stack, totalSamples } from '../../measure/profile';
-import type { Profile } from '../profiles';
 import type { FlameData, PackedFrame } from './tree';
 
 /** For each profile. The narrowest of any more count for their callers, which bounds a report's size. */
 const MOST_FRAMES = 15_000;
+
+interface Packable {
+  readonly arm: { readonly label: string };
+  readonly stacks: readonly Stack[];
+  readonly cpuUsPerRequest: number | null;
+}
 
 interface Branch {
   samples: number;
@@ -11,7 +16,7 @@ interface Branch {
 }
 
 /** Profiles as a page carries them: stacks merged into trees, and each name written once. */
-export function packProfiles(profiles: readonly Profile[]): FlameData {
+export function packProfiles(profiles: readonly Packable[]): FlameData {
   const names = new Map<string, number>();
   const pack = (name: string, { samples, children }: Branch, tooFew: number): PackedFrame => {
     const index = names.get(name) ?? names.size;
@@ -22,7 +27,7 @@ export function packProfiles(profiles: readonly Profile[]): FlameData {
   const packed = profiles.map(({ arm, stacks, cpuUsPerRequest }) => {
     const trunk = merge(stacks);
     const root = pack('all', trunk, widthsIn(trunk).sort((a, b) => b - a)[MOST_FRAMES] ?? 0);
-    return { label: arm.label, usPerSample: cpuUsPerRequest / trunk.samples, root };
+    return { label: arm.label, usPerSample: cpuUsPerRequest && cpuUsPerRequest / trunk.samples, root };
   });
   return { names: [...names.keys()], profiles: packed };
 }

@@ -7,8 +7,8 @@ export interface FlameData {
   readonly names: readonly string[];
   readonly profiles: readonly {
     readonly label: string;
-    /** Microseconds of CPU per request that one sample stands for. */
-    readonly usPerSample: number;
+    /** Microseconds of CPU per request that one sample stands for; null where requests were not counted. */
+    readonly usPerSample: number | null;
     readonly root: PackedFrame;
   }[];
 }
@@ -17,6 +17,8 @@ export interface FlameData {
 export interface Frame {
   readonly symbol: string;
   readonly kernel: boolean;
+  /** Requests were not counted, so its figures are samples, which mean something only as shares. */
+  readonly isShareOnly: boolean;
   readonly parent?: Frame;
   children: Frame[];
   time: number;
@@ -38,10 +40,11 @@ export function buildTree({ names, profiles }: FlameData, shown: number, against
     const frame: Frame = {
       symbol: symbolOf(name),
       kernel: isKernel(name),
+      isShareOnly: after?.usPerSample === null,
       parent,
       children: [],
-      time: (is?.[1] ?? 0) * (after?.usPerSample ?? 0),
-      before: before ? (was?.[1] ?? 0) * before.usPerSample : null,
+      time: (is?.[1] ?? 0) * (after?.usPerSample ?? 1),
+      before: before ? (was?.[1] ?? 0) * (before.usPerSample ?? 1) : null,
       width: 0,
     };
     const [now, then] = [childrenOf(is), childrenOf(was)];

@@ -5,12 +5,14 @@ import { type Markup, markup, trusted } from '../markup';
 /** The controls and the data that flame/viewer.ts brings to life. */
 export function drawFlameSection(data: FlameData): Markup {
   const options = data.profiles.map(({ label }, index) => markup`<option value="${index}">${label}</option>`);
+  const hiddenIfAlone = data.profiles.length === 1 && markup`style="display:none"`;
+  const isShareOnly = data.profiles.some(({ usPerSample }) => usPerSample === null);
   // Without a `<`, no symbol can end the element that holds it.
   const json = trusted(JSON.stringify(data).replaceAll('<', '\\u003c'));
   return markup`<h3>Flame graph</h3>
     <div class="controls">
-      <label>Profile <select id="flame-shown">${options}</select></label>
-      <label>Set against <select id="flame-against"><option value="">nothing</option>${options}</select></label>
+      <label ${hiddenIfAlone}>Profile <select id="flame-shown">${options}</select></label>
+      <label ${hiddenIfAlone}>Compare with <select id="flame-against"><option value="">nothing</option>${options}</select></label>
       <label>Search <input id="flame-search" type="search" spellcheck="false" placeholder="such as nf_"></label>
       <button id="flame-reset" type="button">Reset zoom</button>
       <span id="flame-matches" role="status"></span>
@@ -22,8 +24,8 @@ export function drawFlameSection(data: FlameData): Markup {
         aria-describedby="flame-help"></div>
       <p id="flame-details" role="status"></p>
     </div>
-    <p class="legend" id="flame-help">Width is CPU time per request. Click a frame to zoom, or move with the
+    <p class="legend" id="flame-help">Width is CPU time${!isShareOnly && ' per request'}. Click a frame to zoom, or move with the
       arrow keys: Enter zooms, Escape zooms out and / searches.</p>
-    <noscript><p>This graph needs JavaScript. The folder <code>charts</code> has still pictures.</p></noscript>
+    <noscript><p>This graph needs JavaScript.${!isShareOnly && markup` The folder <code>charts</code> has still pictures.`}</p></noscript>
     <script type="application/json" id="flame-data">${json}</script>`;
 }

@@ -1,0 +1,146 @@
+import type { CounterStep, CpuUse, ProcessUse } from '../counters';
+import { cpuSeconds, processUse } from '../counters/processes';
+import { parseSamples, seriesOf } from '../counters/samples';
+import { sumOf } from '../counters/text';
+import { parseFolded, readProfile, type Stack } from '../profile';
+import { type Ceiling, ceilingOfCpus, ceilingOfProcesses } from './ceiling';
+import { type FindingId, type Limit, rank } from './finding';
+import { type Locality, type Observation, observe } from './observation';
+import { commandFor, type Invocation } from './proof';
+import { findLimits } from './rules';
+import { type Overhead, overheadLimits, overheadsIn } from './rules/overheads';
+import type { Recording } from './watch';
+
+const MOST_PROCESSES = 10;
+/** Under this many segments a second, there was no load to be limited. */
+const IDLE_SEGMENTS = 10;
+/** A trial warns of less, since it spoils a measurement. A server is not held back by it. */
+const LEAST_STEAL = 0.05;
+
+export interface LiveFinding extends Pick<Limit, 'id' | 'summary' | 'evidence' | 'fix'> {
+  /** What would show whether the fix works. */
+  readonly command: string;
+}
+
+/** What `tunelab diagnose --json` prints. */
+export interface Diagnosis {
+  readonly host: string;
+  readonly kernel: string;
+  /** Inside the container, where there is one. */
+  readonly port: number;
+  readonly inContainer: boolean;
+  readonly seconds: number;
+  /** The server had almost no traffic. */
+  readonly idle: boolean;
+  /** Null when too little CPU was used to tell. */
+  readonly ceiling: Ceiling | null;
+  /** The most serious first. */
+  readonly findings: readonly LiveFinding[];
+  /** Null without a profile. */
+  readonly overheads: readonly Overhead[] | null;
+  readonly processes: readonly ProcessUse[];
+  readonly cpus: readonly CpuUse[];
+  readonly series: readonly CounterStep[];
+  /** What was not looked at, and how to include it. */
+  readonly notices: readonly string[];
+}
+
+export interface Diagnosed {
+  readonly diagnosis: Diagnosis;
+  readonly profile?: { readonly stacks: readonly Stack[]; readonly folded: Buffer };
+}
+
+export function diagnose(recording: Recording, invocation: Invocation): Diagnosed {
+  const part = (name: string): string => recording.get(name) ?? '';
+  const fact = (name: string): string => new RegExp(`^${name}=(.*)`, 'm').exec(part('facts'))?.[1] ?? '';
+  const locality = part('locality').startsWith('{') ? (JSON.parse(part('locality')) as Locality) : undefined;
+  const seen = observe(
+    { before: part('before'), samples: part('samples'), after: part('after') },
+    { locality },
+  );
+  const captured = profileIn(recording);
+  const profile = captured?.folded
+    ? { folded: captured.folded, stacks: parseFolded(String(captured.folded)) }
+    : undefined;
+  const overheads = profile ? overheadsIn(profile.stacks, fact('arguments')) : null;
+  const limits = [...findLimits(seen), ...overheadLimits(overheads ?? [])].filter(
+    ({ id, weight }) => id !== 'steal' || weight >= LEAST_STEAL,
+  );
+  const processes = processUse(seen.before, seen.after);
+  const diagnosis = {
+    host: fact('host'),
+    kernel: fact('kernel'),
+    port: Number(fact('port')),
+    inContainer: fact('container') !== '',
+    seconds: Number(seen.seconds.toFixed(2)),
+    idle: seen.tcp('InSegs') < IDLE_SEGMENTS * seen.seconds,
+    ceiling: ceilingOfServer(seen, processes) ?? null,
+    findings: rank(limits).map(({ id, summary, evidence, fix, proof }) => ({
+      ...{ id, summary, evidence },
+      fix: fix.replace('PORT`', `${fact('port')}\``),
+      command: commandFor(proof, invocation),
+    })),
+    overheads,
+    processes: processes.slice(0, MOST_PROCESSES),
+    cpus: seen.cpus,
+    series: seriesOf(
+      parseSamples(part('samples')),
+      seen.cpus.map(({ cpu }) => cpu),
+    ),
+    notices: [
+      ...blindSpots(seen, fact('user') === '0', locality ? '' : part('locality').trim()),
+      ...(captured?.notices ?? [
+        "Add --profile to see the top functions, and the kernel's overheads such as netfilter.",
+      ]),
+    ],
+  };
+  return { diagnosis, profile };
+}
+
+function profileIn(recording: Recording): ReturnType<typeof readProfile> | undefined {
+  const files = [...recording]
+    .filter(([name]) => name.startsWith('profile/'))
+    .map(([name, text]) => [name.slice('profile/'.length), Buffer.from(text, 'base64')] as const);
+  return files.length > 0 ? readProfile(Object.fromEntries(files)) : undefined;
+}
+
+/**
+ * Some kernels charge an interrupt to the process that it interrupts, and none charges an idle CPU's. So
+ * interrupts are added to the server's time, but only as far as the CPUs were busy beyond all processes' time.
+ */
+function ceilingOfServer(
+  { cpus, seconds }: Observation,
+  processes: readonly ProcessUse[],
+): Ceiling | undefined {
+  const own = processes.filter(({ isServer }) => isServer);
+  if (own.length === 0) return ceilingOfCpus(cpus);
+  const uncharged = sumOf(cpus.map(({ busy }) => busy)) * seconds - sumOf(processes.map(cpuSeconds));
+  const interrupts = sumOf(cpus.map(({ interrupt }) => interrupt)) * seconds;
+  return ceilingOfProcesses(own, Math.max(0, Math.min(interrupts, uncharged)));
+}
+
+function blindSpots({ after }: Observation, isRoot: boolean, localityFailure: string): string[] {
+  const seesFiles = [...after.servers.values()].some(({ openFiles }) => openFiles !== undefined);
+  const missed: (FindingId | false)[] = [
+    !seesFiles && 'file-limit',
+    after.sysctls.size === 0 && 'ports',
+    ...(after.servers.size === 0 ? (['throttled', 'uneven-workers'] as const) : []),
+    localityFailure !== '' && 'locality',
+  ];
+  const ids = missed.filter(Boolean).join(', ');
+  const ofHost = after.servers.size === 0 ? " The CPU figures are the whole host's, not the server's." : '';
+  if (!isRoot && !seesFiles) return [`Running as root would add the checks for ${ids}.${ofHost}`];
+  return [
+    ...(after.failed.length > 0
+      ? [
+          `\`${after.failed.join('` and `')}\` failed on the host, so some checks were skipped. Install iproute2 and util-linux.`,
+        ]
+      : []),
+    ...(ofHost
+      ? [`The server's processes are not visible from here, so ${ids} were not checked.${ofHost}`]
+      : []),
+    ...(localityFailure && !ofHost
+      ? [`Locality and connections per worker were not checked: ${localityFailure}`]
+      : []),
+  ];
+}

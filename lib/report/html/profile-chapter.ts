@@ -1,0 +1,45 @@
+import type { Analysis } from '../../experiment';
+import { counterCharts } from '../charts/counters';
+import { costChart } from '../charts/profile';
+import { functionSection, processSection } from '../content/functions';
+import { adviceSection, ceilingLine, costSection, markerSection } from '../content/profile';
+import { originOf } from '../content/provenance';
+import type { FlameData } from '../flame/tree';
+import { capitalise } from '../format';
+import { type Content, markup } from '../markup';
+import type { Profile, Profiles } from '../profiles';
+import { drawFlameSection } from './flame-section';
+import { drawCharts, drawSection } from './section';
+
+const TOP_FUNCTIONS = 12;
+
+export function drawProfileChapter(analysis: Analysis, profiles: Profiles, flames: FlameData): Content {
+  const [first, ...others] = profiles.all;
+  if (!first) return false;
+  return [
+    ceilingLine(first).map((line) => markup`<p>${line}</p>`),
+    drawCharts([costChart(analysis, profiles.all)]),
+    drawSection(costSection(analysis, profiles.all)),
+    drawSection(markerSection(profiles)),
+    drawFlameSection(flames),
+    drawProfile(analysis, first),
+    others.map(
+      (profile) => markup`<details><summary>The same at ${profile.arm.label}</summary>
+        ${ceilingLine(profile).map((line) => markup`<p>${line}</p>`)}${drawProfile(analysis, profile)}</details>`,
+    ),
+  ];
+}
+
+function drawProfile(analysis: Analysis, profile: Profile): Content {
+  const { arm, stacks, series } = profile;
+  const tables = [
+    functionSection(stacks, TOP_FUNCTIONS, `Top functions at ${arm.label}`),
+    processSection(stacks, `CPU by process at ${arm.label}`),
+    adviceSection(analysis, profile),
+  ];
+  return [
+    markup`<div class="tables">${tables.map(drawSection)}</div>`,
+    series.length > 0 && markup`<h3>The server's counters over time at ${arm.label}</h3>`,
+    drawCharts(counterCharts(series, `${capitalise(originOf(analysis))}, under perf.`)),
+  ];
+}

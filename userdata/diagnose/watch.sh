@@ -1,0 +1,140 @@
+# shellcheck shell=bash
+# The host's side of `tunelab diagnose`. It is sent to the host as one text, after lib/queue-irqs,
+# trial/counters and trial/profile, so that nothing has to be installed there.
+
+# Costs a busy server about 1% in a virtual machine.
+PROFILE_MOST_HERTZ=299
+
+# watch NAME=VALUE…: prints its findings in parts, each after a line of `boundary` and the part's name.
+watch() {
+  local pair interfaces
+  local -A job
+  for pair; do job[${pair%%=*}]=${pair#*=}; done
+  watch_find_server
+  COUNTERS_LISTENERS=$(counters_listeners "${job[port]}")
+  mapfile -t interfaces <<<"$(watch_interfaces)"
+  [[ -n ${interfaces[0]} ]] || interfaces=()
+
+  # The only files that it writes: a pipe to wait on, and perf's samples.
+  WATCH_FOLDER=$(mktemp -d)
+  trap 'rm -rf "$WATCH_FOLDER"' EXIT
+  trap 'exit 143' TERM HUP INT PIPE
+  mkfifo "$WATCH_FOLDER/pause"
+  exec 7<>"$WATCH_FOLDER/pause"
+
+  watch_part facts
+  watch_facts
+  watch_part locality
+  watch_locality
+  watch_part before
+  counters_snapshot "${job[port]}" "${interfaces[@]}"
+  if [[ -n ${job[profile]} ]]; then watch_start_profile; fi
+  watch_part samples
+  counters_series "${job[steps]}" "${job[step_seconds]}"
+  watch_part after
+  counters_snapshot "${job[port]}" "${interfaces[@]}"
+  if [[ -n ${job[profile]} ]]; then watch_finish_profile; fi
+  watch_part end
+}
+
+watch_part() { printf '\n%s %s\n' "${job[boundary]}" "$1"; }
+
+watch_refuse() {
+  echo "$*" >&2
+  exit 2
+}
+
+# watch_listens PID: whether anything listens on the port in that process's network namespace.
+watch_listens() {
+  local table
+  for table in "/proc/$1"/net/tcp{,6}; do
+    # Listeners come first, and the connections after them may be very many.
+    awk -v port="$(printf ':%04X$' "${job[port]}")" '
+      NR > 1 && $4 != "0A" { exit }
+      $2 ~ port { found = 1; exit }
+      END { exit !found }' "$table" 2>/dev/null && return
+  done
+  return 1
+}
+
+# One process of each network namespace in which the port has a listener.
+watch_namespaces() {
+  local pid
+  for pid in $(stat -c '%i %n' /proc/[0-9]*/net/dev 2>/dev/null | awk -F'[ /]' '!seen[$1]++ { print $4 }'); do
+    if watch_listens "$pid"; then echo "$pid"; fi
+  done
+}
+
+# Sets COUNTERS_PID, and changes the port to a container's own where Docker has published it.
+watch_find_server() {
+  local found
+  if [[ -n ${job[pid]} ]]; then
+    [[ -d /proc/${job[pid]} ]] || watch_refuse "There is no process ${job[pid]}. Correct --pid, or leave it out."
+    watch_listens "${job[pid]}" ||
+      watch_refuse "Nothing listens on TCP port ${job[port]} in the network namespace of process ${job[pid]}."
+    [[ /proc/${job[pid]}/net/dev -ef /proc/self/net/dev ]] || COUNTERS_PID=${job[pid]}
+  elif watch_listens self; then
+    watch_follow_docker_proxy
+  else
+    mapfile -t found <<<"$(watch_namespaces)"
+    [[ -n ${found[0]} ]] || watch_refuse "Nothing listens on TCP port ${job[port]}, on the host or in a container." \
+      "\`ss -ltn\` lists the ports. For a container, give the port inside it."
+    ((${#found[@]} == 1)) || watch_refuse "Port ${job[port]} has a listener in ${#found[@]} containers, those of" \
+      "the processes ${found[*]}. Choose one with --pid."
+    COUNTERS_PID=${found[0]}
+  fi
+}
+
+watch_follow_docker_proxy() {
+  local pid words target='-container-ip ([0-9.]+) -container-port ([0-9]+)'
+  words=$(grep -slx docker-proxy /proc/[0-9]*/comm | while read -r pid; do tr '\0' ' ' <"${pid%comm}cmdline" && echo; done |
+    grep -e "-proto tcp .*-host-port ${job[port]} ") || return 0
+  [[ $words =~ $target ]] || return 0
+  local address=${BASH_REMATCH[1]}
+  job[port]=${BASH_REMATCH[2]}
+  for pid in $(watch_namespaces); do
+    if grep -qe "-- ${address//./\\.}\$" "/proc/$pid/net/fib_trie"; then COUNTERS_PID=$pid; fi
+  done
+  [[ $COUNTERS_PID != self ]] ||
+    watch_refuse "Docker passes that port to $address:${job[port]}, but nothing listens there."
+}
+
+# The NICs that are up. A container's packets cross them too.
+watch_interfaces() {
+  local name
+  while read -r name _; do
+    name=${name%%:*}
+    if [[ -e /sys/class/net/$name/device && $(<"/sys/class/net/$name/operstate") != down ]]; then echo "$name"; fi
+  done </proc/net/dev
+}
+
+watch_facts() {
+  printf '%s=%s\n' host "$HOSTNAME" kernel "$(uname -r)" arguments "$(</proc/cmdline)" user "$EUID" \
+    port "${job[port]}" container "${COUNTERS_PID#self}"
+}
+
+watch_locality() {
+  local steer=${job[steer]:-tunelab-steer}
+  if command -v "$steer" >/dev/null; then
+    counters_in_network "$steer" --port "${job[port]}" --locality --json 2>&1 || echo
+  else
+    echo 'tunelab-steer is not on the PATH.'
+  fi
+}
+
+watch_start_profile() {
+  local scope=server name=
+  # Only the first pid namespace has the kernel's threads.
+  if ((EUID == 0)) && [[ -r /proc/2/comm && $(</proc/2/comm) == kthreadd ]]; then scope=host; fi
+  if [[ -n $COUNTERS_LISTENERS ]]; then name=$(<"/proc/${COUNTERS_LISTENERS%%$'\n'*}/comm"); fi
+  profile_start "$WATCH_FOLDER/profile" "${job[seconds]}" "$scope" "$name" "${job[port]}"
+}
+
+watch_finish_profile() {
+  local file
+  profile_finish "$WATCH_FOLDER/profile"
+  for file in "$WATCH_FOLDER"/profile/*; do
+    watch_part "profile/${file##*/}"
+    base64 "$file"
+  done
+}
