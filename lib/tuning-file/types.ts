@@ -1,0 +1,41 @@
+import type { Setting } from '../tuning';
+
+/** Where something stands in a user's file. */
+export interface SourceLine {
+  readonly file: string;
+  /** From 1. */
+  readonly line: number;
+  /** As written. */
+  readonly text: string;
+}
+
+/** Why a line is not applied. */
+export interface LineProblem {
+  readonly finding: 'malformed' | 'unsupported' | 'overridden';
+  readonly message: string;
+}
+
+/** What a reader makes of one line. A script's line may give several. */
+export interface Statement {
+  /** As a tuning names it, such as `net.core.somaxconn` or `offload:gro`. A sysctl's may be a glob. */
+  readonly key: string;
+  readonly value: string;
+  /** Absent when the line has a problem, or only keeps its key out of globs. */
+  readonly setting?: Setting;
+  readonly problem?: LineProblem;
+  /** The line is read as it was meant, but sysctl would refuse it as it is written. */
+  readonly mistake?: string;
+}
+
+export interface SettingLine extends SourceLine, Statement {
+  /** What the line adds to a tuning, without signs. Empty when it is not applied. */
+  readonly terms: readonly string[];
+}
+
+export function malformed(key: string, value: string, message: string): Statement {
+  return { key, value, problem: { finding: 'malformed', message } };
+}
+
+export function unsupported(key: string, value: string, message: string): Statement {
+  return { key, value, problem: { finding: 'unsupported', message } };
+}
