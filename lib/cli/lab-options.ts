@@ -13,7 +13,7 @@ export interface LabFlags {
   readonly name: string;
 }
 
-const DEFAULT_NAME = 'tunelab';
+export const DEFAULT_NAME = 'tunelab';
 const KINDS = Object.keys(LAB_KINDS) as LabKind[];
 const SHAPING_COMMANDS = ['deploy', 'doctor'];
 
@@ -34,7 +34,7 @@ export function addLabOptions(command: Command): Command {
   return command;
 }
 
-function labName(text: string): string {
+export function labName(text: string): string {
   if (/^[a-z][a-z\d-]{0,31}$/i.test(text)) return text;
   throw new InvalidArgumentError('Use a letter, then up to 31 letters, digits or hyphens.');
 }

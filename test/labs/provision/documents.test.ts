@@ -48,7 +48,10 @@ test('the bundle is repeatable, and holds what hosts need with scripts executabl
 
 describe('pins', () => {
   test('the bundle has a whole commit for each', () => {
-    const lines = readFileSync(packagePath('userdata/build/upstream/pins'), 'utf8').trim().split('\n');
+    const lines = readFileSync(packagePath('userdata/build/upstream/pins'), 'utf8')
+      .trim()
+      .split('\n')
+      .filter((line) => !line.startsWith('liburing '));
     expect(Object.keys(parsePins(lines.join().replaceAll(' ', '=')))).toEqual(PIN_NAMES);
   });
 

@@ -1,1 +1,0 @@
-export { SETTING_TYPES } from '../../aws-shape/settings';
