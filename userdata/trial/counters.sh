@@ -107,6 +107,8 @@ counters_processes() {
     while [[ -n $ancestor && -z ${holders[ancestor]-} ]]; do ancestor=${parents[ancestor]-}; done
     if [[ -n $ancestor ]]; then servers+=("$pid"); fi
   done
+  counters_heading holders
+  echo "${!holders[*]}"
   if [[ -n ${servers[0]-} ]]; then counters_servers "${servers[@]}"; fi
 }
 

@@ -6,12 +6,14 @@ export const TICKS_PER_SECOND = 100;
 
 export interface Process {
   readonly name: string;
+  readonly parent: number;
   readonly userTicks: number;
   readonly systemTicks: number;
   readonly majorFaults: number;
 }
 
 export interface ServerProcess {
+  readonly holdsListener: boolean;
   /** Absent without the right to look. */
   readonly openFiles?: number;
   /** The soft limit. */
@@ -47,7 +49,7 @@ export function parseProcesses(sections: Sections): ProcessSnapshot {
   const stats = [...(sections.get('processes') ?? '').matchAll(/^(\d+) \((.*)\) (\S .*)$/gm)];
   const processes = stats.map(([, pid, name = '', rest = '']): [number, Process] => {
     const [majorFaults = 0, , userTicks = 0, systemTicks = 0] = numbersIn(rest).slice(9);
-    return [Number(pid), { name, userTicks, systemTicks, majorFaults }];
+    return [Number(pid), { name, parent: numbersIn(rest)[1] ?? 0, userTicks, systemTicks, majorFaults }];
   });
   return { processes: new Map(processes), servers: parseServers(sections), cgroups: parseCgroups(sections) };
 }
@@ -60,12 +62,14 @@ function parseServers(sections: Sections): Map<number, ServerProcess> {
     const seconds = sumOf(numbersIn(text).slice(0, 2)) / 1e9;
     threads.set(pid, (threads.get(pid) ?? new Map<number, number>()).set(Number(tid), seconds));
   }
+  const holders = new Set(numbersIn(sections.get('holders') ?? ''));
   const listed = [...(sections.get('servers') ?? '').matchAll(/^(\d+)(?: (\d+))?$/gm)];
   return new Map(
     listed.map(([, pid = '', open]) => {
       const field = (file: string, pattern: RegExp): string =>
         pattern.exec(sections.get(`/proc/${pid}/${file}`) ?? '')?.[1] ?? '';
       const server = {
+        holdsListener: holders.has(Number(pid)),
         ...(open && { openFiles: Number(open) }),
         fileLimit: Number(field('limits', /^Max open files +(\d+)/m) || Infinity),
         allowedCpus: cpusInMask(field('status', /^Cpus_allowed:\s+(\S+)/m)),
@@ -111,7 +115,7 @@ export function stallSeconds(pressure: string): number | undefined {
 export function processGrowth(
   before: ProcessSnapshot,
   after: ProcessSnapshot,
-  figure: Exclude<keyof Process, 'name'>,
+  figure: 'userTicks' | 'systemTicks' | 'majorFaults',
 ): Map<number, number> {
   const of = ({ processes }: ProcessSnapshot): Map<number, number> =>
     new Map([...processes].map(([pid, process]) => [pid, process[figure]]));

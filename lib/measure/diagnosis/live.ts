@@ -139,8 +139,6 @@ function blindSpots({ after }: Observation, isRoot: boolean, localityFailure: st
     ...(ofHost
       ? [`The server's processes are not visible from here, so ${ids} were not checked.${ofHost}`]
       : []),
-    ...(localityFailure && !ofHost
-      ? [`Locality and connections per worker were not checked: ${localityFailure}`]
-      : []),
+    ...(localityFailure && !ofHost ? [`Locality was not checked: ${localityFailure}`] : []),
   ];
 }

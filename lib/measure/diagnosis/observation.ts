@@ -7,6 +7,7 @@ import { growth } from '../counters/text';
 export interface Locality {
   readonly locality: number | null;
   readonly workers: readonly {
+    readonly pid: number;
     readonly connections: number;
     readonly cpu?: number;
     readonly pinned?: boolean;

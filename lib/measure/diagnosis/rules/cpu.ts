@@ -1,11 +1,12 @@
 // Limits on the server's use of CPUs and memory.
 import { processGrowth } from '../../counters/processes';
+import type { Snapshot } from '../../counters/snapshot';
 import { growth, sumOf } from '../../counters/text';
 import { count, type Limit, percent } from '../finding';
 import { largest, type Observation } from '../observation';
 
 /** Chance alone spreads a few connections unevenly, so the limit grows by this many standard deviations. */
-const UNEVEN = { share: 0.1, deviations: 3 };
+const UNEVEN = { share: 0.1, deviations: 3, least: 8 };
 /** One thread wants this much of a CPU, the next under half of that, and another CPU is at most this busy. */
 const LONE_THREAD = { runnable: 0.9, spareCpuBusy: 0.5 };
 const LOCALITY = { leastConnections: 32, least: 0.75, leastOfReceiving: 0.1, weight: 0.1 };
@@ -18,19 +19,37 @@ const SPREAD_FIX =
   'Run a worker for each CPU, each with its own SO_REUSEPORT listener (in nginx, `listen … reuseport`).';
 
 export function unevenWorkers(seen: Observation): Limit | undefined {
-  return unevenConnections(seen) ?? loneThread(seen);
+  const workers = seen.locality?.workers ?? [];
+  const areThreads = workers.every(({ pid }) => pid === workers[0]?.pid);
+  const ofThreads = areThreads ? workers.map(({ connections }) => connections) : [];
+  const ofProcesses = largest(seen.snapshots.map(filesOfWorkers), sumOf) ?? [];
+  return (
+    unevenCounts(ofThreads, 'connections') ??
+    unevenCounts(ofProcesses, 'connections and other files') ??
+    loneThread(seen)
+  );
 }
 
-function unevenConnections({ locality }: Observation): Limit | undefined {
-  const counts = locality?.workers.map(({ connections }) => connections) ?? [];
+/** Worker processes hold the listener, and have one parent and one name. */
+function filesOfWorkers({ servers, processes }: Snapshot): number[] {
+  const families = new Map<string, number[]>();
+  for (const [pid, { holdsListener, openFiles }] of servers) {
+    if (!holdsListener || openFiles === undefined) continue;
+    const family = `${processes.get(pid)?.parent} ${processes.get(pid)?.name}`;
+    families.set(family, [...(families.get(family) ?? []), openFiles]);
+  }
+  return largest(families.values(), ({ length }) => length) ?? [];
+}
+
+function unevenCounts(counts: readonly number[], what: string): Limit | undefined {
   const mean = sumOf(counts) / counts.length;
-  const allowed = mean * UNEVEN.share + Math.sqrt(mean) * UNEVEN.deviations;
-  if (counts.every((connections) => Math.abs(connections - mean) <= allowed)) return undefined;
+  const allowed = Math.max(UNEVEN.least, mean * UNEVEN.share + Math.sqrt(mean) * UNEVEN.deviations);
+  if (counts.every((held) => Math.abs(held - mean) <= allowed)) return undefined;
   const [fewest, most] = [Math.min(...counts), Math.max(...counts)];
   return {
     id: 'uneven-workers',
     weight: 1 - mean / most,
-    summary: `The ${counts.length} workers held from ${count(fewest)} to ${count(most)} connections each.`,
+    summary: `The ${counts.length} workers held from ${count(fewest)} to ${count(most)} ${what} each.`,
     evidence: { workers: counts.length, fewest, most },
     fix: `${SPREAD_FIX} If connections are steered by CPU, spread the NIC's interrupts too.`,
     proof: { fixedWorkload: true },

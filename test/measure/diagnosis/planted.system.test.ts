@@ -1,0 +1,108 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { packagePath } from '../../../lib/paths';
+import { scratchFolders, until } from '../../rigs/command';
+import { describeWith } from '../../rigs/needs';
+import { idsOf, URL, withMachine } from './rig';
+
+const scratch = scratchFolders();
+
+let built;
+function steer() {
+  if (!built) {
+    built = scratch();
+    execFileSync('make', ['-C', packagePath('assets'), `BUILD=${built}`, 'OPTIMIZE=0', 'steer']);
+  }
+  return join(built, 'tunelab-steer');
+}
+
+/** Light loads, so that a busy machine changes nothing. Each ends with its namespaces, or within a minute. */
+const paced = (connections, perSecond, seconds = 60) =>
+  `h2load --h1 -c ${connections} --rps ${perSecond} -D ${seconds} ${URL} >/dev/null`;
+const BURSTS = `for _ in {1..100}; do ${paced(40, 100, '500ms')}; done`;
+const SILENT_CLIENTS = 'for _ in {1..500}; do exec {held}<>/dev/tcp/10.9.0.1/8080; sleep 0.03; done';
+const BACKEND = 'server { listen 8081; return 200 hi; }';
+const PROXY = 'proxy_pass http://backend; proxy_http_version 1.1; proxy_set_header Connection "";';
+
+/** Sets up the fault, or with `planted` false its healthy twin, and gives the load. */
+const SCENES = {
+  'accept-queue': async (machine, planted) => {
+    if (planted) await machine.succeed(machine.inside('sysctl net.core.somaxconn=1'));
+    // On the clients' CPU and below their priority, it cannot accept while they connect.
+    await machine.nginx({ launcher: 'taskset 1 chrt --idle 0' });
+    return `taskset -p 1 $$; ${BURSTS}`;
+  },
+  'syn-backlog': async (machine, planted) => {
+    await machine.nginx({ listen: `deferred backlog=${planted ? 2 : 4096}` });
+    return SILENT_CLIENTS;
+  },
+  'file-limit': async (machine, planted) => {
+    await machine.serve(
+      `ulimit -n ${planted ? 32 : 4096}; exec python3 -m http.server --protocol HTTP/1.1 8080 2>/dev/null`,
+    );
+    return SILENT_CLIENTS.replace('500', '60') + '; sleep 60';
+  },
+  ports: async (machine, planted) => {
+    const sysctls = 'net.ipv4.ip_local_port_range="40000 40049" net.ipv4.tcp_tw_reuse=0';
+    await machine.succeed(machine.inside(`sysctl ${sysctls}`));
+    const upstream = `upstream backend { server 127.0.0.1:8081; ${planted ? '' : 'keepalive 8;'} }`;
+    await machine.nginx({ http: `${BACKEND} ${upstream}`, answer: PROXY });
+    return paced(4, 100);
+  },
+  churn: async (machine, planted) => {
+    await machine.nginx({ http: planted ? 'keepalive_timeout 0;' : '' });
+    return paced(10, 100);
+  },
+  retransmits: async (machine, planted) => {
+    const rule = 'add table t; add chain t c { type filter hook input priority 0; }';
+    const loss = `add rule t c meta length > 100 numgen random mod 100 < ${planted ? 10 : 0} drop`;
+    await machine.succeed(machine.outside(`nft '${rule}; ${loss}'`));
+    await machine.nginx();
+    return paced(40, 25);
+  },
+  drops: async (machine, planted) => {
+    const shaper = `tbf rate ${planted ? '200kbit' : '1gbit'} burst ${planted ? '2k' : '1m'} limit 2k`;
+    await machine.succeed(machine.inside(`tc qdisc add dev eth0 root ${shaper}`));
+    await machine.nginx();
+    return paced(40, 25);
+  },
+  'uneven-workers': async (machine, planted) => {
+    const shared = { events: 'accept_mutex on; accept_mutex_delay 60s;' };
+    await machine.nginx({ main: 'worker_processes 2;', ...(planted ? shared : { listen: 'reuseport' }) });
+    return paced(100, 5);
+  },
+  locality: async (machine, planted) => {
+    await machine.succeed(machine.inside('echo 3 >/sys/class/net/eth0/queues/rx-0/rps_cpus'));
+    await machine.nginx({ main: 'worker_processes 2; worker_cpu_affinity 01 10;', listen: 'reuseport' });
+    const attach = `until ${steer()} --port 8080; do sleep 0.1; done`;
+    if (!planted) await machine.succeed(machine.inside(attach));
+    return paced(100, 5);
+  },
+};
+
+/** These are read once, so the connections must be there first. */
+const CONNECTIONS_AWAITED = { 'uneven-workers': 100, locality: 100, 'file-limit': 32 };
+
+function diagnoseScene(id, planted) {
+  return withMachine(async (machine) => {
+    machine.outside(await SCENES[id](machine, planted));
+    const established = () => machine.succeed(machine.inside('ss -Htn state established | wc -l'));
+    await until('the load', async () => Number(await established()) >= (CONNECTIONS_AWAITED[id] ?? 0));
+    return machine.diagnose({ steer: id === 'locality' ? steer() : undefined });
+  });
+}
+
+describeWith(
+  ['root', 'nginx', 'h2load', 'nft', 'python3', 'cc'],
+  'a fault that is planted in a real server',
+  () => {
+    test.concurrent.each(Object.keys(SCENES))(
+      'is named first, and its healthy twin gets no finding: %s',
+      async (id) => {
+        const [faulty, healthy] = await Promise.all([diagnoseScene(id, true), diagnoseScene(id, false)]);
+        expect(idsOf(faulty)[0]).toBe(id);
+        expect(idsOf(healthy)).toEqual([]);
+      },
+    );
+  },
+);
