@@ -37,8 +37,11 @@ function planOf(tuning: Tuning, role: Role, tweaks: readonly Tweak[]): Plan {
   const rivalsOf = (setting: Setting): PlannedSetting[] =>
     wanted.filter((other) => identity(other) === identity(setting));
   const settings = wanted.filter((setting) => setting === winner(rivalsOf(setting), order));
-  const fallbacks = wanted.filter((setting) => !settings.includes(setting));
-  const overridden = fallbacks.flatMap((lost) => {
+  const losers = wanted.filter((setting) => !settings.includes(setting));
+  const fallbacks = losers.filter(
+    ({ kind, key }) => kind !== 'server' && settings.some((won) => won.key === key),
+  );
+  const overridden = losers.flatMap((lost) => {
     const won = winner(rivalsOf(lost), order);
     if (lost.choice === 'off' || sameValue(lost, won)) return [];
     return `${won.tweak} comes later than ${lost.tweak}, and so decides ${lost.key}.`;
@@ -79,8 +82,9 @@ function settingsOf(tweak: Tweak, { choice, value = '' }: TweakChoice): PlannedS
   }));
 }
 
-/** Kernel arguments of one name are one setting. */
-const identity = ({ kind, key }: Setting): string => `${kind} ${key.replace(/=.*/, '')}`;
+/** Kernel arguments of one name are one setting, and so is a limit that may be given as a ratio or in bytes. */
+const identity = ({ kind, key }: Setting): string =>
+  `${kind} ${key.replace(/=.*/, '').replace(/^(vm\.(dirty|dirty_background|overcommit))_(ratio|k?bytes)$/, '$1')}`;
 
 const sameValue = (a: Setting, b: Setting): boolean =>
   a.key === b.key && a.value === b.value && a.atLeast === b.atLeast;
@@ -124,18 +128,14 @@ export function sameHostSettings(a: Tuning, b: Tuning): boolean {
 export const valueText = ({ value, atLeast }: Setting): string => (atLeast ? `at least ${value}` : value);
 
 /** The plan as the host's engine reads it: lines of tab-separated fields. */
-export function planText({ tuning, settings }: Plan): string {
-  const row = ({ tweak, choice, kind, key, value }: PlannedSetting): string[] => [
-    tweak,
-    choice,
-    kind,
-    key,
-    value,
+export function planText({ tuning, settings, fallbacks = [] }: Plan): string {
+  const fields = ({ tweak, choice, kind, key, value, atLeast }: PlannedSetting): string =>
+    [tweak, choice, kind, key, atLeast ? `>=${value}` : value].join('\t');
+  const lines = [
+    `format\t${PLAN_FORMAT}`,
+    `tuning\t${tuning}`,
+    ...settings.map((setting) => `setting\t${fields(setting)}`),
+    ...fallbacks.map((setting) => `fallback\t${fields(setting)}`),
   ];
-  const rows = [
-    ['format', PLAN_FORMAT],
-    ['tuning', tuning],
-    ...settings.map((each) => ['setting', ...row(each)]),
-  ];
-  return rows.map((fields) => `${fields.join('\t')}\n`).join('');
+  return `${lines.join('\n')}\n`;
 }

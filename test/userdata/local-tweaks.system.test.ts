@@ -67,7 +67,7 @@ describeWith(LAB, "each local tweak, from the kernel's side", () => {
     await server.apply('stock');
     const untouched = await server.ask(check);
     await server.apply('0,+reno,+no-sack');
-    expect(await server.ask(check)).toBe('2048 10000 0 reno');
+    expect(await server.ask(check)).toBe(`${untouched.split(' ')[0]} 10000 0 reno`);
     expect(await server.ask('ss -Htlni "sport = 8080"')).toContain('reno');
     await server.engine('revert');
     expect(await server.ask(check)).toBe(untouched);

@@ -10,7 +10,7 @@ const scratch = scratchFolders();
 async function install(machine, names, errors = []) {
   const host = await FakeHost.launch(scratch(), { ...machine, programs: ['dnf'] });
   host.write({ 'run/fake/dnf-errors': errors.join('\n') });
-  const script = 'USERDATA=$0 SCOPE=host; source "$0/lib/core.sh"; import lib/os; os_install "$@"';
+  const script = 'USERDATA=$0; source "$0/lib/core.sh"; import lib/conf lib/os; conf_load; os_install "$@"';
   const result = await host.enter(['bash', '-c', script, packagePath('userdata'), ...names]);
   return { ...result, calls: host.calls(/^(dnf|yum)/) };
 }
@@ -39,7 +39,7 @@ describeWith(['namespaces'], 'installing packages on fake hosts', () => {
 
   test('Amazon Linux 2 has yum, and other names', async () => {
     expect((await install(AMAZON_LINUX_2, ['tc', 'perf'])).calls).toEqual([
-      expect.stringMatching(/^yum install .* iproute perf$/),
+      expect.stringMatching(/^yum install .* iproute-tc perf$/),
     ]);
   });
 });

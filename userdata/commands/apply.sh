@@ -1,10 +1,11 @@
-# apply PLAN_FILE [--server NAME] [--profile] [--restart] [--no-server]: converges, and prints the status.
+# apply PLAN_FILE [--server NAME] [--profile] [--restart | --keep-server | --no-server]:
+# converges, and prints the status.
 
 import lib/apply
 
 command_apply() {
-  local plan=$1 restart=
-  [[ $plan == [^-]* ]] || usage 'Usage: tunelab-host apply PLAN_FILE [--server NAME] [--profile] [--restart] [--no-server]'
+  local plan=$1 server_mode=
+  [[ $plan == [^-]* ]] || usage 'Usage: tunelab-host apply PLAN_FILE [--server NAME] [--profile] [--restart | --keep-server | --no-server]'
   lock_engine
   state_load
   REQUEST['server']=${REQUEST[server]:-$DEFAULT_SERVER} REQUEST['run']=yes REQUEST['profile']=off
@@ -12,20 +13,22 @@ command_apply() {
     case $1 in
     --server) REQUEST['server']=$2 && shift ;;
     --profile) REQUEST['profile']=on ;;
-    --restart) restart=1 ;;
+    --restart) server_mode=restart ;;
+    --keep-server) server_mode=keep ;;
     --no-server) REQUEST['run']=no ;;
-    *) usage "apply has no flag \"$1\". It takes --server NAME, --profile, --restart and --no-server." ;;
+    *) usage "apply has no flag \"$1\". It takes --server NAME, --profile, --restart, --keep-server and --no-server." ;;
     esac
   done
   [[ $ROLE == server ]] || REQUEST['run']=no
   [[ ${REQUEST[run]} == no ]] || require_server "${REQUEST[server]}"
   plan_load "$plan"
   read_file "$plan"
-  apply_plan "$REPLY" "$restart"
+  apply_plan "$REPLY" "$server_mode"
   status_exit
 }
 
 require_server() {
+  import lib/server
   if server_exists "$1"; then return; fi
   local names=("$USERDATA"/servers/*.sh)
   names=("${names[@]##*/}")

@@ -8,7 +8,7 @@ command_facts() {
   facts_of_network
   facts_of_programs
   facts_of_ec2
-  json_fields "${facts[@]}" scope "$SCOPE" runtime "$RUNTIME" defaultServer "$DEFAULT_SERVER" defaultLoad "$DEFAULT_LOAD"
+  json_fields "${facts[@]}" scope "${CONF[scope]}" runtime "$RUNTIME" defaultServer "$DEFAULT_SERVER" defaultLoad "$DEFAULT_LOAD"
   printf '{%s}\n' "$REPLY"
 }
 
@@ -25,7 +25,7 @@ facts_of_machine() {
   if read_file /proc/cpuinfo && [[ $REPLY =~ $model ]]; then facts+=(cpuModel "${BASH_REMATCH[2]}"); fi
   if read_file /etc/machine-id && [[ -n $REPLY ]]; then facts+=(machineId "$REPLY"); else facts+=(machineId "$HOSTNAME"); fi
   # It says qemu for an emulated CPU, and kvm for a real one.
-  if [[ $SCOPE == host ]] && capture systemd-detect-virt; then facts+=(virtualization "$REPLY"); fi
+  if whole_host && capture systemd-detect-virt; then facts+=(virtualization "$REPLY"); fi
   fact_from_file kernel /proc/sys/kernel/osrelease
   fact_from_file cmdline /proc/cmdline
   for file in /sys/devices/system/cpu/vulnerabilities/*; do fact_from_file "vulnerability.${file##*/}" "$file"; done
@@ -33,10 +33,9 @@ facts_of_machine() {
 
 facts_of_network() {
   interfaces_load
-  INTERFACE=${INTERFACES[0]}
-  queue_count rx
+  queue_count "${INTERFACES[0]}" rx
   facts+=(interfaces "${INTERFACES[*]}" queues "$REPLY")
-  has ethtool && capture ethtool -i "$INTERFACE" || return 0
+  has ethtool && capture ethtool -i "${INTERFACES[0]}" || return 0
   if [[ $REPLY =~ driver:\ ([^[:space:]]+) ]]; then facts+=(driver "${BASH_REMATCH[1]}"); fi
   if [[ $REPLY =~ [[:space:]]version:\ ([^[:space:]]+) ]]; then facts+=(driverVersion "${BASH_REMATCH[1]}"); fi
 }

@@ -5,7 +5,7 @@ LIFELINE=$STATE_DIR/lifeline
 LIFELINE_UNIT=tunelab-lifeline.service
 
 command_lifeline() {
-  [[ $SCOPE == host ]] || die 'Only a whole host has a lifeline.'
+  whole_host || die 'Only a whole host has a lifeline.'
   case $1:$# in
   arm:2) lifeline_arm "$2" ;;
   confirm:1) lifeline_confirm ;;
@@ -26,7 +26,7 @@ lifeline_arm() {
 
 lifeline_confirm() {
   rm "$LIFELINE" 2>/dev/null || die 'The host was out of reach for too long, and has reverted by itself.'
-  sync "$STATE_DIR"
+  flush "$STATE_DIR"
 }
 
 # Time counts only while the engine is idle, since a change may first wait for a compiler.
@@ -42,6 +42,6 @@ lifeline_watch() {
   log 'nobody confirmed the last change'
   notice_set lifeline "Nobody could reach this host for $waited s after a change, so it reverted by itself."
   # One setting that will not go back must not cost the others their reboot.
-  status=$("$TUNELAB_HOST" revert --no-server) || log 'the revert was not whole'
+  status=$("$TUNELAB_HOST" revert --no-server) || log 'the revert left some settings changed'
   [[ $status != *'"state":"pending-reboot"'* ]] || "$TUNELAB_HOST" reboot
 }

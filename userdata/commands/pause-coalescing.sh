@@ -23,7 +23,7 @@ pause_lift() {
   interfaces_load
   INTERFACE=${INTERFACES[0]}
   for ((index = 0; index < ${#LIFTED[@]}; index += 2)); do
-    coalescing_read "${LIFTED[index]}" || { echo unsupported && return; }
+    coalescing_read "${LIFTED[index]}" "$INTERFACE" || { echo unsupported && return; }
     before+=("${LIFTED[index]}" "$REPLY")
   done
   # ethtool before 5.7 fails when there is nothing to change.

@@ -6,7 +6,7 @@ import lib/boot
 REBOOT_DELAY_SECONDS=3
 
 command_reboot() {
-  [[ $SCOPE == host ]] || die 'A namespace cannot reboot. Use --lab vm or --lab aws.'
+  whole_host || die 'A namespace cannot reboot. Use --lab vm or --lab aws.'
   lock_engine
   boot_unit_install && reboots_count || die "$REASON"
   log rebooting

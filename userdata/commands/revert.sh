@@ -7,13 +7,13 @@ command_revert() {
   lock_engine
   state_load
   (($# == 0)) || REQUEST['run']=no
-  TUNING=stock ENTRY_COUNT=0
   if [[ -e $PLAN_FILE ]]; then
     REQUEST['profile']=off
     apply_plan $'format\t'"$PLAN_FORMAT"$'\ntuning\tstock'
-    boot_unit_retire
   else
-    status_print
+    remove_unfinished_file
+    report ''
   fi
+  boot_unit_retire
   status_exit
 }

@@ -43,7 +43,7 @@ flood_start() {
 }
 
 trace_start() {
-  [[ $SCOPE == host ]] || fail "A namespace's interface has no ring. Use --lab aws." || return
+  whole_host || fail "A namespace's interface has no ring. Use --lab aws." || return
   build_once bpftrace &&
     start_and_await trace watching "$REPLY" -f json -B line "$USERDATA/ring/depth.bt" "$INTERFACE" "$LIFETIME_SECONDS"
 }

@@ -1,14 +1,14 @@
 # server pids|services|log|stop: the server's processes, one a line and the first one first; the name and
 # first process of each of its services; its output; or its end.
 
-import lib/state lib/plan lib/server
+import lib/state lib/server
 
 command_server() {
   case $* in
   pids)
     server_running || die 'No server is running.'
     process_tree "$SERVER_PID"
-    printf '%s\n' "${TREE[@]}"
+    echo "${REPLY// /$'\n'}"
     ;;
   services) services_list ;;
   log)

@@ -6,8 +6,7 @@ command_status() {
   lock_engine
   state_load
   plan_recall
-  plan_add_restores
-  server_load
-  status_print
+  inspect "$HOST_PLAN"
+  report "$REPLY"
   status_exit
 }

@@ -4,7 +4,7 @@ BOOT_UNIT=/etc/systemd/system/tunelab-boot.service
 MAX_REBOOTS=3
 
 boot_unit_install() {
-  [[ $SCOPE == host ]] || return 0
+  whole_host || return 0
   local unit
   [[ -d /run/systemd/system ]] || fail 'The host does not run systemd, which keeps a tuning across boots.' || return
   read_file "$USERDATA/tunelab-boot.service"
@@ -17,7 +17,7 @@ boot_unit_install() {
 }
 
 boot_unit_remove() {
-  [[ $SCOPE == host && -e $BOOT_UNIT ]] || return 0
+  whole_host && [[ -e $BOOT_UNIT ]] || return 0
   capture systemctl disable "${BOOT_UNIT##*/}" && rm "$BOOT_UNIT"
 }
 

@@ -39,7 +39,7 @@ build_run() {
     if rm -rf "$folder" && mkdir "$folder" &&
       env "${@:4}" "$BASH" "$TUNELAB_HOST" recipe "$name" "$folder" </dev/null >"$folder.log" 2>&1 8>&- 9>&- &&
       [[ -x $program ]]; then
-      [[ $SCOPE != host ]] || sync
+      ! whole_host || sync
       : >"$folder/.built"
     else
       fail "Building $name failed. The end of $folder.log:"$'\n'"$(tail -n 40 "$folder.log")"

@@ -8,11 +8,12 @@ conf_load() {
   conf_read
 
   # The scope has no default: a host is never tuned by omission.
-  conf_choice SCOPE scope '' host namespace
+  conf_choice 'CONF[scope]' scope '' host namespace
+  SCOPE=${CONF[scope]}
   conf_choice ROLE role server server client
   conf_choice RUNTIME runtime process process docker
   conf_choice OWN_FIREWALL own_firewall refuse refuse ignore
-  [[ $SCOPE$RUNTIME != namespacedocker ]] || usage "$HOST_CONF: runtime=docker needs scope=host."
+  whole_host || [[ $RUNTIME == process ]] || usage "$HOST_CONF: runtime=docker needs scope=host."
   STATE_DIR=${CONF[state_dir]:-/var/lib/tunelab}
   WORK_DIR=$STATE_DIR/work
   BUILDS_DIR=${CONF[builds_dir]:-$STATE_DIR/builds}
@@ -45,4 +46,4 @@ conf_choice() {
 }
 
 # Fails in a network namespace of a shared machine, where nothing host-wide may be touched.
-whole_host() { [[ $SCOPE == host ]]; }
+whole_host() { [[ ${CONF[scope]} == host ]]; }

@@ -41,6 +41,14 @@ defined() { declare -F "$1" >/dev/null; }
 # contains WORD WORDS…
 contains() { [[ " ${*:2} " == *" $1 "* ]]; }
 
+# split TEXT: answers in the array WORDS. A * stays a *.
+split() {
+  set -f
+  # shellcheck disable=SC2206
+  WORDS=($1)
+  set +f
+}
+
 # read_file PATH: its text, without the last newline.
 read_file() {
   local lines
@@ -60,13 +68,17 @@ write_kernel_file() {
 
 # Follows a failure: tells a host that cannot do a thing from one that went wrong.
 refused_if_unsupported() {
-  [[ ! $REASON =~ 'not supported'|'unsupported parameter' ]] || return "$REFUSED"
-  [[ $SCOPE == namespace && $REASON =~ 'not permitted'|'Permission denied'|'Read-only' ]] || return 1
+  [[ ! $REASON =~ 'not supported'|'unsupported parameter'|'Invalid argument'|'out of range' ]] || return "$REFUSED"
+  ! whole_host && [[ $REASON =~ 'not permitted'|'Permission denied'|'Read-only' ]] || return 1
   REASON+=' The lab needs real root for this: run it as root, or use --lab vm or --lab aws.'
   return "$REFUSED"
 }
 
-needs_host() { [[ $SCOPE == host ]] || fail "$1 the whole machine, which this lab never changes. Use --lab vm or --lab aws."; }
+needs_host() {
+  if whole_host; then return; fi
+  [[ $ROLE == server ]] || fail "$1 the whole machine, which this client shares and never changes." || return
+  fail "$1 the whole machine, which this lab never changes. Use --lab vm or --lab aws."
+}
 
 needs_program() { has "$1" || fail "$1 is not installed."; }
 
@@ -93,16 +105,21 @@ save_file() {
     [[ -f $file || ! -e $file ]] || fail "$1 is a link to $file, which is not a plain file. Remove the link." || return
   fi
   # A file of the host's own may be private, and may lack its last newline.
-  [[ $SCOPE != host || ! -e $file || $1 == "$STATE_DIR"/* ]] || own=yes
+  if whole_host && [[ $1 != "$STATE_DIR"/* ]]; then
+    [[ ! -e $file ]] || own=yes
+    echo "$file.new" >"$STATE_DIR/unfinished-file"
+  fi
   [[ -z $own || -z $(tail -c 1 "$file") ]] || end=
   printf %s "$2$end" >"$file.new" || fail "$file cannot be written." || return
   [[ -z $own ]] || cp --attributes-only --preserve=mode,ownership "$file" "$file.new" || return
-  if [[ $SCOPE == host ]]; then
-    sync "$file.new" && mv -f "$file.new" "$file" && sync "${file%/*}"
-  else
-    mv -f "$file.new" "$file"
-  fi
+  flush "$file.new" && mv -f "$file.new" "$file" && flush "${file%/*}"
 }
+
+# What save_file left outside the state folder, if its run was killed.
+remove_unfinished_file() { ! read_file "$STATE_DIR/unfinished-file" || [[ ! -e $REPLY ]] || rm "$REPLY"; }
+
+# flush PATH. Amazon Linux 2's sync flushes everything instead, and warns that it does.
+flush() { ! whole_host || sync "$1" 2>/dev/null || fail "$1 cannot be flushed to disk."; }
 
 # wait_until SECONDS COMMAND…
 wait_until() {

@@ -48,7 +48,7 @@ mask_for_kernel() {
 # Fills the array CPUS: on a host all that are online, in a namespace those of this process.
 cpus_load() {
   ((${#CPUS[@]} == 0)) || return 0
-  if [[ $SCOPE == host ]]; then
+  if whole_host; then
     read_file /sys/devices/system/cpu/online
   else
     read_file /proc/self/status
@@ -109,6 +109,6 @@ needs_cpus() {
   cpus_load
   ((${#CPUS[@]} < $1)) || return 0
   local fix='Deploy --lab aws with a larger -c serverType.'
-  [[ $SCOPE == host ]] || fix='Give it more with --server-cpus, or use --lab vm or --lab aws.'
+  whole_host || fix='Give it more with --server-cpus, or use --lab vm or --lab aws.'
   fail "$2 needs $1 CPUs, and the server has ${#CPUS[@]}. $fix"
 }

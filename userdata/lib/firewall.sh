@@ -4,21 +4,24 @@ DOCKERS_RULE='DOCKER|docker0|docker-|br-[0-9a-f]{12}'
 
 module_loaded() { read_file /proc/modules && [[ $'\n'$REPLY == *$'\n'"$1 "* ]]; }
 
-# The first such rule, or nothing. Fails if there may be rules that cannot be listed.
+# needs_no_own_rules FUNCTION: which answers with the first such rule, or with nothing.
+needs_no_own_rules() {
+  [[ $OWN_FIREWALL == refuse ]] || return 0
+  "$1" || return
+  [[ -z $REPLY ]] ||
+    fail "This host has firewall rules of its own, such as \"$REPLY\". Leave the tweak out with -no-iptables."
+}
+
+# Fails if there may be rules that cannot be listed.
 firewall_own_rule() {
   local family
-  if [[ $SCOPE == namespace ]] || module_loaded nf_tables; then
+  if module_loaded nf_tables; then
     if has nft; then
-      cached nft list ruleset || [[ $SCOPE == namespace ]] || return
-      nft_own_rule "$REPLY"
-      [[ -z $REPLY ]] || return 0
-    elif [[ $SCOPE == host ]]; then
-      iptables_own_rule iptables-save && [[ -z $REPLY ]] && iptables_own_rule ip6tables-save && [[ -z $REPLY ]] ||
-        {
-          [[ $REPLY == [-:]* ]]
-          return
-        }
-    fi
+      nft_own_rule
+    else
+      iptables_own_rule iptables-save && { [[ -n $REPLY ]] || iptables_own_rule ip6tables-save; }
+    fi || return
+    [[ -z $REPLY ]] || return 0
   fi
   for family in ip ip6; do
     read_file "/proc/net/${family}_tables_names" && [[ -n $REPLY ]] || continue
@@ -48,6 +51,7 @@ iptables_own_rule() {
 
 nft_own_rule() {
   local line table chain
+  cached nft list ruleset || return
   while read -r line; do
     case $line in
     table\ *) table=$line chain= ;;
@@ -61,7 +65,7 @@ nft_own_rule() {
       fi
       ;;
     esac
-  done <<<"$1"
+  done <<<"$REPLY"
   REPLY=
 }
 

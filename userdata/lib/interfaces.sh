@@ -1,6 +1,6 @@
-# The network interfaces to tune, and their queues and interrupts. Most functions look at $INTERFACE.
+# The network interfaces to tune, and their queues.
 
-# Fills the array INTERFACES: those in host.conf, or else every card that is up, the default route's first.
+# Fills the array INTERFACES: those in host.conf, or else every NIC that is up, the default route's first.
 interfaces_load() {
   ((${#INTERFACES[@]} == 0)) || return 0
   local name
@@ -21,68 +21,72 @@ interfaces_discover() {
   done </proc/net/route
   for folder in /sys/class/net/*; do
     name=${folder##*/}
-    [[ -e $folder/device || $SCOPE == namespace ]] || continue
+    [[ -e $folder/device ]] || ! whole_host || continue
     if read_file "$folder/operstate" && [[ $REPLY == up ]] && ! contains "$name" "${INTERFACES[@]}"; then
       INTERFACES+=("$name")
     fi
   done
 }
 
-# queue_count rx|tx
+# queue_count INTERFACE rx|tx
 queue_count() {
-  local queues=("/sys/class/net/$INTERFACE/queues/$1"-*)
+  local queues=("/sys/class/net/$1/queues/$2"-*)
   REPLY=${#queues[@]}
 }
 
 # The driver's name; veth and its like have none.
 interface_driver() {
-  read_file "/sys/class/net/$INTERFACE/device/uevent" && [[ $REPLY =~ DRIVER=([^[:space:]]+) ]] || { REPLY='' && return 1; }
+  read_file "/sys/class/net/$1/device/uevent" && [[ $REPLY =~ DRIVER=([^[:space:]]+) ]] || { REPLY='' && return 1; }
   REPLY=${BASH_REMATCH[1]}
 }
 
-# Fills IRQS with the queues' interrupts in queue order, IRQ_QUEUES with the queue of each, and
-# RECEIVE_IRQS with one interrupt for each queue. Only a line's first and last fields are stable.
-irqs_load() {
-  local line name queue irq by_queue=() prefix=${INTERFACE//./\\.} virtio=none
-  for name in "/sys/class/net/$INTERFACE"/device/driver/virtio*; do
-    [[ ! $name -ef /sys/class/net/$INTERFACE/device ]] || virtio=${name##*/}
-  done
-  local pattern="^($prefix-(Tx-Rx|TxRx|rx|tx)-|$virtio-(in|out)put\\.)([0-9]+)\$"
-  while read -r irq line; do
-    [[ ${line##* } =~ $pattern ]] || continue
-    by_queue[BASH_REMATCH[4]]+=" ${irq%:}"
-  done </proc/interrupts
-
-  IRQS=() IRQ_QUEUES=() RECEIVE_IRQS=()
-  queue_count rx
-  for queue in "${!by_queue[@]}"; do
-    ((queue < REPLY)) || continue
-    for irq in ${by_queue[queue]}; do
-      IRQS+=("$irq") IRQ_QUEUES+=("$queue")
-      RECEIVE_IRQS[queue]=${RECEIVE_IRQS[queue]:-$irq}
-    done
-  done
+# ethtool_size -l|-g INTERFACE LABEL maximum|current: a number of queues, or the size of a ring.
+ethtool_size() {
+  local pattern=$'\n'"$3:[[:blank:]]+([1-9][0-9]*).*Current.*"$'\n'"$3:[[:blank:]]+([0-9]+)"
+  cached ethtool "$1" "$2" && [[ $REPLY =~ $pattern ]] || fail "\`ethtool $1 $2\` shows no $3." || return
+  if [[ $4 == maximum ]]; then REPLY=${BASH_REMATCH[1]}; else REPLY=${BASH_REMATCH[2]}; fi
 }
 
-# masks_read rx|tx FILE: the CPU mask of each queue.
+# rss_entries INTERFACE: the queue of each entry in the RSS table. Fails if the NIC has none.
+rss_entries() {
+  local index entries all=
+  has ethtool && cached ethtool -x "$1" || return
+  while read -r index entries; do
+    [[ ! $index =~ ^[0-9]+:$ ]] || all+=" $entries"
+  done <<<"$REPLY"
+  REPLY=$all
+  [[ -n $all ]]
+}
+
+# masks_read INTERFACE rx|tx FILE: the CPU mask of each queue.
 masks_read() {
   local queue count masks=
-  queue_count "$1"
+  queue_count "$1" "$2"
   count=$REPLY
   for ((queue = 0; queue < count; queue++)); do
-    read_file "/sys/class/net/$INTERFACE/queues/$1-$queue/$2" && [[ -n $REPLY ]] ||
-      fail "$INTERFACE has no $2: that takes a kernel built for it and, for XPS, several queues." || return
+    read_file "/sys/class/net/$1/queues/$2-$queue/$3" && [[ -n $REPLY ]] ||
+      fail "$1 has no $3: that takes a kernel built for it and, for XPS, several queues." || return
     mask_plain "$REPLY"
     masks+=" $REPLY"
   done
   REPLY=${masks# }
 }
 
-# masks_write rx|tx FILE MASKS
+# masks_write INTERFACE rx|tx FILE MASKS
 masks_write() {
   local mask queue=0
-  for mask in $3; do
+  for mask in $4; do
     mask_for_kernel "$mask"
-    write_kernel_file "/sys/class/net/$INTERFACE/queues/$1-$((queue++))/$2" "$REPLY" || return
+    write_kernel_file "/sys/class/net/$1/queues/$2-$((queue++))/$3" "$REPLY" || return
   done
+}
+
+# fit_to_queues ORIGINAL FOUND [DEFAULT]: a word for each queue that there is now. One that the untouched
+# host did not have gets DEFAULT, or else stays as found.
+fit_to_queues() {
+  local index original found
+  read -ra original <<<"$1"
+  read -ra found <<<"$2"
+  for index in "${!found[@]}"; do found[index]=${original[index]:-${3:-${found[index]}}}; done
+  REPLY=${found[*]}
 }

@@ -2,7 +2,7 @@
 nginx_prepare() {
   local folder=$STATE_DIR/nginx conf user='root root'
   # A user namespace has only root.
-  [[ $SCOPE == namespace ]] || user="nobody $(id -gn nobody)"
+  ! whole_host || user="nobody $(id -gn nobody)"
   read_file "$USERDATA/servers/nginx.conf"
   conf=${REPLY/@USER@/$user}
   conf=${conf/@WORKERS@/$WORKER_COUNT}

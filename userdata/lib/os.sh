@@ -1,9 +1,11 @@
 # All that differs between distributions is in os/, one file a family. Each defines:
 #   os_packages NAME            the packages that give one of our names, such as compiler or perf
 #   os_package_install NAMES…   one attempt
-#   os_boot_argument ARGUMENT   present, absent or half-written: how the next boot will have it
 #   os_boot_line                the arguments of the next boot
-#   os_boot_edit +ARG|-ARG…     adds and removes kernel arguments
+#   os_boot_can_edit ARG        fails if an edit of that argument could not be undone
+#   os_boot_edit +ARG|-ARG…     removes arguments, and adds them in place of any others of their name
+#   os_boot_unfinished ARG present|absent
+#                               whether an edit was cut short, given how os_boot_line has the argument
 
 # Sets OS_ID, OS_VERSION, OS_NAME and OS_FAMILY, and loads the family's file if there is one.
 os_load() {
@@ -30,7 +32,7 @@ os_load() {
 os_install() {
   local name attempt packages=()
   os_load
-  if [[ $SCOPE != host || -z $OS_FAMILY ]]; then
+  if ! whole_host || [[ -z $OS_FAMILY ]]; then
     say "Missing: $*. Install it with this machine's package manager, then try again."
     return 1
   fi
@@ -46,4 +48,18 @@ os_install() {
   done
   say "Installing ${packages[*]} failed 5 times. The package manager's own words are above."
   return 1
+}
+
+# arguments_named ARGUMENT LINE: the kernel's words in LINE with that argument's name. Those after -- are init's.
+arguments_named() {
+  local word named=''
+  split "${2%% -- *}"
+  for word in "${WORDS[@]}"; do [[ ${word%%=*} != "${1%%=*}" ]] || named+=" $word"; done
+  REPLY=${named# }
+}
+
+# argument_state ARGUMENT LINE: present if it is the last of its name, which is the one that the kernel obeys.
+argument_state() {
+  arguments_named "$1" "$2"
+  if [[ ${REPLY##* } == "$1" ]]; then REPLY=present; else REPLY=absent; fi
 }

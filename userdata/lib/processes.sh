@@ -1,13 +1,21 @@
 # Processes that outlive the command that started them.
 
 # detach LOG COMMAND…: starts it in a session of its own, holding nothing of ours. Answers with its id.
-detach() {
-  local scope=()
+detach() { detach_remembered /dev/null "$@"; }
+
+# detach_remembered FILE LOG COMMAND…: the process records itself in FILE, so that a kill of the engine cannot lose it.
+detach_remembered() {
+  local pid scope=()
   # Its own cgroup keeps it alive when the unit or session that ran the engine ends.
-  [[ $SCOPE != host || ! -d /run/systemd/system ]] || scope=(systemd-run --scope --quiet)
-  setsid "${scope[@]}" "${@:2}" </dev/null >"$1" 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&- &
-  REPLY=$!
+  if whole_host && [[ -d /run/systemd/system ]]; then scope=(systemd-run --scope --quiet); fi
+  {
+    process_identity "$BASHPID" && echo "$REPLY" 1<>"$1"
+    exec setsid "${scope[@]}" "${@:3}"
+  } </dev/null >"$2" 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&- &
+  pid=$!
   disown
+  process_remember "$1" "$pid"
+  REPLY=$pid
 }
 
 # process_identity PID: what tells a live process from a later one with the same id.
@@ -47,16 +55,26 @@ process_children() {
   REPLY=$children
 }
 
-# process_tree PID: fills TREE with it and its descendants, and LEAVES with those that have no children.
+# process_tree PID: it and its descendants.
 process_tree() {
-  local index
-  TREE=("$1") LEAVES=()
-  for ((index = 0; index < ${#TREE[@]}; index++)); do
-    process_children "${TREE[index]}"
-    [[ $REPLY == *[0-9]* ]] || LEAVES+=("${TREE[index]}")
+  local index tree=("$1")
+  for ((index = 0; index < ${#tree[@]}; index++)); do
+    process_children "${tree[index]}"
     # shellcheck disable=SC2206
-    TREE+=($REPLY)
+    tree+=($REPLY)
   done
+  REPLY=${tree[*]}
+}
+
+# process_leaves PID: the members of its tree that have no children.
+process_leaves() {
+  local pid leaves=''
+  process_tree "$1"
+  for pid in $REPLY; do
+    process_children "$pid"
+    [[ $REPLY == *[0-9]* ]] || leaves+=" $pid"
+  done
+  REPLY=${leaves# }
 }
 
 # process_field PID NAME: a line of its status, such as Seccomp.
@@ -78,16 +96,16 @@ processes_named() {
 # process_stop FILE: ends the remembered process, its descendants, and any that it left behind in its group.
 process_stop() {
   read_file "$1" && [[ $REPLY == *" $BOOT_ID" ]] || return 0
-  local leader=${REPLY%% *}
-  TREE=()
+  local leader=${REPLY%% *} tree=()
   if process_recall "$1"; then
     process_tree "$leader"
-    signal_processes TERM "${TREE[@]}"
-    wait_until 1 process_gone "${TREE[@]}" || signal_processes KILL "${TREE[@]}"
+    read -ra tree <<<"$REPLY"
+    signal_processes TERM "${tree[@]}"
+    wait_until 1 process_gone "${tree[@]}" || signal_processes KILL "${tree[@]}"
   fi
   # While a group has members, the kernel gives its number to no new process.
   process_identity "$leader" || signal_processes KILL "-$leader"
-  wait_until 20 process_gone "${TREE[@]}" || fail "Process $leader does not end, even when killed." || return
+  wait_until 20 process_gone "${tree[@]}" || fail "Process $leader does not end, even when killed." || return
   : >"$1"
 }
 

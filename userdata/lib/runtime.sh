@@ -4,8 +4,11 @@ import lib/docker
 
 runtime_start() {
   : >"$SERVER_LOG"
-  if [[ $RUNTIME == docker || -n $SERVER_IMAGE ]]; then container_start; else process_start; fi || return
-  process_remember "$STATE_DIR/server.pid" "$REPLY"
+  if [[ $RUNTIME == docker || -n $SERVER_IMAGE ]]; then
+    container_start && process_remember "$STATE_DIR/server.pid" "$REPLY"
+  else
+    process_start
+  fi
 }
 
 process_start() {
@@ -15,7 +18,8 @@ process_start() {
     confine=("$REPLY")
   fi
   cd "$SERVER_DIR" || fail "The server's folder $SERVER_DIR is missing." || return
-  detach "$SERVER_LOG" env "${SERVER_ENV[@]}" "${SERVER_WRAPPER[@]}" "${confine[@]}" "${SERVER_COMMAND[@]}"
+  detach_remembered "$STATE_DIR/server.pid" "$SERVER_LOG" \
+    env "${SERVER_ENV[@]}" "${SERVER_WRAPPER[@]}" "${confine[@]}" "${SERVER_COMMAND[@]}"
   cd "$from" || return
 }
 

@@ -1,5 +1,5 @@
 # The server under test. Each is a file in servers/, which may set:
-#   SERVER_SWITCHES        the keys of WANT that it obeys; seccomp is the engine's, and steering unless named
+#   SERVER_SWITCHES        the keys of WANT that it obeys, or `all`; seccomp is the engine's, and steering unless named
 #   SERVER_FIXED[KEY]      a switch that it has only one way
 #   SERVER_PORT, SERVER_START_SECONDS
 # and defines:
@@ -12,9 +12,13 @@
 #   server_probe KEY VALUE optional: fails if this build or kernel cannot do it
 #   server_reports KEY     optional: the running server's own word on a switch
 
-import lib/build lib/cpus lib/processes lib/runtime lib/services settings/server
+import lib/build lib/cpus lib/processes lib/runtime lib/server-options lib/services lib/setting
 
-declare -gA WANT STARTED SERVER_FIXED
+declare -gA WANT SERVER_FIXED
+# How the running server was started: its options, its command as `signature`, and the host's `settings`.
+declare -gA STARTED
+# By option: why the last start could not have it. Under `server`: why there was no start at all.
+declare -gA REFUSALS
 SERVER_LOG=$STATE_DIR/server.log
 # A server may listen a moment before its routes are in place.
 WRONG_ANSWER_SECONDS=5
@@ -25,55 +29,54 @@ server_exists() {
 
 # Sets SERVER to the one that this host is meant to run, if any, and loads its file.
 server_load() {
-  SERVER=
+  [[ -z $SERVER ]] || return 0
+  table_load STARTED
+  table_load REFUSALS
   [[ ${REQUEST[run]} == yes ]] || return 0
   SERVER=${REQUEST[server]} SERVER_PORT=8080 SERVER_START_SECONDS=60 SERVER_DIR=$WORK_DIR
   [[ $SERVER != *:* ]] || SERVER_ARGUMENT=${SERVER#*:}
   import "servers/${SERVER%%:*}"
-  table_load STARTED
 }
 
+# server_converge OPTIONS RESULTS [restart|keep]: RESULTS are those of the host's settings.
 server_converge() {
+  REFUSALS=()
   if [[ -z $SERVER ]]; then
-    server_stop || ERRORS[server]=$REASON
-  elif ! server_bring_up; then
-    ERRORS[server]=$REASON
+    server_stop || REFUSALS[server]=$REASON
+  elif ! server_bring_up "$@"; then
+    REFUSALS[server]=$REASON
     log "$REASON"
     # Whatever still runs belongs to another tuning.
-    server_stop || ERRORS[server]+=" $REASON"
+    server_stop || REFUSALS[server]+=" $REASON"
   fi
+  table_save REFUSALS
 }
 
+# A process keeps some settings, such as auditing and congestion control, from when it started.
+# So it restarts when the host's settings change, unless told to `keep`.
 server_bring_up() {
-  server_choose
+  local settings signature
+  changed_settings "$2"
+  settings=$REPLY
+  options_choose "$1"
   server_prepare || return
-  local signature="$SERVER ${SERVER_COMMAND[*]} ${SERVER_ENV[*]} $SERVER_IMAGE $SERVER_REVISION ${WANT[*]}"
-  if [[ ${STARTED[signature]} != "$signature" ]] || ! server_running || ! server_answers; then
+  signature="$SERVER ${SERVER_COMMAND[*]} ${SERVER_ENV[*]} $SERVER_IMAGE $SERVER_REVISION ${WANT[*]}"
+  if [[ $3 == restart || ${STARTED[signature]} != "$signature" || ($3 != keep && ${STARTED[settings]} != "$settings") ]] ||
+    ! server_running || ! server_answers; then
     server_stop && server_start || return
-    server_vouch "$signature"
   fi
-  [[ -z ${STARTED[refusal]} ]] || ERRORS['server:steering']="$REFUSED ${STARTED[refusal]}"
+  STARTED[signature]=$signature STARTED[settings]=$settings
+  table_save STARTED
+  [[ -z ${STARTED[refusal]} ]] || REFUSALS[steering]=${STARTED[refusal]}
 }
 
-# Fills WANT: the plan's switches where this server and host can have them, else the stock ones.
-server_choose() {
-  local key
-  for key in "${!SERVER_STOCK[@]}"; do WANT[$key]=${SERVER_FIXED[$key]:-${SERVER_STOCK[$key]}}; done
-  WANT[profile]=${REQUEST[profile]}
-  for_entries server server_choose_switch
-  worker_cpus "${WANT[workers]}"
-  local commas=${REPLY//[^ ]/}
-  WORKER_CPUS=${REPLY// /,} WORKER_COUNT=$((${#commas} + 1))
-}
-
-server_choose_switch() {
-  FIXED=
-  server_target "$KEY" "$VALUE" && [[ -z $FIXED ]] || return 0
-  if defined server_probe && ! server_probe "$KEY" "$VALUE"; then
-    ERRORS[$ID]="$REFUSED $REASON"
-  else
-    WANT[$KEY]=$VALUE
-  fi
+# changed_settings RESULTS: how the host differs from its untouched state, as one text.
+changed_settings() {
+  local id state found settings=host
+  while IFS=$FS read -r id _ _ state _ found _; do
+    [[ $state != changed ]] || settings+=" $id=$found"
+  done <<<"$1"
+  REPLY=$settings
 }
 
 server_start() {
@@ -83,13 +86,13 @@ server_start() {
   log "starting $SERVER: ${SERVER_COMMAND[*]}"
   if defined server_setup; then server_setup || return; fi
   runtime_start && server_await || return
-  if contains workers "$SERVER_SWITCHES"; then
+  if server_obeys workers; then
     wait_until "$SERVER_START_SECONDS" workers_ready ||
       server_fail "did not start $WORKER_COUNT workers with pinning ${WANT[pinning]}" || return
   fi
   STARTED=()
   for key in "${!WANT[@]}"; do STARTED[$key]=${WANT[$key]}; done
-  if [[ ${WANT[steering]} == on && -z ${SERVER_FIXED[steering]} ]] && ! contains steering "$SERVER_SWITCHES"; then
+  if [[ ${WANT[steering]} == on && -z ${SERVER_FIXED[steering]} ]] && ! server_obeys steering; then
     server_steer
   fi
 }
@@ -125,21 +128,9 @@ server_fail() {
 server_running() { process_recall "$STATE_DIR/server.pid" && SERVER_PID=$REPLY; }
 
 server_stop() {
-  server_outdate
-  runtime_stop && workload_stop
-}
-
-# The running server stands for the host's tuning, and was started as SIGNATURE says.
-server_vouch() {
-  STARTED[signature]=$1
-  table_save STARTED
-}
-
-# The running server, if any, no longer stands for the host's tuning.
-server_outdate() {
-  [[ -n ${STARTED[signature]} ]] || return 0
   unset 'STARTED[signature]'
   table_save STARTED
+  runtime_stop && workload_stop
 }
 
 port_is_free() { ! : 2>/dev/null <>"/dev/tcp/127.0.0.1/$SERVER_PORT"; }
@@ -156,17 +147,19 @@ server_answers_json() {
 }
 
 workers_ready() {
-  process_tree "$SERVER_PID"
-  ((${#LEAVES[@]} == WORKER_COUNT)) && { [[ ${WANT[pinning]} == off ]] || workers_pinned; }
+  local workers
+  process_leaves "$SERVER_PID"
+  read -ra workers <<<"$REPLY"
+  ((${#workers[@]} == WORKER_COUNT)) && { [[ ${WANT[pinning]} == off ]] || processes_pinned "${workers[@]}"; }
 }
 
-# For status: fails if the host should have a server and has none. Fills TREE and LEAVES.
-server_inspect() {
-  SERVER_PID=
-  [[ -z ${ERRORS[server]} ]] || fail "${ERRORS[server]}" || return
+# server_check RESULTS: fails if the host should have a server, and has none that was started under its tuning.
+server_check() {
+  [[ -z ${REFUSALS[server]} ]] || fail "${REFUSALS[server]}" || return
   [[ -n $SERVER ]] || return 0
   server_running || server_fail 'is not running' || return
-  process_tree "$SERVER_PID"
-  server_note_originals
-  [[ -n ${STARTED[signature]} ]] || fail 'The last apply was cut short. Apply the tuning again.'
+  changed_settings "$1"
+  # A setting that has failed is reported by itself.
+  [[ -n ${STARTED[signature]} && (${STARTED[settings]:-$REPLY} == "$REPLY" || $1 == *"${FS}failed$FS"*) ]] ||
+    fail 'The server was started under other settings, as when an apply is cut short. Apply the tuning again.'
 }

@@ -2,21 +2,20 @@
 
 STATE_FORMAT=1
 
-# By setting: its value before the engine touched it, and the tweak that did.
+# By setting: its value before the engine touched it, and the tweak that did. That name starts with
+# $BY_SIDE_EFFECT if the tweak did not write the setting itself.
 declare -gA ORIGINALS OWNERS
+BY_SIDE_EFFECT='~'
 # By setting: the boot in which a value was left for the next one.
 declare -gA AWAITED
-# By setting: the status and reason of a write that went wrong in the last apply.
+# By SETTING=VALUE: the status and reason of a write that went wrong in the last apply.
 declare -gA ERRORS
 # What the last apply asked of the server: its name, whether to run it, and whether for a profile.
 declare -gA REQUEST
 
 state_load() {
-  table_load ORIGINALS
-  table_load OWNERS
-  table_load AWAITED
-  table_load ERRORS
-  table_load REQUEST
+  local table
+  for table in ORIGINALS OWNERS AWAITED ERRORS REQUEST; do table_load $table; done
 }
 
 table_load() {
@@ -29,8 +28,13 @@ table_load() {
   } <"$file"
 }
 
-# Writes nothing if the table is as it was.
+# table_save TABLE…, in that order
 table_save() {
+  local table
+  for table; do table_save_changes "$table"; done
+}
+
+table_save_changes() {
   local file=$STATE_DIR/${1,,} keys key value text=format$'\t'$STATE_FORMAT
   eval "keys=(\"\${!$1[@]}\")"
   [[ -e $file ]] || ((${#keys[@]})) || return 0

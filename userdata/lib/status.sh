@@ -1,59 +1,39 @@
-# The HostStatus of lib/labs/engine/status.ts, read from the host just now.
+# The HostStatus of lib/labs/engine/status.ts.
 
-import lib/setting lib/server
+# A tweak takes the weightiest state among its settings.
+declare -gA WEIGHTS
+WEIGHTS=(['already']=1 ['unsupported']=2 ['changed']=3 ['pending-reboot']=4 ['failed']=5)
 
-# Sets HOST_STATE, and FAILURES to a line for each thing that is wrong.
+# status_print RESULTS SERVER_FAILURE: also sets HOST_STATE, and FAILURES to a line for each thing that is wrong.
 status_print() {
-  local entry tweak tweaks='' names=()
-  local -A states reasons settings choices ranks
-  HOST_STATE=converged FAILURES=
-  server_inspect || status_fail "$REASON"
-  for ((entry = 0; entry < ENTRY_COUNT; entry++)); do
-    [[ -n ${ENTRY_KINDS[entry]} ]] || continue
-    entry_select "$entry"
-    setting_judge
-    [[ $CHOICE != restore || $STATE != already ]] || continue
-    status_add_setting
-  done
+  local id tweak choice state wanted found reason tweaks='' names=()
+  local -A choices=() states=() reasons=() settings=() changed=() left_out=()
+  HOST_STATE=converged FAILURES=$2
+  while IFS=$FS read -r -u 5 id tweak choice state wanted found reason && [[ -n $id ]]; do
+    [[ -n ${choices[$tweak]} ]] || names+=("$tweak") choices[$tweak]=$choice states[$tweak]=$state reasons[$tweak]=$reason
+    ((${WEIGHTS[$state]} <= ${WEIGHTS[${states[$tweak]}]})) || states[$tweak]=$state reasons[$tweak]=$reason
+    case $state in
+    failed) FAILURES+="${FAILURES:+$'\n'}$tweak: $reason" ;;
+    pending-reboot) HOST_STATE=pending-reboot ;;
+    changed) changed[$tweak]+=", ${id#*:}" ;;
+    unsupported) left_out[$tweak]=${left_out[$tweak]:-$reason} ;;
+    esac
+    json_fields kind "${id%%:*}" key "${id#*:}" wanted "$wanted" found "$found" state "$state" ${reason:+reason "$reason"}
+    settings[$tweak]+=",{$REPLY}"
+  done 5<<<"$1"
+  [[ -z $FAILURES ]] || HOST_STATE=failed
+
   for tweak in "${names[@]}"; do
-    json_fields name "$tweak" choice "${choices[$tweak]}" state "${states[$tweak]}" \
-      ${reasons[$tweak]:+reason "${reasons[$tweak]}"}
+    reason=${reasons[$tweak]}
+    [[ ${states[$tweak]} != changed || -z ${left_out[$tweak]} ]] ||
+      reason="In part: it changed ${changed[$tweak]#, }. ${left_out[$tweak]}"
+    json_fields name "$tweak" choice "${choices[$tweak]}" state "${states[$tweak]}" ${reason:+reason "$reason"}
     tweaks+=",{$REPLY,\"settings\":[${settings[$tweak]#,}]}"
   done
-  status_print_document "${tweaks#,}"
+  status_print_document "${tweaks#,}" "$2"
 }
 
-status_fail() { HOST_STATE=failed FAILURES+=${FAILURES:+$'\n'}$1; }
-
-status_add_setting() {
-  [[ $STATE != failed ]] || status_fail "$TWEAK: $REASON"
-  [[ $STATE != pending-reboot || $HOST_STATE == failed ]] || HOST_STATE=pending-reboot
-  [[ -z $FIXED ]] || TARGET=$VALUE
-  json_fields kind "$KIND" key "${ID#*:}" wanted "${TARGET:-$VALUE}" found "$FOUND" state "$STATE" \
-    ${REASON:+reason "$REASON"}
-  settings[$TWEAK]+=",{$REPLY}"
-  status_weigh_setting
-}
-
-# A tweak takes the state of its weightiest setting. Its first setting is its point: without that, it is unsupported.
-status_weigh_setting() {
-  local rank
-  case $STATE:${choices[$TWEAK]} in
-  failed:*) rank=6 ;;
-  pending-reboot:*) rank=5 ;;
-  unsupported:) rank=4 ;;
-  changed:*) rank=3 ;;
-  unsupported:*) rank=2 ;;
-  *) rank=1 ;;
-  esac
-  [[ -n ${choices[$TWEAK]} ]] || names+=("$TWEAK") choices[$TWEAK]=${CHOICE/restore/off}
-  if ((rank > ${ranks[$TWEAK]:-0})); then
-    ranks[$TWEAK]=$rank states[$TWEAK]=$STATE reasons[$TWEAK]=$REASON
-  elif [[ $STATE == unsupported && ${states[$TWEAK]} == changed && -z ${reasons[$TWEAK]} ]]; then
-    reasons[$TWEAK]="In part. $REASON"
-  fi
-}
-
+# status_print_document TWEAKS SERVER_FAILURE
 status_print_document() {
   local file notices='' server=null
   for file in "$STATE_DIR"/notices/*; do
@@ -65,7 +45,7 @@ status_print_document() {
     json_string "$SERVER"
     server=$REPLY
   fi
-  json_fields tuning "$TUNING" state "$HOST_STATE" bootId "$BOOT_ID" ${FAILURES:+reason "$FAILURES"}
+  json_fields tuning "$TUNING" state "$HOST_STATE" bootId "$BOOT_ID" ${FAILURES:+reason "$FAILURES"} ${2:+serverFailure "$2"}
   printf '{%s,"server":%s,"tweaks":[%s],"notices":[%s]}\n' "$REPLY" "$server" "$1" "${notices#,}"
 }
 

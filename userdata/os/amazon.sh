@@ -3,6 +3,8 @@
 GRUB_DEFAULTS=/etc/default/grub
 # An argument is kept in two places. This file names those that are being edited, until both agree.
 UNFINISHED_EDITS=$STATE_DIR/boot-edits
+# The host's own arguments that its boot entry had and $GRUB_DEFAULTS did not.
+ENTRY_ONLY=$STATE_DIR/boot-entry-only
 
 os_packages() {
   case $1:$OS_VERSION in
@@ -11,7 +13,6 @@ os_packages() {
   openssl:*) REPLY=openssl-devel ;;
   liburing:2) REPLY= ;;
   liburing:*) REPLY=liburing-devel ;;
-  tc:2) REPLY=iproute ;;
   tc:*) REPLY=iproute-tc ;;
   h2load:*) REPLY=nghttp2 ;;
   perf:2) REPLY=perf ;;
@@ -49,31 +50,64 @@ os_boot_line() {
   REPLY=${BASH_REMATCH[1]}
 }
 
-os_boot_argument() {
-  os_boot_line || return
-  local state=absent
-  if contains "$1" "$REPLY"; then state=present; fi
-  if read_file "$UNFINISHED_EDITS" && contains "$1" "$REPLY"; then state=half-written; fi
-  REPLY=$state
+# grubby would leave only one of them.
+os_boot_can_edit() {
+  os_boot_line && arguments_named "$1" "$REPLY" || return
+  [[ $REPLY != *' '* ]] || fail "The host boots with \"$REPLY\", which grubby could not put back."
 }
 
+os_boot_unfinished() { read_file "$UNFINISHED_EDITS" && arguments_named "$1" "$REPLY" && [[ -n $REPLY ]]; }
+
 os_boot_edit() {
-  local edit added='' removed=''
+  local edit added='' removed='' unfinished=''
   for edit; do
     if [[ $edit == +* ]]; then added+=" ${edit:1}"; else removed+=" ${edit:1}"; fi
   done
-  save_file "$UNFINISHED_EDITS" "$added$removed" && amazon_edit_defaults "$added" "$removed" &&
+  if read_file "$UNFINISHED_EDITS"; then unfinished=$REPLY; fi
+  amazon_note_entry_only "$added$removed" && save_file "$UNFINISHED_EDITS" "$unfinished$added$removed" &&
+    amazon_edit_defaults "$added" "$removed" &&
     capture grubby --update-kernel=ALL ${added:+"--args=${added# }"} ${removed:+"--remove-args=${removed# }"} &&
-    sync && rm "$UNFINISHED_EDITS"
+    sync || return
+  # An earlier run may have been cut short over other arguments, which are still to be redone.
+  local word left=''
+  for word in $unfinished; do
+    arguments_named "$word" "$added$removed"
+    [[ -n $REPLY ]] || left+=" $word"
+  done
+  save_file "$UNFINISHED_EDITS" "$left"
+}
+
+# amazon_note_entry_only ARGUMENTS
+amazon_note_entry_only() {
+  local word own
+  for word in $1; do
+    ! os_boot_unfinished "$word" && os_boot_line && arguments_named "$word" "$REPLY" && own=$REPLY || continue
+    amazon_defaults || return
+    [[ -z $own ]] || contains "$own" "$REPLY" || echo "$own" >>"$ENTRY_ONLY"
+  done
+}
+
+amazon_defaults() {
+  local pattern=$'(^|\n)GRUB_CMDLINE_LINUX_DEFAULT="([^"]*)"'
+  read_file "$GRUB_DEFAULTS" && [[ $REPLY =~ $pattern ]] && REPLY=${BASH_REMATCH[2]} ||
+    fail "$GRUB_DEFAULTS has no GRUB_CMDLINE_LINUX_DEFAULT=\"…\" line to keep the arguments in."
 }
 
 # Boot entries are made anew from this file, for one by a kernel update, and would lose grubby's edits.
 amazon_edit_defaults() {
-  local text old word words pattern=$'(^|\n)GRUB_CMDLINE_LINUX_DEFAULT="([^"]*)"'
-  read_file "$GRUB_DEFAULTS" && [[ $REPLY =~ $pattern ]] ||
-    fail "$GRUB_DEFAULTS has no GRUB_CMDLINE_LINUX_DEFAULT=\"…\" line to keep the arguments in." || return
-  text=$REPLY old=${BASH_REMATCH[0]} words=" ${BASH_REMATCH[2]} "
-  for word in $1 $2; do words=${words// "$word" / }; done
-  words=${words% }$1
-  save_file "$GRUB_DEFAULTS" "${text%%"$old"*}${old%%\"*}\"${words# }\"${text#*"$old"}"
+  local old words word other label=$'\nGRUB_CMDLINE_LINUX_DEFAULT='
+  amazon_defaults || return
+  old=$REPLY words=" $REPLY "
+  for word in $1; do
+    arguments_named "$word" "$words"
+    other=${REPLY##* }
+    if grep -qsxF -- "$word" "$ENTRY_ONLY"; then word=; fi
+    if [[ -n $other ]]; then words=${words/ "$other" / ${word:+$word }}; else words+=${word:+$word }; fi
+  done
+  for word in $2; do words=${words// "$word" / }; done
+  words=${words# }
+  read_file "$GRUB_DEFAULTS"
+  REPLY=$'\n'$REPLY
+  REPLY=${REPLY/"$label\"$old\""/$label\"${words% }\"}
+  save_file "$GRUB_DEFAULTS" "${REPLY:1}"
 }

@@ -39,26 +39,30 @@ os_boot_line() {
   REPLY=${BASH_REMATCH[2]}
 }
 
-os_boot_argument() {
-  local state=absent unapplied=+
-  os_boot_line || return
-  if contains "$1" "$REPLY"; then state=present unapplied=-; fi
-  if read_file "$GRUB_DROP_IN" && [[ $REPLY$'\n' == *"# $unapplied$1"$'\n'* ]]; then state=half-written; fi
-  REPLY=$state
+os_boot_can_edit() { return 0; }
+
+os_boot_unfinished() {
+  local unapplied=+
+  [[ $2 == absent ]] || unapplied=-
+  read_file "$GRUB_DROP_IN" && [[ $REPLY$'\n' == *"# $unapplied$1"$'\n'* ]]
 }
 
-# The drop-in has a line for each edit, which ends in "# +ARGUMENT" or "# -ARGUMENT".
+# The drop-in has a line for each edit, which ends in "# +ARGUMENT" or "# -ARGUMENT". The host's own files
+# are never edited, so an argument comes back as it was once its line is gone.
 os_boot_edit() {
-  local edit kept=() line text=
-  if [[ -f $GRUB_DROP_IN ]]; then
-    while read -r line; do kept+=("${line##*# }"); done <"$GRUB_DROP_IN"
-  fi
+  local edit other own edits=() kept text=
+  [[ ! -f $GRUB_DROP_IN ]] || mapfile -t edits < <(sed 's/.*# //' "$GRUB_DROP_IN")
   for edit; do
-    debian_merge_edit "$edit"
+    kept=()
+    for other in "${edits[@]}"; do
+      [[ ${other:1} == "${edit:1}" || ($edit == +* && ${other%%=*} == "${edit%%=*}") ]] || kept+=("$other")
+    done
+    edits=("${kept[@]}" "$edit")
   done
-  for edit in "${kept[@]}"; do
-    debian_edit_line "$edit"
-    text+=$'\n'$REPLY
+  own=$(debian_own_arguments)
+  for edit in "${edits[@]}"; do
+    argument_state "${edit:1}" "$own"
+    [[ ${edit:0:1}$REPLY == +present || ${edit:0:1}$REPLY == -absent ]] || { debian_edit_line "$edit" && text+=$'\n'$REPLY; }
   done
   if [[ -n $text ]]; then
     mkdir -p "${GRUB_DROP_IN%/*}" && save_file "$GRUB_DROP_IN" "${text:1}" || return
@@ -68,27 +72,22 @@ os_boot_edit() {
   capture update-grub && sync
 }
 
-# An edit that undoes one in the caller's `kept` only removes it.
-debian_merge_edit() {
-  local index
-  for index in "${!kept[@]}"; do
-    [[ ${kept[index]:1} == "${1:1}" ]] || continue
-    [[ ${kept[index]} == "$1" ]] || unset 'kept[index]'
-    return
+# Prints them as update-grub would find them without the drop-in.
+debian_own_arguments() {
+  local file
+  for file in /etc/default/grub /etc/default/grub.d/*.cfg; do
+    # shellcheck source=/dev/null
+    [[ $file == "$GRUB_DROP_IN" || ! -e $file ]] || source "$file" >/dev/null
   done
-  # An update-grub that was cut short may have left behind an argument that no file asks for.
-  [[ $1 == +* ]] || grep -qsFw -- "${1:1}" /etc/default/grub /etc/default/grub.d/*.cfg || return 0
-  kept+=("$1")
+  echo "$GRUB_CMDLINE_LINUX $GRUB_CMDLINE_LINUX_DEFAULT"
 }
 
 debian_edit_line() {
-  local name line=
-  if [[ $1 == +* ]]; then
-    line="GRUB_CMDLINE_LINUX=\"\$GRUB_CMDLINE_LINUX ${1:1}\"; "
-  else
-    for name in GRUB_CMDLINE_LINUX GRUB_CMDLINE_LINUX_DEFAULT; do
-      line+="$name=\$(echo \" \$$name \" | sed 's/ ${1:1} / /g'); "
-    done
-  fi
+  local name word=${1:1} unwanted=${1:1} line=
+  [[ $1 == -* ]] || unwanted="${word%%=*}(=[^ ]*)?"
+  for name in GRUB_CMDLINE_LINUX GRUB_CMDLINE_LINUX_DEFAULT; do
+    line+="$name=\$(echo \" \$$name \" | sed -E ':a; s/ $unwanted / /; ta; s/^ //; s/ \$//'); "
+  done
+  [[ $1 == -* ]] || line+="GRUB_CMDLINE_LINUX=\"\$GRUB_CMDLINE_LINUX $word\"; "
   REPLY="$line# $1"
 }

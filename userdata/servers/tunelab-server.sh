@@ -1,6 +1,6 @@
-# The built-in server, which has every switch.
+# The built-in server, which has every switch. One that is not about its build or its workers is its flag.
 
-SERVER_SWITCHES='pinning workers optimize march-native io idle-thread steering engine epoll-busy-poll'
+SERVER_SWITCHES=all
 
 server_prepare() {
   server_build "${WANT[optimize]}" "${WANT['march-native']}" "${WANT[profile]}" || return
@@ -8,8 +8,8 @@ server_prepare() {
   # Unpinned workers may run anywhere.
   if [[ ${WANT[pinning]} == off ]]; then cpus=${CPUS[*]}; fi
   SERVER_COMMAND=("$REPLY" --port "$SERVER_PORT" --workers "$WORKER_COUNT" --cpus "${cpus// /,}")
-  for key in pinning steering io idle-thread engine epoll-busy-poll; do
-    SERVER_COMMAND+=("--$key" "${WANT[$key]}")
+  for key in "${!WANT[@]}"; do
+    contains "$key" optimize march-native profile seccomp workers || SERVER_COMMAND+=("--$key" "${WANT[$key]}")
   done
 }
 
@@ -41,8 +41,7 @@ server_probe() {
 server_try() {
   server_build "${WANT[optimize]}" "${WANT['march-native']}" "${WANT[profile]}" || return
   : >"$1.new"
-  detach "$1.new" "$REPLY" --bind 127.0.0.1 --port 0 --workers 1 "${@:2}"
-  process_remember "$STATE_DIR/probe.pid" "$REPLY"
+  detach_remembered "$STATE_DIR/probe.pid" "$1.new" "$REPLY" --bind 127.0.0.1 --port 0 --workers 1 "${@:2}"
   wait_until 30 test -s "$1.new" || echo "tunelab-server ${*:2} did not start." >"$1.new"
   process_stop "$STATE_DIR/probe.pid" && mv "$1.new" "$1"
 }

@@ -11,10 +11,10 @@ audit_read() {
 }
 
 audit_write() {
-  case $1:$2 in
+  case $1:$3 in
   # The first rule that matches a task decides.
   syscalls:off) capture auditctl -A never,task ;;
   syscalls:on) capture auditctl -d never,task ;;
-  *) capture auditctl -e "$2" ;;
+  *) capture auditctl -e "$3" ;;
   esac
 }

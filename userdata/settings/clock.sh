@@ -9,8 +9,8 @@ clock_read() {
 
 clock_target() {
   read_file "$CLOCK_FOLDER/available_clocksource"
-  contains "$2" "$REPLY" || fail "The kernel does not offer $2 as a clock here, only: ${REPLY% }." || return
-  REPLY=$2
+  contains "$3" "$REPLY" || fail "The kernel does not offer $3 as a clock here, only: ${REPLY% }." || return
+  REPLY=$3
 }
 
-clock_write() { write_kernel_file "$CLOCK_FOLDER/current_clocksource" "$2"; }
+clock_write() { write_kernel_file "$CLOCK_FOLDER/current_clocksource" "$3"; }

@@ -1,15 +1,32 @@
 # Interrupt moderation, by the names of `ethtool -C`.
 
-coalescing_per_interface() { return 0; }
+coalescing_ids() { on_each_interface "coalescing:$1"; }
 
 coalescing_read() {
-  local pattern=$'\n'"${1/adaptive-rx/Adaptive RX}:[[:blank:]]*([^[:space:]]+)"
+  local label=${1/adaptive-rx/Adaptive RX}
+  local pattern=$'\n'"${label/adaptive-tx/Adaptive RX: [^ ]+ +TX}:[[:blank:]]*([^[:space:]]+)"
   needs_program ethtool || return
-  cached ethtool -c "$INTERFACE" && [[ $REPLY =~ $pattern ]] && REPLY=${BASH_REMATCH[1]} || REPLY=
-  [[ $1:$REPLY != adaptive-rx:n/a ]] || REPLY=off
-  [[ -n $REPLY && $REPLY != n/a ]] || fail "$INTERFACE cannot moderate its interrupts. The ENA card of --lab aws can."
+  cached ethtool -c "$2" || fail "$2 cannot moderate its interrupts. The ENA NIC of --lab aws can." || return
+  [[ $REPLY =~ $pattern ]] && REPLY=${BASH_REMATCH[1]} || REPLY=n/a
+  [[ $1:$REPLY != adaptive-?x:n/a ]] || REPLY=off
+  [[ $REPLY != n/a ]] || fail "The driver of $2 has no $1."
+}
+
+# Some drivers keep one interval for both directions, or reset the others when adapting goes on or off.
+coalescing_linked() {
+  local ids=(coalescing:{adaptive-{rx,tx},{rx,tx}-{usecs,frames}}"@$2")
+  REPLY=${ids[*]}
 }
 
 coalescing_write() {
-  capture ethtool -C "$INTERFACE" "$1" "$2" || refused_if_unsupported
+  local key=$1 interface=$2 value=$3 adaptive=adaptive-${1%-usecs} reason
+  if capture ethtool -C "$interface" "$key" "$value"; then return; fi
+  reason=$REASON
+  # Intel's drivers take an interval only while they do not adapt it.
+  if [[ $key == ?x-usecs ]] && coalescing_read "$adaptive" "$interface" && [[ $REPLY == on ]] &&
+    capture ethtool -C "$interface" "$adaptive" off "$key" "$value"; then
+    capture ethtool -C "$interface" "$adaptive" on
+  else
+    fail "$reason" || refused_if_unsupported
+  fi
 }

@@ -1,21 +1,21 @@
-# Docker's `daemon`: running or stopped. It is written last, once the server's container runs.
+# Docker's `daemon`: running or stopped.
 
-import lib/docker settings/service
+import lib/docker-daemon settings/service
 
 LIVE_RESTORE='"live-restore": true'
 
 docker_read() { service_read docker; }
 
-docker_target() { service_target docker "$2"; }
+docker_target() { service_target docker "${@:2}"; }
 
 # An option left behind, as after a boot, counts as a change still to undo.
 docker_staged() {
-  docker_read || return
-  if [[ $CHOICE == restore && $REPLY == running && -e $STATE_DIR/live-restore ]]; then REPLY=stopped; fi
+  REPLY=$3
+  [[ ! -e $STATE_DIR/live-restore ]] || REPLY=stopped
 }
 
 docker_write() {
-  if [[ $2 == running ]]; then
+  if [[ $3 == running ]]; then
     docker_wake && live_restore_undo
   else
     live_restore_ensure && capture systemctl stop docker.socket docker containerd
@@ -33,7 +33,7 @@ live_restore_set() {
 live_restore_ensure() {
   if live_restore_is true; then return; fi
   : >"$STATE_DIR/live-restore"
-  live_restore_set true
+  daemon_remove_options "${LIVE_RESTORE/true/false}" && live_restore_set true
 }
 
 live_restore_undo() {

@@ -1,34 +1,54 @@
-# Words of the kernel's command line: present or absent.
+# Words of the kernel's command line: present or absent. Of several with one name, only the last is present.
 
 import lib/os
 
 X86_ARGUMENTS='nospectre_v1 pti=off mds=off tsx_async_abort=off'
+BOOT_EDITS=()
 
 kernel_argument_read() {
   needs_host 'Kernel arguments belong to' || return
   read_file /proc/cmdline
-  if contains "$1" "$REPLY"; then REPLY=present; else REPLY=absent; fi
+  argument_state "$1" "$REPLY"
 }
 
 kernel_argument_staged() {
   os_load
   [[ -n $OS_FAMILY ]] || fail "Boot entries can be edited on Amazon Linux, Debian and Ubuntu, not $OS_NAME." || return
-  os_boot_argument "$1"
+  os_boot_line || return
+  argument_state "$1" "$REPLY"
+  local state=$REPLY
+  if [[ -n ${ORIGINALS["kernel-argument:$1"]} ]] && os_boot_unfinished "$1" "$state"; then state=half-written; fi
+  REPLY=$state
 }
 
 kernel_argument_target() {
-  if contains "$1" "$X86_ARGUMENTS" && cached uname -m && [[ $REPLY != x86_64 ]]; then
-    fail "$1 means nothing to an $REPLY kernel."
-  elif [[ $1 == ena.* && ! -d /sys/module/ena ]]; then
-    fail 'The host has no ENA card. Use --lab aws.'
+  local word=$1 value=$3
+  if contains "$word" "$X86_ARGUMENTS" && cached uname -m && [[ $REPLY != x86_64 ]]; then
+    fail "$word means nothing to an $REPLY kernel."
+  elif [[ $word == ena.* && ! -d /sys/module/ena ]]; then
+    fail 'The host has no ENA NIC. Use --lab aws.'
   else
-    REPLY=$2
+    os_boot_can_edit "$word" && REPLY=$value
   fi
 }
 
-kernel_argument_write() {
-  [[ $STAGED != "$2" ]] || return 0
-  if [[ $2 == present ]]; then BOOT_EDITS+=("+$1"); else BOOT_EDITS+=("-$1"); fi
+# An argument takes the place of any other of its name.
+kernel_argument_linked() {
+  local id ids=''
+  if [[ $3 == present ]] && os_boot_line; then
+    arguments_named "$1" "$REPLY"
+    [[ -z $REPLY ]] || ids=kernel-argument:${REPLY##* }
+    for id in "${!ORIGINALS[@]}"; do
+      [[ ${id%%=*} != "kernel-argument:${1%%=*}" ]] || ids+=" $id"
+    done
+  fi
+  REPLY=$ids
 }
 
-kernel_argument_commit() { ((${#BOOT_EDITS[@]} == 0)) || os_boot_edit "${BOOT_EDITS[@]}"; }
+kernel_argument_write() { if [[ $3 == present ]]; then BOOT_EDITS+=("+$1"); else BOOT_EDITS+=("-$1"); fi; }
+
+kernel_argument_commit() {
+  set -- "${BOOT_EDITS[@]}"
+  BOOT_EDITS=()
+  os_boot_edit "$@"
+}

@@ -1,7 +1,7 @@
 # Files of /sys/class/net/INTERFACE.
 
-link_per_interface() { return 0; }
+link_ids() { on_each_interface "link:$1"; }
 
-link_read() { read_file "/sys/class/net/$INTERFACE/$1" || fail "This kernel has no $1."; }
+link_read() { read_file "/sys/class/net/$2/$1" || fail "This kernel has no $1."; }
 
-link_write() { write_kernel_file "/sys/class/net/$INTERFACE/$1" "$2"; }
+link_write() { write_kernel_file "/sys/class/net/$2/$1" "$3"; }

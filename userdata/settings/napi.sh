@@ -2,13 +2,18 @@
 
 import lib/build
 
-napi_per_interface() { return 0; }
+napi_ids() { on_each_interface "napi:$1"; }
 
+napi_tool() {
+  [[ -n $NAPI_TOOL ]] || { build_once tunelab-napi && NAPI_TOOL=$REPLY; } || return
+  cached "$NAPI_TOOL" "$@"
+}
+
+# One value if all queues agree, else one for each.
 napi_read() {
   local first timeout
-  [[ -n $NAPI_TOOL ]] || { build_once tunelab-napi && NAPI_TOOL=$REPLY; } || return
-  cached "$NAPI_TOOL" "$INTERFACE" || fail "${REASON##*tunelab-napi: }." || return
-  # One value if all queues agree, else a line for each.
+  napi_tool "$2" || fail "${REASON##*tunelab-napi: }." || return
+  REPLY=${REPLY//$'\n'/ }
   for timeout in $REPLY; do
     [[ ${first:=$timeout} == "$timeout" ]] || return 0
   done
@@ -16,9 +21,10 @@ napi_read() {
 }
 
 napi_target() {
-  [[ $FOUND != *$'\n'* || -n ${ORIGINALS[$ID]} ]] ||
-    fail "The queues of $INTERFACE have timeouts that were set by hand, and are left alone." || return
-  REPLY=$2
+  local interface=$2 value=$3 found=$4 original=$5
+  [[ $found != *' '* || -n $original ]] ||
+    fail "The queues of $interface have timeouts that were set by hand, and are left alone." || return
+  REPLY=$value
 }
 
-napi_write() { capture "$NAPI_TOOL" "$INTERFACE" "$2" || refused_if_unsupported; }
+napi_write() { napi_tool "$2" "$3" || refused_if_unsupported; }

@@ -1,29 +1,23 @@
-# Docker's `nat`: present or absent. In a namespace, a table of the same shape stands for it.
-# On a host, emptied tables keep their hooks, so only a boot without them takes the cost away.
+# Docker's `nat`: present or absent. Emptied tables keep their hooks, so only a boot without them ends the cost.
 
-import lib/docker lib/firewall
+import lib/docker-daemon lib/firewall
 
 NO_NAT_OPTIONS='"iptables": false, "ip6tables": false, "ip-masq": false, "ip-forward": false, "bridge": "none"'
 # Not nf_conntrack: dockerd loads that whatever its options, and it hooks nothing until a rule needs it.
 HOOK_MODULES='iptable_filter iptable_nat nft_chain_nat nft_compat br_netfilter'
 
+# Asking iptables would load the modules.
 netfilter_read() {
   local module found=absent
-  if [[ $SCOPE == namespace ]]; then
-    needs_program nft && cached nft list ruleset || return
-    [[ $REPLY != *'table ip tunelab '* ]] || found=present
-  else
-    # Asking iptables would load them.
-    for module in $HOOK_MODULES; do
-      if module_loaded "$module"; then found=present; fi
-    done
-  fi
+  for module in $HOOK_MODULES; do
+    if module_loaded "$module"; then found=present; fi
+  done
   REPLY=$found
 }
 
 netfilter_staged() {
-  if [[ $SCOPE == namespace ]] || ! has dockerd; then
-    REPLY=$FOUND
+  if ! has dockerd; then
+    REPLY=$3
   elif read_file "$DAEMON_JSON" && [[ $REPLY =~ \"iptables\"[[:space:]]*:[[:space:]]*false ]]; then
     REPLY=absent
   else
@@ -31,35 +25,27 @@ netfilter_staged() {
   fi
 }
 
-netfilter_check() {
-  [[ $2 == absent && $OWN_FIREWALL == refuse ]] || return 0
-  firewall_own_rule || return
-  [[ -z $REPLY ]] ||
-    fail "This host has firewall rules of its own, such as \"$REPLY\". Leave the tweak out with -no-iptables."
-}
+netfilter_check() { [[ $3 == present ]] || needs_no_own_rules firewall_own_rule; }
 
 netfilter_target() {
-  REPLY=$2
-  [[ $SCOPE == host ]] || return 0
+  local value=$3 found=$4
+  netfilter_staged nat '' "$found"
   if ! has dockerd; then
-    [[ $FOUND == absent ]] || fail 'Something other than Docker has loaded netfilter, and is left alone.' || return
+    [[ $found == absent ]] || fail 'Something other than Docker has loaded netfilter, and is left alone.' || return
     fixed_because 'The host has no Docker, and so no NAT rules.'
-  elif [[ $FOUND$STAGED == absentabsent ]] && ! daemon_has_options "$NO_NAT_OPTIONS"; then
+  elif [[ $found$REPLY == absentabsent ]] && ! daemon_has_options "$NO_NAT_OPTIONS"; then
     fixed_because "The host's own $DAEMON_JSON turns iptables off."
   else
-    REPLY=$2
+    REPLY=$value
   fi
 }
 
 netfilter_write() {
-  case $SCOPE:$2 in
-  namespace:present) capture nft -f "$USERDATA/settings/netfilter.nft" || refused_if_unsupported ;;
-  namespace:absent) capture nft delete table ip tunelab ;;
-  host:absent) daemon_add_options "$NO_NAT_OPTIONS" ;;
-  host:present)
-    daemon_remove_options "$NO_NAT_OPTIONS" || return
+  if [[ $3 == absent ]]; then
+    daemon_add_options "$NO_NAT_OPTIONS"
+  else
+    daemon_remove_options "$NO_NAT_OPTIONS" && netfilter_read || return
     # With a container to restore, the daemon would leave its network as it is.
-    [[ $FOUND == present ]] || { runtime_stop && docker_service restart; }
-    ;;
-  esac
+    [[ $REPLY == present ]] || { container_remove && docker_service restart; }
+  fi
 }

@@ -3,39 +3,44 @@
 
 QDISC_HANDLE=7e1a:
 
-qdisc_per_interface() { return 0; }
+qdisc_ids() { on_each_interface "qdisc:$1"; }
+
+# qdisc_show INTERFACE: the root's handle, then the name of the qdiscs that hold packets, if any do.
+qdisc_show() {
+  local name handle place root=0: found=noqueue
+  needs_program tc && cached tc qdisc show dev "$1" || return
+  while read -r _ name handle place _; do
+    [[ $place != root ]] || root=$handle
+    contains "$name" ingress clsact mq noqueue '' || found=$name
+  done <<<"$REPLY"
+  REPLY="$root $found"
+}
 
 qdisc_read() {
-  local name handle place found=noqueue
-  needs_program tc && cached tc qdisc show dev "$INTERFACE" || return
-  while read -r _ name handle place _; do
-    [[ $place != root ]] || QDISC_ROOT=$handle
-    case $name in
-    ingress | clsact | mq | noqueue | '') ;;
-    *) found=queueing ;;
-    esac
-  done <<<"$REPLY"
-  REPLY=$found
+  qdisc_show "$2" || return
+  if [[ $REPLY == *' noqueue' ]]; then REPLY=noqueue; else REPLY=queueing; fi
 }
 
 qdisc_target() {
-  [[ $FOUND == "$2" || $QDISC_ROOT == 0: || $QDISC_ROOT == "$QDISC_HANDLE" ]] ||
-    fail "$INTERFACE has a qdisc that was set by hand and could not be put back, so it is left alone." || return
-  REPLY=$2
+  local interface=$2 value=$3 found=$4
+  qdisc_show "$interface"
+  [[ $found == "$value" ]] || contains "${REPLY% *}" 0: "$QDISC_HANDLE" ||
+    fail "$interface has a qdisc that was set by hand and could not be put back, so it is left alone." || return
+  REPLY=$value
 }
 
 qdisc_write() {
-  local name=$2
+  local interface=$2 name=$3
   # Without ours, the kernel goes back to the device's default.
-  if [[ $QDISC_ROOT == "$QDISC_HANDLE" ]]; then
-    capture tc qdisc del dev "$INTERFACE" root || return
+  if qdisc_show "$interface" && [[ $REPLY == "$QDISC_HANDLE "* ]]; then
+    capture tc qdisc del dev "$interface" root || return
     CACHE=()
-    qdisc_read || return
-    [[ $REPLY != "$2" ]] || return 0
+    qdisc_read transmit "$interface" || return
+    [[ $REPLY != "$name" ]] || return 0
   fi
-  if [[ $2 == queueing ]]; then
-    queue_count tx
+  if [[ $name == queueing ]]; then
+    queue_count "$interface" tx
     if ((REPLY > 1)); then name=mq; else name=pfifo_fast; fi
   fi
-  capture tc qdisc replace dev "$INTERFACE" root handle "$QDISC_HANDLE" "$name" || refused_if_unsupported
+  capture tc qdisc replace dev "$interface" root handle "$QDISC_HANDLE" "$name" || refused_if_unsupported
 }

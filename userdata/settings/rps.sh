@@ -1,18 +1,19 @@
 # The `cpus` that process each receive queue's packets, by where that queue's interrupt is now:
 # off, all, all-but-irq, node, node-but-irq, or a number of CPUs that follow the interrupt's in its node.
 
-rps_per_interface() { return 0; }
+import lib/queue-irqs
 
-rps_read() { masks_read rx rps_cpus; }
+rps_ids() { on_each_interface "rps:$1"; }
+
+rps_read() { masks_read "$2" rx rps_cpus; }
 
 rps_target() {
-  local queue queues masks=
+  local interface=$2 policy=$3 queue queues masks=
   cpus_load
-  queue_count rx
+  queue_count "$interface" rx
   queues=$REPLY
-  [[ $SCOPE == namespace ]] || irqs_load
   for ((queue = 0; queue < queues; queue++)); do
-    rps_cpus "$2" "$queue" || return
+    rps_cpus "$policy" "$interface" "$queue" || return
     # shellcheck disable=SC2086
     cpus_mask $REPLY
     masks+=" $REPLY"
@@ -20,16 +21,18 @@ rps_target() {
   REPLY=${masks# }
 }
 
-rps_write() { masks_write rx rps_cpus "$2"; }
+rps_restored() { fit_to_queues "$3" "$4" 0; }
 
-# rps_cpus POLICY QUEUE
+rps_write() { masks_write "$2" rx rps_cpus "$3"; }
+
+# rps_cpus POLICY INTERFACE QUEUE
 rps_cpus() {
   local irq_cpu pool
   case $1 in
   off) REPLY= && return ;;
   all) REPLY=${CPUS[*]} && return ;;
   esac
-  rps_irq_cpu "$2" || return
+  rps_irq_cpu "$2" "$3" || return
   irq_cpu=$REPLY
   if [[ $1 == all-but-irq ]]; then REPLY=${CPUS[*]}; else node_of "${irq_cpu:-${CPUS[0]}}"; fi
   [[ $1 != node ]] || return 0
@@ -49,15 +52,17 @@ rps_take() {
   REPLY=${*:2:count}
 }
 
-# Nothing in a namespace: veth receives on its sender's CPU, which is none of the server's.
+# rps_irq_cpu INTERFACE QUEUE. Nothing in a namespace: veth receives on its sender's CPU, which is none of the server's.
 rps_irq_cpu() {
+  local irq allowed pattern=$'\n'"$2 ([0-9]+)"
   REPLY=
-  [[ $SCOPE == host ]] || return 0
-  local irq=${RECEIVE_IRQS[$1]}
-  [[ -n $irq ]] || fail "/proc/interrupts names no interrupt for queue $1 of $INTERFACE." || return
+  whole_host || return 0
+  cached queue_irqs "$1" && [[ $'\n'$REPLY =~ $pattern ]] ||
+    fail "/proc/interrupts names no interrupt for queue $2 of $1." || return
+  irq=${BASH_REMATCH[1]}
   # The effective CPU lags until the next interrupt, so it decides only among several allowed ones.
   read_file "/proc/irq/$irq/smp_affinity_list"
-  local allowed=$REPLY
+  allowed=$REPLY
   [[ $allowed == *[-,]* ]] && read_file "/proc/irq/$irq/effective_affinity_list" && [[ -n $REPLY ]] || REPLY=$allowed
   REPLY=${REPLY%%[-,]*}
 }

@@ -3,7 +3,7 @@
 # The ways into a host, and its cost guard.
 PROTECTED_UNITS='^(ssh|sshd|amazon-ssm-agent|snap\.amazon-ssm-agent|systemd-networkd|tunelab)([.@-]|$)'
 
-service_check() { [[ $2 != stopped || ! $1 =~ $PROTECTED_UNITS ]] || fail "Without $1 the host would be out of reach."; }
+service_check() { [[ $3 != stopped || ! $1 =~ $PROTECTED_UNITS ]] || fail "Without $1 the host would be out of reach."; }
 
 service_read() {
   needs_host 'Services belong to' && cached systemctl show --property=LoadState,ActiveState "$1" || return
@@ -16,8 +16,8 @@ service_read() {
 
 service_target() {
   cpus_load
-  REPLY=$2
-  if [[ $FOUND == absent ]]; then
+  REPLY=$3
+  if [[ $4 == absent ]]; then
     fixed_because "The host has no $1."
   elif [[ $1 == irqbalance && ${#CPUS[@]} == 1 ]]; then
     fixed_because 'irqbalance does not run on one CPU.'
@@ -25,7 +25,7 @@ service_target() {
 }
 
 service_write() {
-  if [[ $2 == running ]]; then
+  if [[ $3 == running ]]; then
     # Forgets earlier starts, which systemd limits. It fails for a unit that has none to forget.
     capture systemctl reset-failed "$1"
     capture systemctl start "$1"

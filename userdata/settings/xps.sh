@@ -1,17 +1,17 @@
 # The `map` of CPUs to transmit queues: per-queue, or none.
 
-xps_per_interface() { return 0; }
+xps_ids() { on_each_interface "xps:$1"; }
 
-xps_read() { masks_read tx xps_cpus; }
+xps_read() { masks_read "$2" tx xps_cpus; }
 
 xps_target() {
   local queue queues index senders masks=
   needs_cpus 2 XPS || return
-  queue_count tx
+  queue_count "$2" tx
   queues=$REPLY
   for ((queue = 0; queue < queues; queue++)); do
     senders=()
-    if [[ $2 == per-queue ]]; then
+    if [[ $3 == per-queue ]]; then
       for ((index = queue; index < ${#CPUS[@]}; index += queues)); do senders+=("${CPUS[index]}"); done
     fi
     cpus_mask "${senders[@]}"
@@ -20,4 +20,6 @@ xps_target() {
   REPLY=${masks# }
 }
 
-xps_write() { masks_write tx xps_cpus "$2"; }
+xps_restored() { fit_to_queues "$3" "$4" 0; }
+
+xps_write() { masks_write "$2" tx xps_cpus "$3"; }

@@ -30,7 +30,7 @@ export async function applyTuning(
   await lab.approve?.([tuning.name]);
   return onEachHost(lab, async (host) => {
     const server = host.role === 'server' && options.server ? ['--server', options.server] : [];
-    const plan = host.role === 'server' ? planFor(tuning) : clientPlan();
+    const plan = host.role === 'server' ? planFor(tuning) : clientPlan(lab.identity.clientTuning);
     await host.put(PLAN_FILE, planText(plan));
     return converge(host, ['apply', PLAN_FILE, ...server], options);
   });

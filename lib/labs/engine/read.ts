@@ -18,6 +18,7 @@ const statusSchema = z.object({
   tuning: z.string(),
   state: z.enum(['converged', 'pending-reboot', 'failed']),
   reason,
+  serverFailure: reason,
   bootId: z.string(),
   server: z.string().nullable(),
   tweaks: z.array(

@@ -2,7 +2,7 @@ import type { Choice } from '../../tuning';
 
 /**
  * `changed`: reads as wanted, and differs from the original that the engine saved.
- * `already`: reads as wanted, and the untouched host was like that (or the burden cannot be there).
+ * `already`: reads as wanted, and the untouched host was like that (or the cost cannot be there).
  * Neither depends on which tuning came before.
  */
 export type State = 'changed' | 'already' | 'unsupported' | 'pending-reboot' | 'failed';
@@ -32,6 +32,8 @@ export interface HostStatus {
   readonly state: 'converged' | 'pending-reboot' | 'failed';
   /** When failed: a line for each thing that is wrong. */
   readonly reason?: string;
+  /** The part of the reason that is about the server, and not about a setting. */
+  readonly serverFailure?: string;
   readonly bootId: string;
   /** The server that the host runs; null on a client, and until one is started. */
   readonly server: string | null;
