@@ -95,6 +95,8 @@ const FAMILIES: Readonly<Record<string, Family>> = {
 const PREFIXED = /^([a-z]+):(.*)$/i;
 /** The part of a sysctl's key that names an interface, which keeps its case. */
 const INTERFACE_IN_KEY = /^(net\.\w+\.(?:conf|neigh)\.)([^.]+)(\..*)$/i;
+/** `>2048` is how a tuned profile says it, but a shell would take that for a redirection. */
+const AT_LEAST = /^\s*(>=?|at-least:)/;
 const NUMBERS = { spaced: /^-?\d+( -?\d+)+$/, joined: /^-?\d+(:-?\d+)+$/ };
 
 /** Whether a term, with or without its sign and value, names a setting and not a tweak of the catalogue. */
@@ -107,20 +109,23 @@ export function parseSettingTerm(term: string, needsValue = true): { name: strin
   const [typedName = '', typedValue] = term.split(/=(.*)/s);
   const { family, key, name } = parseName(typedName.trim());
   if (!needsValue) return { name };
-  const value = decodeValue(family, typedValue ?? '');
+  const { value, atLeast } = readValue(family, typedValue ?? '');
+  if (atLeast && !/^\d+( \d+)*$/.test(value)) {
+    throw new TuningError(`${name} can be at least a number, but not at least "${value}".`);
+  }
   if (!family.value.test(value) || value.length > 200) {
     const problem = value === '' ? `${name} needs a value` : `"${value}" is not a value for ${name}`;
     throw new TuningError(`${problem}. Write it as ${family.tool} takes it, as in +${family.example}.`);
   }
   const refusal = refusalOf({ kind: family.kind, key, value });
   if (refusal) throw new TuningError(`${name} is refused: ${refusal}. Leave it out.`);
-  return value === '' ? { name } : { name, value: encodeValue(value) };
+  return value === '' ? { name } : { name, value: (atLeast ? 'at-least:' : '') + encodeValue(value) };
 }
 
 /** The term, without its sign, that writes this setting. A kernel argument's key is the whole word. */
-export function settingTerm({ kind, key, value }: Setting): string {
+export function settingTerm({ kind, key, value, atLeast }: Setting): string {
   const prefix = Object.keys(FAMILIES).find((each) => FAMILIES[each]?.kind === kind);
-  const word = kind === 'kernel-argument' ? key : `${key}=${value}`;
+  const word = kind === 'kernel-argument' ? key : `${key}=${atLeast ? '>' : ''}${value}`;
   const term = parseSettingTerm(`${prefix ? `${prefix}:` : ''}${word.replaceAll('%', '%25')}`);
   return term.value === undefined ? term.name : `${term.name}=${term.value}`;
 }
@@ -128,7 +133,7 @@ export function settingTerm({ kind, key, value }: Setting): string {
 /** The tweak that a setting's term stands for. Without a value, it is shown with `$value`. */
 export function settingTweak(typedName: string, encodedValue?: string): Tweak {
   const { family, key, name } = parseName(typedName);
-  const value = encodedValue === undefined ? undefined : decodeValue(family, encodedValue);
+  const { value, atLeast } = encodedValue === undefined ? {} : readValue(family, encodedValue);
   return fromSource('Your own tuning', [
     {
       name,
@@ -137,7 +142,10 @@ export function settingTweak(typedName: string, encodedValue?: string): Tweak {
       risk: 'unknown',
       caution: 'Its effects are not known here.',
       takes: { pattern: family.value, expected: `as in ${family.example}` },
-      on: settingsFor(family.kind, key, value),
+      on: settingsFor(family.kind, key, value).map((setting) => ({
+        ...setting,
+        ...(atLeast && { atLeast }),
+      })),
       off: [],
     },
   ])[0]!;
@@ -173,6 +181,11 @@ function sysctlKey(typed: string): string {
   const swapped = /^[^.]*\//.test(typed) ? typed.replace(/[./]/g, (c) => (c === '.' ? '/' : '.')) : typed;
   const [, before = swapped, nic = '', after = ''] = INTERFACE_IN_KEY.exec(swapped) ?? [];
   return before.toLowerCase() + nic + after.toLowerCase();
+}
+
+function readValue(family: Family, typed: string): { value: string; atLeast: boolean } {
+  const atLeast = family === SYSCTL && AT_LEAST.test(typed);
+  return { value: decodeValue(family, atLeast ? typed.replace(AT_LEAST, '') : typed), atLeast };
 }
 
 function decodeValue({ kind }: Family, typed: string): string {

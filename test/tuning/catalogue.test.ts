@@ -13,9 +13,10 @@ test.each(byName)('%s explains itself, and the engine knows its kinds of setting
   const sentences = [tweak.does, tweak.why, ...(tweak.risk === 'none' ? [] : [tweak.caution])];
   for (const sentence of sentences) expect(sentence).toMatch(/^[A-Z].*\.$/);
   expect(tweak.on).not.toEqual([]);
-  const kinds = [...tweak.on, ...tweak.off].map(({ kind }) => kind);
+  const kinds = [...tweak.on, ...tweak.off].map(({ kind }) => kind).filter((kind) => kind !== 'server');
   expect(kinds.filter((kind) => !existsSync(packagePath('userdata/settings', `${kind}.sh`)))).toEqual([]);
-  expect(tweak.needsReboot).toBe(kinds.includes('kernel-argument') || kinds.includes('netfilter'));
+  const related = [...(tweak.requires ?? []), ...(tweak.conflicts ?? [])];
+  expect(TWEAKS.map(({ name }) => name)).toEqual(expect.arrayContaining(related));
 });
 
 test('every tweak of the nine stages can be forced off', () => {

@@ -93,6 +93,7 @@ test.each([
   { kind: 'sysctl', key: 'kernel.core_pattern', value: '/tmp/core+%e,%2C $value' },
   { kind: 'sysctl', key: 'net.ipv4.ip_local_reserved_ports', value: '8080,9000-9100' },
   { kind: 'kernel-argument', key: 'mitigations=auto,nosmt', value: 'present' },
+  { kind: 'sysctl', key: 'net.ipv4.tcp_wmem', value: '4096 8192 16384', atLeast: true },
   { kind: 'ring', key: 'rx', value: '4096' },
 ])('the term of $key plans that very setting', (setting) => {
   expect(planFor(parseTuning(`stock,+${settingTerm(setting)}`)).settings).toMatchObject([setting]);
