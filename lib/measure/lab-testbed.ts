@@ -1,9 +1,9 @@
 import { applyTuning, type HostStatus, readFacts, readStatus, revertLab } from '../labs/engine';
 import type { Lab } from '../labs/lab';
+import { allHosts } from '../labs/servers';
 import { bootTweaks, parseTuning } from '../tuning';
 import type { Testbed, TestbedDescription } from './testbed';
-import { Equipment } from './trial/equipment';
-import { Rounds } from './trial/rounds';
+import { Fleet } from './trial/fleet';
 import { hideSecrets } from './workload';
 
 export interface TestbedOptions {
@@ -16,26 +16,29 @@ export async function openTestbed(
   { onProgress = () => {} }: TestbedOptions = {},
 ): Promise<Testbed> {
   const description = await describeLab(lab);
-  const rounds = new Rounds(lab, new Equipment(lab, onProgress, description.hosts));
+  const fleet = new Fleet(lab, description.hosts, onProgress);
   const { rebootSeconds } = lab.identity;
   const testbed: Testbed = {
     description,
     bootGroup: (tuning) => (rebootSeconds > 0 ? bootTweaks(parseTuning(tuning)).join() : ''),
 
     async reboot(tuning, signal) {
-      rounds.places.forget();
+      fleet.forget();
       await lab.lease?.(rebootSeconds);
       const statuses = await applyTuning(lab, tuning, { reboot: 'always', onProgress, signal });
       // A tuning that fails does so again in its arm's trial, and loses only that arm.
-      if (statuses[lab.server.name]?.state !== 'failed') requireConverged(statuses);
+      requireConverged(
+        Object.fromEntries(Object.entries(statuses).filter(([, { state }]) => state !== 'failed')),
+      );
     },
 
-    readBack: (spec, signal) => rounds.readBack(spec, signal).then(hideSecrets, rethrowWithoutSecrets),
-    forecastRound: (specs, options) => rounds.forecast(specs, options),
+    readBack: (spec, signal) =>
+      fleet.of(spec).readBack(spec, signal).then(hideSecrets, rethrowWithoutSecrets),
+    forecastRound: (specs, options) => fleet.forecast(specs, options),
 
     async *runRound(specs, options) {
       try {
-        for await (const trial of rounds.run(specs, options)) yield hideSecrets(trial);
+        for await (const trial of fleet.run(specs, options)) yield hideSecrets(trial);
       } catch (error) {
         rethrowWithoutSecrets(error);
       }
@@ -48,7 +51,7 @@ export async function openTestbed(
 
     async restore(tuning = description.status.tuning, found = description.status.server) {
       const server = found ?? undefined;
-      rounds.places.forget();
+      fleet.forget();
       const wasUntouched = tuning === 'stock' && !server;
       requireConverged(
         await (wasUntouched
@@ -74,15 +77,13 @@ function requireConverged(statuses: Readonly<Record<string, HostStatus>>): void 
 async function describeLab(lab: Lab): Promise<TestbedDescription> {
   const [status, facts] = await Promise.all([
     readStatus(lab.server),
-    Promise.all(
-      [lab.server, ...lab.clients].map(async (host) => [host.name, await readFacts(host)] as const),
-    ),
+    Promise.all(allHosts(lab).map(async (host) => [host.name, await readFacts(host)] as const)),
   ]);
   return {
     lab: lab.identity,
     hosts: Object.fromEntries(facts),
     defaultServer: facts[0]?.[1].defaultServer ?? 'tunelab-server',
-    defaultLoad: facts[1]?.[1].defaultLoad ?? 'tunelab-load',
+    defaultLoad: facts.at(-lab.clients.length)?.[1].defaultLoad ?? 'tunelab-load',
     status,
   };
 }

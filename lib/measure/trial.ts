@@ -28,6 +28,8 @@ export interface LoadShape {
 }
 
 export interface TrialSpec extends WorkloadChoice {
+  /** Which of the lab's server hosts, by name. Default: the first. */
+  readonly host?: string;
   readonly tuning: string;
   readonly load: string;
   readonly shape: LoadShape;
@@ -96,7 +98,7 @@ export interface TrialResult {
   /** Equal for two trials exactly when the server's settings read back the same. */
   readonly settingsDigest: string;
   readonly bootId: string;
-  /** By host name. */
+  /** By host name. In the local lab, arms that take turns have them only in some rounds. */
   readonly counters: Readonly<Record<string, HostCounters>>;
   /** The share of connections served on the CPU that receives their packets; null when unknown. */
   readonly locality: number | null;

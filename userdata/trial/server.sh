@@ -7,7 +7,7 @@ readonly IDLE_SECONDS=0.2
 
 trial_prepare() {
   for_each_arm arm_prepare
-  date +%s.%N >ready-at.txt
+  echo "${EPOCHREALTIME:-$(date +%s.%N)}" >ready-at.txt
 }
 
 trial_finish() {
@@ -33,6 +33,7 @@ for_each_arm() {
 arm_prepare() {
   server_start_afresh 2>start.error || return 0
   list_processes >processes.txt
+  [[ -z ${job[brief]} ]] || return 0
   fetch_response before
   counters_snapshot "${job[port]}" "${INTERFACES[@]}" >counters-before.txt
   case ${job[method]} in
@@ -63,6 +64,12 @@ list_processes() {
 
 arm_finish() {
   [[ -e processes.txt ]] || return 0
+  [[ -n ${job[brief]} ]] || check_after_load
+  "$TUNELAB_HOST" server log >server.log
+  "$TUNELAB_HOST" server stop
+}
+
+check_after_load() {
   case ${job[method]} in
   whole) sampler_stop ;;
   remote-turns)
@@ -76,8 +83,6 @@ arm_finish() {
   fetch_response after
   # A setting that no longer reads back is for the trial's checks to name.
   "$TUNELAB_HOST" status >status-after.json 2>status.error || [[ -s status-after.json ]]
-  "$TUNELAB_HOST" server log >server.log
-  "$TUNELAB_HOST" server stop
 }
 
 note_cpu() {

@@ -11,13 +11,13 @@ export class Equipment {
   /** What could not be had, for every result to repeat. */
   readonly notices: string[] = [];
   private readonly programs = new Map<string, string>();
-  private readonly load = workloadLoader();
   private readonly installed = new Map<Host, Set<string>>();
 
   constructor(
     private readonly lab: Lab,
     private readonly onProgress: (message: string) => void,
     private readonly facts: Readonly<Record<string, HostFacts>> = {},
+    private readonly load = workloadLoader(),
   ) {}
 
   cpusOf(host: Host): number[] {

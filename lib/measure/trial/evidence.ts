@@ -33,9 +33,11 @@ export interface HostEvidence {
 }
 
 export interface ServerEvidence extends HostEvidence {
+  readonly name: string;
   readonly before: HostStatus;
-  readonly after: HostStatus;
-  readonly responses: { readonly before: Response; readonly after: Response };
+  /** Absent, like the responses and the counters, from a trial with brief checks. */
+  readonly after?: HostStatus;
+  readonly responses?: { readonly before: Response; readonly after: Response };
   readonly locality?: Locality;
   /** The end of the server's output. */
   readonly log?: string;
@@ -64,7 +66,7 @@ export interface Evidence {
 }
 
 export function countersByHost({ server, clients }: Evidence): [string, HostCounters][] {
-  const hosts = [{ name: 'server', counters: server.counters }, ...clients];
+  const hosts = [server, ...clients];
   return hosts.flatMap(({ name, counters }) =>
     counters ? [[name, counters] as [string, HostCounters]] : [],
   );

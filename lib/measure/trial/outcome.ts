@@ -39,6 +39,7 @@ export function outcomeOf(
     method,
   };
   if (!result.valid) place.applied = undefined;
+  if (place.applied) place.applied.trials++;
   return {
     result,
     files: { ...packed(archives), ...(profile?.folded && { 'stacks.folded': profile.folded }) },

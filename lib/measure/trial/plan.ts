@@ -8,7 +8,8 @@ import type { Equipment } from './equipment';
 
 /** How long the checked request may take. */
 const PATIENCE_SECONDS = { real: 5, emulated: 60 };
-/** A workload's services take the ports that follow its own. */
+const FULL_CHECKS_EVERY = 8;
+/** Leaves a server the ports that follow its own, for metrics and the like. */
 const PORTS_PER_INSTANCE = 100;
 
 /** Hosts for one arm at a time, and what is known to be on them. */
@@ -17,9 +18,15 @@ export interface Place {
   /** Which of the servers that share a host it is. The first is 0. */
   readonly instance: number;
   /** What was last applied, while nothing has put it in doubt. The server then needs only a restart. */
-  applied?: { readonly arm: string; readonly status: HostStatus; hasLocality?: boolean };
+  applied?: { readonly arm: string; readonly status: HostStatus; trials: number };
   clientSettings?: string;
 }
+
+/**
+ * Nothing else touches an arm's own namespaces, so most of its trials in turns skip the slow checks: reading
+ * the tuning back, the counters, locality and the checked requests. The load still checks every response.
+ */
+export const hasBriefChecks = ({ applied }: Place): boolean => (applied?.trials ?? 0) % FULL_CHECKS_EVERY > 0;
 
 /** A trial with its names looked up. */
 export interface TrialPlan {

@@ -5,9 +5,17 @@ import { describeFailures } from './failures';
 
 export const THROTTLED_SHARE_LIMIT = 0.001;
 const QUOTED_CHARACTERS = 120;
+const START_GAP_LIMIT_SECONDS = 0.25;
 const LOG_LINES = 20;
 
-const CHECKS = [wrongResponse, failedClients, badMeasurement, driftedSettings, throttledHosts];
+const CHECKS = [
+  wrongResponse,
+  failedClients,
+  badMeasurement,
+  driftedSettings,
+  throttledHosts,
+  staggeredClients,
+];
 
 /** Why a trial must not be averaged. */
 export function findProblems(evidence: Evidence): Problem[] {
@@ -45,6 +53,7 @@ export function startProblems({ state, reason = '', tuning, tweaks }: HostStatus
 }
 
 function wrongResponse({ server: { responses }, expect }: Evidence): Problem[] {
+  if (!responses) return [];
   const describe = ({ status, body, error }: Response): string | undefined => {
     if (status === 0) return `got no answer (${error.trim()})`;
     if (status !== expect.status) return `returned ${status}; expected ${expect.status}`;
@@ -121,7 +130,7 @@ function badMeasurement({ measurement, onlyRequest }: Evidence): Problem[] {
   ];
 }
 
-function driftedSettings({ server: { before, after } }: Evidence): Problem[] {
+function driftedSettings({ server: { before, after = before } }: Evidence): Problem[] {
   const readings = ({ tweaks, bootId }: HostStatus): Map<string, string> =>
     new Map([
       ['boot id', bootId],
@@ -157,4 +166,20 @@ export function describeThrottling(host: string, counters: HostCounters): Findin
     cause: "The load is beyond the instance type's network allowance, or its burst credit is spent.",
     advice: 'Deploy a larger type with -c serverType= or -c clientType=, or lower --rate.',
   };
+}
+
+function staggeredClients({ clients }: Evidence): Problem[] {
+  const starts = clients.flatMap(({ startedAt }) => startedAt ?? []);
+  const gap = Math.max(...starts) - Math.min(...starts);
+  if (gap <= START_GAP_LIMIT_SECONDS) return [];
+  return [
+    {
+      check: 'clients-apart',
+      blame: 'lab',
+      symptom: `The clients started ${gap.toFixed(1)} s apart.`,
+      cause: 'One got its command late, so for that long each had the server to itself.',
+      advice:
+        'Later trials wait longer before they start. If this keeps happening, check the clocks of the hosts.',
+    },
+  ];
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { applyTuning } from '../../labs/engine';
 import type { Lab } from '../../labs/lab';
 import { settle } from '../../settle';
@@ -9,6 +8,7 @@ import type { ReadBack, ServerSpec, TrialOutcome, TrialSpec } from '../trial';
 import { blameOf } from './blame';
 import type { Equipment } from './equipment';
 import { digestSettings } from './judge';
+import { Pauses } from './pauses';
 import { Places } from './places';
 import { armKey, planTrial, type TrialPlan } from './plan';
 import { startProblems } from './problems';
@@ -17,8 +17,6 @@ import { runTurns } from './turns/round';
 import { turnSeconds } from './turns/timing';
 import { runWholeTrial } from './whole';
 
-/** A throttled host needs longer than usual to earn its burst credit back. */
-const THROTTLED_REST_FACTOR = 4;
 /** How many servers may be alive at once. */
 const MAX_BATCH = 16;
 /** Rough times for starting and stopping an arm. */
@@ -30,13 +28,14 @@ type Numbered = readonly [index: number, spec: TrialSpec];
 export class Rounds {
   readonly places: Places;
   private readonly fairness: Fairness;
-  private restedAt = 0;
+  private readonly pauses: Pauses;
 
   constructor(
     private readonly lab: Lab,
     private readonly equipment: Equipment,
   ) {
     this.places = new Places(lab);
+    this.pauses = new Pauses(lab.identity);
     this.fairness = new Fairness(lab);
   }
 
@@ -52,17 +51,18 @@ export class Rounds {
       place.applied = undefined;
       status = (await applyTuning({ ...place.lab, clients: [] }, spec.tuning, options))[server.name]!;
       await server.run(['tunelab-host', 'server', 'stop'], { signal });
-      if (status.state === 'converged' && this.lab.copy) place.applied = { arm: armKey(spec), status };
+      if (status.state === 'converged' && this.lab.copy)
+        place.applied = { arm: armKey(spec), status, trials: 0 };
     }
     return { tweaks: status.tweaks, settingsDigest: digestSettings(status), problems: startProblems(status) };
   }
 
   forecast(specs: readonly TrialSpec[], options: Omit<RoundOptions, 'seed'>): RoundForecast {
-    const { copy, identity } = this.lab;
+    const { copy } = this.lab;
     const short = this.isShort(options);
     const isWhole = specs.length < 2 || specs.some(({ profile }) => profile) || this.obstacle(specs, options);
     if (isWhole) {
-      const setUp = identity.restSeconds + (copy ? SET_UP_SECONDS.whole : SET_UP_SECONDS.remote);
+      const setUp = this.pauses.restSeconds + (copy ? SET_UP_SECONDS.whole : SET_UP_SECONDS.remote);
       return {
         method: 'whole',
         seconds: sum(specs.map(({ shape }) => shape.warmupSeconds + shape.durationSeconds + setUp)),
@@ -132,7 +132,7 @@ export class Rounds {
       const plans = await this.plan(specs, options);
       const trials = await runTurns(this.lab, plans, this.equipment, { ...options, timing, short, batch });
       const outcomes = trials.map(({ outcome }) => outcome);
-      this.rest(outcomes);
+      this.pauses.learn(outcomes);
       trials.forEach((trial, index) => fairness.learn(specs[index]!, plans[index]!.place.instance, trial));
 
       const needed = turnSeconds(fairness.timing(specs, short));
@@ -148,31 +148,25 @@ export class Rounds {
     return failures;
   }
 
-  private async runWhole(
-    [index, spec]: Numbered,
-    options: RoundOptions,
-    reason?: string,
-  ): Promise<RoundTrial> {
+  async runWhole([index, spec]: Numbered, options: RoundOptions, reason?: string): Promise<RoundTrial> {
     const started = performance.now();
     const [plan] = await this.plan([spec], options);
-    const outcome = await runWholeTrial(plan!, this.equipment, { reason, signal: options.signal });
-    this.rest([outcome]);
+    const outcome = await runWholeTrial(plan!, this.equipment, {
+      reason,
+      startLeadSeconds: this.pauses.startLeadSeconds,
+      signal: options.signal,
+    });
+    this.pauses.learn([outcome]);
     return { ...outcome, index, seconds: (performance.now() - started) / 1000 };
   }
 
   private async plan(specs: readonly TrialSpec[], { signal }: RoundOptions): Promise<TrialPlan[]> {
-    await sleep(Math.max(0, this.restedAt - Date.now()), undefined, { signal });
+    await this.pauses.rest(signal);
     const places = await this.places.assign(specs);
     const plans: TrialPlan[] = [];
     for (const [index, spec] of specs.entries())
       plans.push(await planTrial(spec, places[index]!, this.equipment));
     return plans;
-  }
-
-  private rest(outcomes: readonly TrialOutcome[]): void {
-    const wasThrottled = outcomes.some(({ result }) => result.limiter === 'network-allowance');
-    this.restedAt =
-      Date.now() + this.lab.identity.restSeconds * (wasThrottled ? THROTTLED_REST_FACTOR : 1) * 1000;
   }
 
   private obstacle(specs: readonly TrialSpec[], options: Omit<RoundOptions, 'seed'>): string | undefined {

@@ -6,7 +6,7 @@ import { settle } from '../../settle';
 import { planFor, planText } from '../../tuning';
 import { type Archive, type Files, inFolder } from './archive';
 import type { Locality, Response, ServerEvidence } from './evidence';
-import { armKey, originOf, type TrialPlan, watchSeconds } from './plan';
+import { armKey, hasBriefChecks, originOf, type TrialPlan, watchSeconds } from './plan';
 import { jobText, runStep } from './step';
 
 /** Preparing may compile a variant of the server, and finishing may unwind a profile. */
@@ -66,14 +66,14 @@ async function prepareOnce(plans: readonly TrialPlan[], job: ServerJob): Promise
   const known = plans.map(({ place, spec }) =>
     place.applied?.arm === armKey(spec) ? place.applied : undefined,
   );
-  for (const { place } of plans) place.applied = undefined;
-  const archives = await onServers(plans, job, (index) => requestOf(plans[index]!, job, !known[index]));
+  for (const [index, { place }] of plans.entries()) place.applied = known[index];
+  const archives = await onServers(plans, job, (index) => requestOf(plans[index]!, job));
   return plans.map((plan, index) => {
     const archive = archives[index]!;
     const status = startedStatus(plan, archive, known[index]?.status);
     // Anyone may change a host that outlives the command, so it converges for every trial.
-    if (status.state === 'converged' && plan.place.lab.identity.kind === 'local')
-      plan.place.applied = known[index] ?? { arm: armKey(plan.spec), status };
+    const isKept = status.state === 'converged' && plan.place.lab.identity.kind === 'local';
+    plan.place.applied = isKept ? (known[index] ?? { arm: armKey(plan.spec), status, trials: 0 }) : undefined;
     return { plan, status, archive };
   });
 }
@@ -117,14 +117,11 @@ async function onServers(
 /** The host takes them in alphabetical order, and applying the first instance stops the others. */
 const folderOf = ({ instance }: TrialPlan['place']): string => String(instance).padStart(2, '0');
 
-function requestOf(
-  plan: TrialPlan,
-  { method, lifetimeSeconds, steer }: ServerJob,
-  converges: boolean,
-): Files {
+function requestOf(plan: TrialPlan, { method, lifetimeSeconds, steer }: ServerJob): Files {
   const { spec, place, workload } = plan;
   const job = jobText({
     method,
+    brief: method === 'local-turns' && hasBriefChecks(place) ? 'yes' : undefined,
     instance: place.instance || undefined,
     server: workload.hostServer,
     port: plan.port,
@@ -142,7 +139,7 @@ function requestOf(
   return {
     job,
     'curl.conf': curlConfiguration(plan),
-    ...(converges && { plan: planText(planFor(plan.tuning)) }),
+    ...(!place.applied && { plan: planText(planFor(plan.tuning)) }),
   };
 }
 
@@ -160,7 +157,7 @@ function curlConfiguration(plan: TrialPlan): string {
 }
 
 /** All but the counters and CPU time, which depend on the method. */
-export function readServer(before: HostStatus, archive: Archive): ServerEvidence {
+export function readServer({ plan, status }: Omit<Prepared, 'archive'>, archive: Archive): ServerEvidence {
   const response = (when: string): Response => ({
     status: Number(archive.text(`response-${when}.status`)),
     body: archive.text(`response-${when}.body`),
@@ -168,9 +165,12 @@ export function readServer(before: HostStatus, archive: Archive): ServerEvidence
   });
   const locality = archive.text('locality.json');
   return {
-    before,
-    after: parseStatus(archive.text('status-after.json')),
-    responses: { before: response('before'), after: response('after') },
+    name: plan.place.lab.server.name,
+    before: status,
+    ...(archive.has('status-after.json') && {
+      after: parseStatus(archive.text('status-after.json')),
+      responses: { before: response('before'), after: response('after') },
+    }),
     locality: locality ? (JSON.parse(locality) as Locality) : undefined,
     log: archive.text('server.log'),
   };

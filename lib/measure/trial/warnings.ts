@@ -12,7 +12,6 @@ const IN_FLIGHT_LIMIT = 0.1;
 const UNEVEN_LIMIT = { share: 0.1, deviations: 3 };
 /** A queue's receive and transmit timers may each fire once a period. */
 const INTERRUPTS_PER_PERIOD_LIMIT = 2.5;
-const START_GAP_LIMIT_SECONDS = 0.25;
 
 const CHECKS = [
   busyClients,
@@ -23,7 +22,6 @@ const CHECKS = [
   unevenWorkers,
   idleCoalescing,
   slightThrottling,
-  staggeredClients,
 ];
 
 /** What a reader should know beside a result that still counts. */
@@ -144,18 +142,4 @@ function slightThrottling(evidence: Evidence): Finding[] {
       ([, counters]) => throttledShare(counters) > 0 && throttledShare(counters) <= THROTTLED_SHARE_LIMIT,
     )
     .map(([name, counters]) => describeThrottling(name, counters));
-}
-
-function staggeredClients({ clients }: Evidence): Finding[] {
-  const starts = clients.flatMap(({ startedAt }) => startedAt ?? []);
-  const gap = Math.max(...starts) - Math.min(...starts);
-  if (gap <= START_GAP_LIMIT_SECONDS) return [];
-  return [
-    {
-      check: 'clients-apart',
-      symptom: `The clients started ${gap.toFixed(1)} s apart.`,
-      cause: 'One got its command late, so for that long each had the server to itself.',
-      advice: 'Use a longer --duration, so that the gap matters less.',
-    },
-  ];
 }

@@ -14,22 +14,31 @@ import { type TrialPlan, watchSeconds } from './plan';
 import { finishServers, movesPackets, prepareServers, readServer, type ServerJob } from './server-side';
 import { jobText, runStep, wordsText } from './step';
 
-/** Time for every client to get its command, so that all can start at one moment. */
-const START_LEAD_SECONDS = { local: 1, remote: 8 };
 const CONNECTING_SECONDS = 60;
 /** For a client's command to travel. */
 const SLACK_SECONDS = 120;
 
-/** `reason` is why the arm does not take turns. */
+export interface WholeOptions {
+  /** Why the arm does not take turns. */
+  readonly reason?: string;
+  /** How long after the server is ready several clients start. */
+  readonly startLeadSeconds: number;
+  readonly signal?: AbortSignal;
+}
+
 export async function runWholeTrial(
   plan: TrialPlan,
   equipment: Equipment,
-  { reason, signal }: { readonly reason?: string; readonly signal?: AbortSignal },
+  { reason, startLeadSeconds, signal }: WholeOptions,
 ): Promise<TrialOutcome> {
   const { lab } = plan.place;
   const method = { kind: 'whole', reason } as const;
   const lifetimeSeconds = Math.ceil(
-    plan.warmupSeconds + plan.spec.shape.durationSeconds + plan.patienceSeconds + CONNECTING_SECONDS,
+    plan.warmupSeconds +
+      plan.spec.shape.durationSeconds +
+      plan.patienceSeconds +
+      startLeadSeconds +
+      CONNECTING_SECONDS,
   );
   const order = (of: TrialPlan): Promise<ClientOrder[]> => orderLoad(of, equipment, { turns: false, signal });
   // Before the server starts to wait for the load. The order that is sent has what its login gives.
@@ -49,7 +58,12 @@ export async function runWholeTrial(
     return failedStart(prepared, method);
   }
   const orders = await order(prepared.plan);
-  const loads = await sendLoad(plan, orders, job, Number(prepared.archive.text('ready-at.txt')));
+  const loads = await sendLoad(
+    plan,
+    orders,
+    job,
+    Number(prepared.archive.text('ready-at.txt')) + startLeadSeconds,
+  );
   const archive = (await finishServers([plan], job))[0]!;
 
   const archives: Record<string, Archive> = { server: archive };
@@ -64,7 +78,7 @@ export async function runWholeTrial(
     };
   });
   const server = {
-    ...readServer(prepared.status, archive),
+    ...readServer(prepared, archive),
     ...readHost(plan, lab.server, archive, equipment.cpusOf(lab.server), movesPackets(prepared.status)),
   };
   return outcomeOf(plan, { server, clients, archives }, method, equipment.notices);
@@ -75,9 +89,8 @@ async function sendLoad(
   plan: TrialPlan,
   orders: readonly ClientOrder[],
   { lifetimeSeconds, signal }: ServerJob,
-  readyAt: number,
+  startAt: number,
 ): Promise<(Archive | string)[]> {
-  const lead = START_LEAD_SECONDS[plan.place.lab.identity.kind === 'local' ? 'local' : 'remote'];
   const send = ({ host, link, program, invocation }: ClientOrder): Promise<Archive | string> => {
     const { args, warmupArgs, files } = invocation;
     const request = {
@@ -85,7 +98,7 @@ async function sendLoad(
       'load.words': wordsText([program, ...args]),
       ...(warmupArgs && { 'warmup.words': wordsText([program, ...warmupArgs]) }),
       job: jobText({
-        start_at: orders.length > 1 ? (readyAt + lead).toFixed(3) : undefined,
+        start_at: orders.length > 1 ? startAt.toFixed(3) : undefined,
         lifetime: lifetimeSeconds,
         warmup: warmupArgs ? 0 : plan.warmupSeconds,
         seconds: plan.spec.shape.durationSeconds,

@@ -62,6 +62,7 @@ export const evidence = ({ server = {}, shape = {}, ...changes } = {}) => ({
   expect: { path: '/json', status: 200, body: 'hello' },
   sharedKernel: false,
   server: {
+    name: 'server',
     before: hostStatus(),
     after: hostStatus(),
     responses: { before: response(), after: response() },

@@ -71,6 +71,7 @@ test.each([
     /^1 of .* wrong body\. 2 of 400,002 requests lost .* 5 attempts to connect/,
     failing({ read: 2, body: 1, connect: 5 }),
   ],
+  ['clients-apart', /1.0 s apart/, { clients: [client(), client({ startedAt: 101 })] }],
   ['no-requests', /No request/, measuring({ requests: 0 })],
   ['generator-behind', /late/, measuring({ valid: false, problems: ['late'], openLoop: {} })],
   [
@@ -118,11 +119,6 @@ test.each([
     'allowance-exceeded',
     counting({ allowancesExceeded: { pps: 1000 } }),
     counting({ allowancesExceeded: { pps: 0 } }),
-  ],
-  [
-    'clients-apart',
-    { clients: [client(), client({ startedAt: 101 })] },
-    { clients: [client(), client({ startedAt: 100.1 })] },
   ],
 ])('%s warns past its threshold, and not before', (check, past, within) => {
   expect(judge(past).valid).toBe(true);

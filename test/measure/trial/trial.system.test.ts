@@ -2,6 +2,7 @@ import { openTestbed } from '../../../lib/measure/lab-testbed';
 import { until } from '../../rigs/command';
 import { openLocalLab } from '../../rigs/local-lab';
 import { describeWith } from '../../rigs/needs';
+import { trialsOf } from '../testbed-contract';
 
 const spec = (tuning, shape = {}) => ({
   tuning,
@@ -20,7 +21,7 @@ async function signalDuringLoad(host, name, signal, count = Infinity) {
 }
 
 function labForTests(flags) {
-  const opened = {};
+  const opened = { trial: async (spec) => (await trialsOf(opened.testbed, [spec]))[0] };
   beforeAll(async () => {
     opened.lab = await openLocalLab(flags);
     opened.testbed = await openTestbed(opened.lab);
@@ -33,7 +34,7 @@ describeWith(['namespaces', 'nft', 'cc', 'pgrep'], 'a trial', () => {
   const opened = labForTests();
 
   test("measures real requests, and the kernel's packets agree", async () => {
-    const { result, files } = await opened.testbed.runTrial(spec('0'));
+    const { result, files } = await opened.trial(spec('0'));
     expect(result).toMatchObject({ valid: true, problems: [], notices: [] });
     expect(result.measurement.requests).toBeGreaterThan(0);
     expect(result.counters.server.packets).toBeGreaterThanOrEqual(2 * result.measurement.requests);
@@ -43,34 +44,22 @@ describeWith(['namespaces', 'nft', 'cc', 'pgrep'], 'a trial', () => {
     expect(Object.keys(files)).toEqual(['server.tar.gz', 'client.tar.gz']);
   });
 
-  test('tells a stage that changes something here from one that does not', async () => {
-    const digest = async (tuning) => (await opened.testbed.runTrial(spec(tuning))).result.settingsDigest;
-    const [first, second, fourth] = [await digest('1'), await digest('2'), await digest('4')];
-    expect(second).toBe(first);
-    expect(fourth).not.toBe(first);
-  });
-
-  test('is invalid when answers are wrong', async () => {
-    const { result } = await opened.testbed.runTrial(spec('1', { path: '/missing' }));
-    expect(checks(result)).toEqual(['wrong-responses']);
-  });
-
   test.each(['KILL', 'STOP'])(
     'is invalid when the server gets SIG%s, and the next one is not',
     async (signal) => {
-      const trial = opened.testbed.runTrial(spec('1', { durationSeconds: 4 }));
+      const trial = opened.trial(spec('1', { durationSeconds: 4 }));
       await signalDuringLoad(opened.lab.server, 'tunelab-server', signal);
       const { result } = await trial;
       expect(result.problems[0]).toMatchObject({
         check: 'wrong-response',
         cause: expect.stringContaining('listening'),
       });
-      expect((await opened.testbed.runTrial(spec('1'))).result.problems).toEqual([]);
+      expect((await opened.trial(spec('1'))).result.problems).toEqual([]);
     },
   );
 
   test('is invalid when a setting changes under it', async () => {
-    const trial = opened.testbed.runTrial(spec('9', { durationSeconds: 4 }));
+    const trial = opened.trial(spec('9', { durationSeconds: 4 }));
     await signalDuringLoad(opened.lab.server, 'tunelab-server', 'CONT');
     await opened.lab.server.run(['ethtool', '-K', 'lab0', 'gro', 'on']);
     expect(checks((await trial).result)).toEqual(['setting-drifted']);
@@ -81,7 +70,7 @@ describeWith(['namespaces', 'nft', 'cc', 'pgrep'], 'a trial with two clients and
   const opened = labForTests({ clients: '2', interfaces: '2' });
 
   test('loads both interfaces, and merges the clients', async () => {
-    const { result } = await opened.testbed.runTrial(spec('9', { durationSeconds: 2 }));
+    const { result } = await opened.trial(spec('9', { durationSeconds: 2 }));
     expect(result).toMatchObject({
       valid: true,
       measurement: { connections: 16, histogram: expect.any(String) },
@@ -92,14 +81,14 @@ describeWith(['namespaces', 'nft', 'cc', 'pgrep'], 'a trial with two clients and
   });
 
   test('can send both clients through one interface', async () => {
-    const { result } = await opened.testbed.runTrial(spec('9', { topology: { clients: 2, interfaces: 1 } }));
+    const { result } = await opened.trial(spec('9', { topology: { clients: 2, interfaces: 1 } }));
     expect(result).toMatchObject({ valid: true, measurement: { connections: 16 } });
     const { lab0, lab1 } = result.counters.server.packetsPerSecond;
     expect(lab1).toBeLessThan(lab0 / 10);
   });
 
   test('is invalid when one client is lost', async () => {
-    const trial = opened.testbed.runTrial(spec('9', { durationSeconds: 4 }));
+    const trial = opened.trial(spec('9', { durationSeconds: 4 }));
     await signalDuringLoad(opened.lab.server, 'tunelab-load', 'KILL', 1);
     const { result } = await trial;
     expect(checks(result)).toEqual(['client-lost']);

@@ -70,7 +70,7 @@ export function readTurns(
   const interruptsApart = isLocal && (movesPackets(status) || timesInterruptsApart(log));
   return {
     server: {
-      ...readServer(status, archive),
+      ...readServer({ plan, status }, archive),
       counters: counters && { ...counters, ...rates },
       load: ownLoad({ demands, group: 'server', cpus: rates.cpus }, interruptsApart),
     },

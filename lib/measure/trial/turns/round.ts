@@ -7,7 +7,7 @@ import { Archive, type Files, inFolder } from '../archive';
 import { type ClientOrder, orderLoad, tuneClients } from '../client-side';
 import type { Equipment } from '../equipment';
 import { failedStart, outcomeOf } from '../outcome';
-import type { TrialPlan } from '../plan';
+import { hasBriefChecks, type TrialPlan } from '../plan';
 import { finishServers, type Prepared, prepareServers } from '../server-side';
 import { jobText, runStep, wordsText } from '../step';
 import { readTurns } from './read';
@@ -94,26 +94,23 @@ export async function runTurns(
 }
 
 function requestOf({ plan, archive, orders }: Arm, steer?: string): Files {
-  const { lab, applied } = plan.place;
+  const { lab } = plan.place;
   const isLocal = lab.identity.sharedKernel;
   const generators = orders.map(({ host, link, program, invocation: { args, files } }) => {
     const command = [...(isLocal ? host.launcher!(link) : []), program, ...args];
     return inFolder(host.name, { ...files, 'load.words': wordsText(command) });
   });
-  return Object.assign(
-    {},
-    ...generators,
-    isLocal && localFiles(archive),
-    steer && applied && localityFiles(),
-  );
-
-  function localityFiles(): Files {
-    // Reading it takes as long as several turns, and it changes little from round to round.
-    if (applied!.hasLocality) return {};
-    applied!.hasLocality = true;
-    const flags = ['--port', String(plan.port), '--locality', '--json'];
-    return { 'locality.words': wordsText([...lab.server.launcher!(), steer!, ...flags]) };
-  }
+  const locality = steer && [
+    ...lab.server.launcher!(),
+    steer,
+    '--port',
+    `${plan.port}`,
+    '--locality',
+    '--json',
+  ];
+  return {
+    ...Object.assign({}, ...generators),
+    ...(isLocal && { processes: archive.text('processes.txt') }),
+    ...(locality && !hasBriefChecks(plan.place) && { 'locality.words': wordsText(locality) }),
+  };
 }
-
-const localFiles = (archive: Archive): Files => ({ processes: archive.text('processes.txt') });
