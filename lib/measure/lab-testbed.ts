@@ -1,6 +1,6 @@
 import { applyTuning, type HostStatus, readFacts, readStatus, revertLab } from '../labs/engine';
 import type { Lab } from '../labs/lab';
-import { allHosts } from '../labs/servers';
+import { allHosts, onServer } from '../labs/servers';
 import { bootTweaks, parseTuning } from '../tuning';
 import type { Testbed, TestbedDescription } from './testbed';
 import { Fleet } from './trial/fleet';
@@ -22,10 +22,14 @@ export async function openTestbed(
     description,
     bootGroup: (tuning) => (rebootSeconds > 0 ? bootTweaks(parseTuning(tuning)).join() : ''),
 
-    async reboot(tuning, signal) {
+    async reboot(tuning, signal, host) {
       fleet.forget();
       await lab.lease?.(rebootSeconds);
-      const statuses = await applyTuning(lab, tuning, { reboot: 'always', onProgress, signal });
+      const statuses = await applyTuning(host ? onServer(lab, host) : lab, tuning, {
+        reboot: 'always',
+        onProgress,
+        signal,
+      });
       // A tuning that fails does so again in its arm's trial, and loses only that arm.
       requireConverged(
         Object.fromEntries(Object.entries(statuses).filter(([, { state }]) => state !== 'failed')),

@@ -43,8 +43,8 @@ export interface Testbed {
   readonly description: TestbedDescription;
   /** Equal for tunings that can share a boot of this lab. Without reboots, equal for all. */
   bootGroup(tuning: string): string;
-  /** Converges to the tuning and boots afresh, whether or not a setting needs it. */
-  reboot(tuning: string, signal?: AbortSignal): Promise<void>;
+  /** Converges to the tuning and boots afresh, whether or not a setting needs it. Default host: every server. */
+  reboot(tuning: string, signal?: AbortSignal, host?: string): Promise<void>;
   /** Applies the tuning and starts the server, and builds the load tool, but sends no load and never reboots. */
   readBack(spec: ServerSpec & { readonly load?: string }, signal?: AbortSignal): Promise<ReadBack>;
   /** A guess, made without asking the hosts. */

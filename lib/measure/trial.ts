@@ -28,7 +28,9 @@ export interface LoadShape {
 }
 
 export interface TrialSpec extends WorkloadChoice {
-  /** Which of the lab's server hosts, by name. Default: the first. */
+  /** Which of the lab's kinds of server host, such as `c8g.xlarge`. Default: the first. */
+  readonly machine?: string;
+  /** The server host of that kind, which the runner picks for each round. Default: the first. */
   readonly host?: string;
   readonly tuning: string;
   readonly load: string;

@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { gzipSync } from 'node:zlib';
 import { Header, Parser, type ReadEntry } from 'tar';
-import { readCounters } from '../counters';
-import type { HostCounters } from '../trial';
+import type { CounterFiles } from '../counters';
 
 const BLOCK = 512;
 
@@ -69,12 +68,11 @@ export class Archive {
     return new Archive({ ...Object.fromEntries(top), ...other.files });
   }
 
-  counters(cpus: readonly number[], seconds: number): HostCounters | undefined {
-    const [before = '', during, after = ''] = ['before', 'during', 'after'].map((when) =>
+  /** Undefined unless the host read its counters. */
+  counterFiles(): CounterFiles | undefined {
+    const [before = '', during, after] = ['before', 'during', 'after'].map((when) =>
       this.text(`counters-${when}.txt`),
     );
-    return after
-      ? readCounters({ before, during, samples: this.text('samples.txt'), after }, cpus, seconds)
-      : undefined;
+    return after ? { before, during, samples: this.text('samples.txt'), after } : undefined;
   }
 }

@@ -37,7 +37,7 @@ export function wholeHostLoad(readings: CpuReadings): CpuLoad | undefined {
  */
 export function ownLoad(readings: CpuReadings, interruptsApart: boolean): CpuLoad | undefined {
   const own = readings.demands.get(readings.group);
-  if (!own) return undefined;
+  if (!own || readings.cpus.length === 0) return undefined;
   const services = servicesOf(readings);
   const processes = own.cpus + sum(Object.values(services));
   const unclaimed = Math.max(0, sum(readings.cpus.map(({ busy }) => busy)) - processes);

@@ -1,9 +1,9 @@
 // Reads what userdata/trial/cpu.sh prints.
 import { sum } from '../../sum';
-import type { CpuUse, HostCounters } from '../trial';
+import { TICKS_PER_SECOND } from '../counters/processes';
+import { cpuUse, parseSamples, type Sample } from '../counters/samples';
+import type { HostCounters } from '../trial';
 
-/** USER_HZ, which Linux fixes for user space. */
-const TICKS_PER_SECOND = 100;
 /** Where utime, stime, cutime and cstime stand in /proc/PID/stat, counted from the state. */
 const TIME_FIELDS = [11, 15];
 
@@ -21,14 +21,6 @@ interface Group {
   readonly ticks: number[];
 }
 
-interface HostReading {
-  readonly seconds: number;
-  /** By CPU number: ticks in the order of /proc/stat's columns. */
-  readonly ticks: ReadonlyMap<number, readonly number[]>;
-  readonly contextSwitches: number;
-  readonly interrupts: number;
-}
-
 function parseGroups(text: string): Map<string, Group> {
   const groups = new Map<string, Group>();
   for (const [, kind, name = '', id = '', rest = ''] of text.matchAll(
@@ -43,25 +35,8 @@ function parseGroups(text: string): Map<string, Group> {
   return groups;
 }
 
-function parseHostReadings(text: string): HostReading[] {
-  return text
-    .split(/^at /m)
-    .slice(1)
-    .map((block) => ({
-      seconds: parseFloat(block),
-      ticks: new Map(
-        [...block.matchAll(/^cpu(\d+) (.*)$/gm)].map(([, cpu, ticks = '']) => [
-          Number(cpu),
-          ticks.split(' ').map(Number),
-        ]),
-      ),
-      contextSwitches: Number(/^ctxt (\d+)/m.exec(block)?.[1] ?? 0),
-      interrupts: Number(/^intr (\d+)/m.exec(block)?.[1] ?? 0),
-    }));
-}
-
 export function secondsBetween(before: string, after: string): number {
-  const [first, last] = parseHostReadings(before + after);
+  const [first, last] = parseSamples(before + after);
   return first && last ? last.seconds - first.seconds : 0;
 }
 
@@ -92,37 +67,30 @@ function demandOf(before: Group, after: Group, seconds: number): Demand {
 
 /** A kernel that times interrupts apart leaves them out of a process's time. Others never count a hard one. */
 export function timesInterruptsApart(reading: string): boolean {
-  return [...(parseHostReadings(reading)[0]?.ticks.values() ?? [])].some((ticks) => ticks[5]! > 0);
+  return [...(parseSamples(reading)[0]?.ticks.values() ?? [])].some((ticks) => ticks[5]! > 0);
 }
 
 type HostRates = Pick<HostCounters, 'cpus' | 'contextSwitchesPerSecond' | 'interruptsPerSecond'>;
 
 /** What the whole host did between its first and second readings, its third and fourth, and so on. */
 export function hostRates(readings: string, cpus: readonly number[]): HostRates {
-  const all = parseHostReadings(readings);
-  const total = (read: (reading: HostReading) => number): number =>
-    sum(all.map((reading, index) => (index % 2 === 1 ? read(reading) - read(all[index - 1]!) : 0)));
-  const seconds = total((reading) => reading.seconds);
-  const useOf = (cpu: number): CpuUse => {
-    const share = (...columns: number[]): number =>
-      total(({ ticks }) => sum(columns.map((column) => ticks.get(cpu)?.[column] ?? 0))) /
-      (seconds * TICKS_PER_SECOND);
-    // A tickless kernel times idleness exactly but only samples the rest, so `busy` is what idleness leaves.
-    const busy = Math.max(0, 1 - share(3, 4, 7));
-    const scale = busy / (share(0, 1, 2, 5, 6) || 1);
-    const round = (value: number): number => Number(Math.min(1, value).toFixed(4));
-    return {
-      cpu,
-      busy: round(busy),
-      user: round(share(0, 1) * scale),
-      system: round(share(2) * scale),
-      interrupt: round(share(5, 6) * scale),
-      steal: round(share(7)),
-    };
-  };
+  const samples = parseSamples(readings);
+  const [first] = samples;
+  if (!first || samples.length < 2) return { cpus: [], contextSwitchesPerSecond: 0, interruptsPerSecond: 0 };
+  const total = (read: (sample: Sample) => number): number =>
+    sum(samples.map((sample, index) => (index % 2 === 1 ? read(sample) - read(samples[index - 1]!) : 0)));
+  const seconds = total((sample) => sample.seconds);
+  const spent = [...first.ticks].map(
+    ([cpu, columns]) =>
+      [cpu, columns.map((_, column) => total(({ ticks }) => ticks.get(cpu)?.[column] ?? 0))] as const,
+  );
   return {
-    cpus: cpus.map(useOf),
-    contextSwitchesPerSecond: Math.round(total((reading) => reading.contextSwitches) / seconds),
-    interruptsPerSecond: Math.round(total((reading) => reading.interrupts) / seconds),
+    cpus: cpuUse(
+      cpus,
+      { ...first, seconds: 0, ticks: new Map() },
+      { ...first, seconds, ticks: new Map(spent) },
+    ),
+    contextSwitchesPerSecond: Math.round(total((sample) => sample.contextSwitches) / seconds),
+    interruptsPerSecond: Math.round(total((sample) => sample.interrupts) / seconds),
   };
 }

@@ -1,7 +1,8 @@
 import type { HostStatus } from '../../labs/engine/status';
 import { sum } from '../../sum';
+import type { Locality } from '../diagnosis';
 import type { Measurement } from '../measurement';
-import type { CpuUse, HostCounters, LoadShape } from '../trial';
+import type { CpuUse, Finding, HostCounters, LoadShape } from '../trial';
 import type { Expectation, WorkloadRequest } from '../workload';
 
 export interface Response {
@@ -9,12 +10,6 @@ export interface Response {
   readonly status: number;
   readonly body: string;
   readonly error: string;
-}
-
-/** What `tunelab-steer --locality` prints. */
-export interface Locality {
-  readonly locality: number | null;
-  readonly workers: readonly { readonly pid: number; readonly connections: number }[];
 }
 
 /** What one side of a trial asked of its CPUs. */
@@ -30,6 +25,8 @@ export interface CpuLoad {
 export interface HostEvidence {
   readonly counters?: HostCounters;
   readonly load?: CpuLoad;
+  /** What held the host back, by the rules of `tunelab diagnose`. */
+  readonly limits?: readonly Finding[];
 }
 
 export interface ServerEvidence extends HostEvidence {

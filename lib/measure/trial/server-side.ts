@@ -4,8 +4,9 @@ import type { HostStatus } from '../../labs/engine/status';
 import { AccessLost, type Host } from '../../labs/lab';
 import { settle } from '../../settle';
 import { planFor, planText } from '../../tuning';
+import type { Locality } from '../diagnosis';
 import { type Archive, type Files, inFolder } from './archive';
-import type { Locality, Response, ServerEvidence } from './evidence';
+import type { Response, ServerEvidence } from './evidence';
 import { armKey, hasBriefChecks, originOf, type TrialPlan, watchSeconds } from './plan';
 import { jobText, runStep } from './step';
 

@@ -8,24 +8,26 @@ const STEAL_LIMIT = 0.01;
 const OTHER_WORK_LIMIT = 0.2;
 const HALVES_LIMIT = 0.03;
 const IN_FLIGHT_LIMIT = 0.1;
-/** Chance alone spreads a few connections unevenly, so the limit grows by this many standard deviations. */
-const UNEVEN_LIMIT = { share: 0.1, deviations: 3 };
 /** A queue's receive and transmit timers may each fire once a period. */
 const INTERRUPTS_PER_PERIOD_LIMIT = 2.5;
 
 const CHECKS = [
+  hostLimits,
   busyClients,
   stolenTime,
   otherWork,
   unsteadyRate,
   missingRequests,
-  unevenWorkers,
   idleCoalescing,
   slightThrottling,
 ];
 
 /** What a reader should know beside a result that still counts. */
 export const findWarnings = (evidence: Evidence): Finding[] => CHECKS.flatMap((check) => check(evidence));
+
+function hostLimits({ server, clients }: Evidence): Finding[] {
+  return [server, ...clients].flatMap(({ limits = [] }) => limits);
+}
 
 function busyClients({ clients, sharedKernel }: Evidence): Finding[] {
   return clients
@@ -40,7 +42,9 @@ function busyClients({ clients, sharedKernel }: Evidence): Finding[] {
     }));
 }
 
+/** A whole trial has this among its hosts' limits. */
 function stolenTime(evidence: Evidence): Finding[] {
+  if (!evidence.measurement?.turns) return [];
   return countersByHost(evidence)
     .map(([name, { cpus }]) => ({ name, steal: sum(cpus.map(({ steal }) => steal)) / cpus.length }))
     .filter(({ steal }) => steal > STEAL_LIMIT)
@@ -97,22 +101,6 @@ function missingRequests({ measurement, shape }: Evidence): Finding[] {
       symptom: `Rate × mean latency puts ${Math.round(inFlight)} requests in flight, not ${expected}.`,
       cause: 'Connections waited in the client or were never served, and the latencies leave that time out.',
       advice: 'Measure latency at a fixed --rate, or use fewer --connections.',
-    },
-  ];
-}
-
-function unevenWorkers({ server, shape }: Evidence): Finding[] {
-  const counts = server.locality?.workers.map(({ connections }) => connections) ?? [];
-  if (counts.length < 2 || shape.churn) return [];
-  const mean = sum(counts) / counts.length;
-  const allowed = mean * UNEVEN_LIMIT.share + Math.sqrt(mean) * UNEVEN_LIMIT.deviations;
-  if (counts.every((count) => Math.abs(count - mean) <= allowed)) return [];
-  return [
-    {
-      check: 'uneven-workers',
-      symptom: `The workers held from ${Math.min(...counts)} to ${Math.max(...counts)} connections each.`,
-      cause: 'They share one listener, or steering follows packets that reach only some CPUs.',
-      advice: 'Give each worker an SO_REUSEPORT socket, and try +irq-affinity or +rps=POLICY in the tuning.',
     },
   ];
 }

@@ -2,13 +2,15 @@
 import { messageOf } from '../../errors';
 import type { Host } from '../../labs/lab';
 import { settle } from '../../settle';
+import { readCounters } from '../counters';
+import { explainTrial } from '../diagnosis';
 import type { TrialOutcome } from '../trial';
 import type { Archive } from './archive';
 import { type ClientOrder, orderLoad, readLoad, tuneClients } from './client-side';
 import { ownLoad, wholeHostLoad } from './cpu-load';
 import { demandsBetween, hostRates, secondsBetween, timesInterruptsApart } from './cpu-time';
 import type { Equipment } from './equipment';
-import type { ClientEvidence, HostEvidence } from './evidence';
+import type { ClientEvidence, HostEvidence, ServerEvidence } from './evidence';
 import { failedStart, outcomeOf } from './outcome';
 import { type TrialPlan, watchSeconds } from './plan';
 import { finishServers, movesPackets, prepareServers, readServer, type ServerJob } from './server-side';
@@ -77,11 +79,9 @@ export async function runWholeTrial(
       startedAt: Number(found.text('started.txt')),
     };
   });
-  const server = {
-    ...readServer(prepared, archive),
-    ...readHost(plan, lab.server, archive, equipment.cpusOf(lab.server), movesPackets(prepared.status)),
-  };
-  return outcomeOf(plan, { server, clients, archives }, method, equipment.notices);
+  const server = readServer(prepared, archive);
+  const counted = readHost(plan, lab.server, archive, equipment.cpusOf(lab.server), server);
+  return outcomeOf(plan, { server: { ...server, ...counted }, clients, archives }, method, equipment.notices);
 }
 
 /** Each client's archive, or why it has none. One lost client makes the trial invalid; all end the round. */
@@ -119,9 +119,14 @@ function readHost(
   host: Host,
   archive: Archive,
   cpus: readonly number[],
-  packetsMove = false,
+  server?: ServerEvidence,
 ): HostEvidence {
-  const counters = archive.counters(cpus, spec.shape.durationSeconds);
+  const { shape } = spec;
+  const [files, seconds] = [archive.counterFiles(), shape.durationSeconds];
+  const counters = files && readCounters(files, cpus, seconds);
+  const limits =
+    files && explainTrial(files, { host: host.name, shape, cpus, seconds, locality: server?.locality });
+  const packetsMove = server !== undefined && movesPackets(server.before);
   const [before, after] = [archive.text('cpu-before.txt'), archive.text('cpu-after.txt')];
   const readings = {
     demands: demandsBetween(before, after, secondsBetween(before, after)),
@@ -131,5 +136,5 @@ function readHost(
   const load = isUsersMachine
     ? ownLoad({ ...readings, ...hostRates(before + after, cpus) }, packetsMove || timesInterruptsApart(after))
     : wholeHostLoad({ ...readings, cpus: counters?.cpus ?? [] });
-  return { counters, load };
+  return { counters, load, limits };
 }

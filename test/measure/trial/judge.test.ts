@@ -15,10 +15,8 @@ const clientBusy = (saturation, changes = {}) => ({
 });
 const failing = (errors, changes = {}) =>
   measuring({ errors: { ...measurement().errors, ...errors }, ...changes });
+const stolen = (share) => ({ ...measuring({ turns: 8 }), ...counting({ cpus: [cpuUse(0, 0.9, share)] }) });
 const halfBusy = { server: { load: load(0.5) } };
-const workers = (...counts) => ({
-  server: { locality: { locality: 1, workers: counts.map((connections, pid) => ({ pid, connections })) } },
-});
 const interrupts = (rate) =>
   counting({ queues: [{ interface: 'eth0', queue: 0, interruptsPerSecond: { 0: rate } }] });
 
@@ -104,7 +102,7 @@ test.each([
 test.each([
   ['client-bound', clientBusy(0.81), clientBusy(0.79)],
   ['client-bound', clientBusy(1), clientBusy(1, measuring({ openLoop: {} }))],
-  ['steal', counting({ cpus: [cpuUse(0, 0.9, 0.011)] }), counting({ cpus: [cpuUse(0, 0.9, 0.009)] })],
+  ['steal', stolen(0.011), stolen(0.009)],
   ['unsteady', measuring({ series: [96, 96, 100, 100] }), measuring({ series: [98, 98, 50, 100, 100] })],
   ['littles-law', measuring({ requestsPerSecond: 89_000 }), measuring({ requestsPerSecond: 91_000 })],
   ['littles-law', { shape: { pipeline: 2 } }, { shape: { pipeline: 2, rate: 100_000 } }],
@@ -113,7 +111,7 @@ test.each([
     { sharedKernel: true, server: { load: load(0.7) } },
     { sharedKernel: true, server: { load: load(0.7, 1, { postgres: 0.2 }) } },
   ],
-  ['uneven-workers', workers(200, 56), workers(140, 116)],
+  ['accept-queue', { server: { limits: [{ check: 'accept-queue' }] } }, { server: { limits: [] } }],
   ['coalescing-ignored', interrupts(50_000), interrupts(3300)],
   [
     'allowance-exceeded',

@@ -24,7 +24,8 @@ function labForTests(flags) {
   const opened = { trial: async (spec) => (await trialsOf(opened.testbed, [spec]))[0] };
   beforeAll(async () => {
     opened.lab = await openLocalLab(flags);
-    opened.testbed = await openTestbed(opened.lab);
+    // Without copies, every trial runs on the hosts that these tests disturb.
+    opened.testbed = await openTestbed({ ...opened.lab, copy: undefined });
   });
   afterAll(() => opened.lab?.close());
   return opened;

@@ -1,11 +1,12 @@
 import { sum } from '../../../sum';
-import type { HostCounters } from '../../trial';
+import { readCounters } from '../../counters';
+import { explainTrial } from '../../diagnosis';
 import type { Archive } from '../archive';
 import { readLoad } from '../client-side';
 import { ownLoad } from '../cpu-load';
 import { demandsBetween, hostRates, secondsBetween, timesInterruptsApart } from '../cpu-time';
 import type { Equipment } from '../equipment';
-import type { ClientEvidence } from '../evidence';
+import type { ClientEvidence, HostEvidence, ServerEvidence } from '../evidence';
 import type { Findings } from '../outcome';
 import { movesPackets, type Prepared, readServer } from '../server-side';
 
@@ -21,71 +22,108 @@ export interface TurnsFindings extends Findings {
   readonly idleCpus?: number;
 }
 
-/** How many requests a generator had answered in each turn of a log, lead-in and all. */
-const answersIn = (log: string): number[] =>
-  [...log.matchAll(/^paused (\d+)/gm)].map(([, count]) => Number(count));
+/** An arm's turns, as the conductor logged them. */
+interface Turns {
+  readonly log: string;
+  /**
+   * CPU time covers the lead-ins too, so it is set against how long all the answers would take at the
+   * measured rate: those of the turns, and those of the warm-up as well.
+   */
+  readonly seconds: { readonly turns: number; readonly withWarmup: number };
+  /** The load between two readings of the counters. Arms that share a host share its counters. */
+  readonly countedSeconds: number;
+}
+
+/** One number of each `paused` line, whose fields docs/load.md lists. */
+const column = (log: string, field: number): number[] =>
+  (log.match(/^paused .*/gm) ?? []).map((line) => Number(line.split(' ')[field]));
+const [ANSWERED, ELAPSED_US] = [1, 3];
 
 /** One arm's part of what a round in turns found. */
 export function readTurns(
-  { plan, status }: Prepared,
+  arm: Prepared,
   { server: finished, conductor, index }: TurnsArchives,
   equipment: Equipment,
 ): TurnsFindings {
+  const { plan } = arm;
   const { lab } = plan.place;
   const isLocal = lab.identity.sharedKernel;
   const conducted = conductor.folder(index);
-  const log = conducted.text('turns.txt');
   const reports = plan.clients.map(({ name }) => readLoad(name, conducted.folder(name), plan));
-
-  // CPU time covers lead-ins too, so it is set against the time that all answers would take at the measured rate.
-  const rate = sum(reports.map(({ measurement }) => measurement?.requestsPerSecond ?? 0));
-  const secondsOf = (turns: string): number => (rate > 0 ? sum(answersIn(turns)) / rate : 0);
-  const [measuredSeconds, loadedSeconds] = [secondsOf(log), secondsOf(conducted.text('warm-up.txt') + log)];
-  const countersOf = (archive: Archive, cpus: readonly number[]): HostCounters | undefined =>
-    loadedSeconds > 0 ? archive.counters(cpus, isLocal ? loadedSeconds : roundSeconds(conductor)) : undefined;
-
-  const clientCpu = [
-    conducted.text('client-cpu-before.txt'),
-    conducted.text('client-cpu-after.txt'),
-  ] as const;
-  const clients = plan.clients.map((host, client): ClientEvidence => {
-    const cpus = equipment.cpusOf(host);
-    const rates = hostRates(log, cpus);
-    const demands = demandsBetween(...clientCpu, measuredSeconds);
-    const counters = countersOf(conductor, cpus);
-    return {
-      ...reports[client]!,
-      counters: counters && { ...counters, ...rates },
-      load: ownLoad({ demands, group: host.name, cpus: rates.cpus }, timesInterruptsApart(log)),
-    };
-  });
+  const turns = turnsOf(conducted, reports, isLocal ? undefined : conductor);
 
   // The conductor reads a server that shares its kernel. Any other reads itself, before and after the round.
   const archive = finished.topWith(conducted);
-  const [before, after, idle] = ['before', 'after', 'idle'].map((when) => archive.text(`cpu-${when}.txt`));
-  const cpus = equipment.cpusOf(lab.server);
-  const rates = hostRates(isLocal ? log : before! + after!, cpus);
-  const demands = demandsBetween(before!, after!, isLocal ? measuredSeconds : loadedSeconds);
-  const counters = countersOf(archive, cpus);
-  const interruptsApart = isLocal && (movesPackets(status) || timesInterruptsApart(log));
+  const server = readServer(arm, archive);
+  const [after, idle] = [archive.text('cpu-after.txt'), archive.text('cpu-idle.txt')];
   return {
-    server: {
-      ...readServer({ plan, status }, archive),
-      counters: counters && { ...counters, ...rates },
-      load: ownLoad({ demands, group: 'server', cpus: rates.cpus }, interruptsApart),
+    server: { ...server, ...countServer(arm, server, archive, turns, equipment.cpusOf(lab.server)) },
+    clients: plan.clients.map((host, client) => ({
+      ...reports[client]!,
+      ...countClient(host.name, conductor.topWith(conducted), turns, equipment.cpusOf(host)),
+    })),
+    archives: {
+      server: archive,
+      ...Object.fromEntries(
+        plan.clients.map(({ name }) => [name, conductor.topWith(conducted.folder(name))]),
+      ),
     },
-    clients,
-    archives: { server: archive, ...(!isLocal && { client: conductor.topWith(conducted.folder('client')) }) },
-    turns: answersIn(log).length / plan.clients.length,
-    idleCpus: idle
-      ? demandsBetween(after!, idle, secondsBetween(after!, idle)).get('server')?.cpus
-      : undefined,
+    turns: column(turns.log, ANSWERED).length / plan.clients.length,
+    idleCpus: demandsBetween(after, idle, secondsBetween(after, idle)).get('server')?.cpus,
   };
 }
 
-/** Arms that share a host share its counters, which then cover the turns of all. */
-function roundSeconds(conductor: Archive): number {
-  const logs = Object.keys(conductor.files).filter((path) => /\/(warm-up|turns)\.txt$/.test(path));
-  const elapsed = logs.flatMap((path) => [...conductor.text(path).matchAll(/^paused \d+ \d+ (\d+)/gm)]);
-  return sum(elapsed.map(([, microseconds]) => Number(microseconds))) / 1e6;
+function turnsOf(conducted: Archive, reports: readonly ClientEvidence[], sharedWith?: Archive): Turns {
+  const log = conducted.text('turns.txt');
+  const rate = sum(reports.map(({ measurement }) => measurement?.requestsPerSecond ?? 0));
+  const secondsOf = (text: string): number => (rate > 0 ? sum(column(text, ANSWERED)) / rate : 0);
+  const seconds = { turns: secondsOf(log), withWarmup: secondsOf(conducted.text('warm-up.txt') + log) };
+  const allLogs = Object.entries(sharedWith?.files ?? {}).filter(([path]) =>
+    /\/(warm-up|turns)\.txt$/.test(path),
+  );
+  const roundSeconds = sum(allLogs.flatMap(([, text]) => column(text.toString(), ELAPSED_US))) / 1e6;
+  return { log, seconds, countedSeconds: sharedWith ? roundSeconds : seconds.withWarmup };
+}
+
+function countServer(
+  { plan }: Prepared,
+  server: ServerEvidence,
+  archive: Archive,
+  turns: Turns,
+  cpus: readonly number[],
+): HostEvidence {
+  const isLocal = plan.place.lab.identity.sharedKernel;
+  const [before, after] = [archive.text('cpu-before.txt'), archive.text('cpu-after.txt')];
+  const rates = hostRates(isLocal ? turns.log : before + after, cpus);
+  const demands = demandsBetween(before, after, isLocal ? turns.seconds.turns : turns.seconds.withWarmup);
+  const interruptsApart = isLocal && (movesPackets(server.before) || timesInterruptsApart(after));
+  const load = ownLoad({ demands, group: 'server', cpus: rates.cpus }, interruptsApart);
+
+  const [files, seconds] = [archive.counterFiles(), turns.countedSeconds];
+  const counters = files && seconds > 0 ? readCounters(files, cpus, seconds) : undefined;
+  if (!files || !counters) return { load };
+  const circumstances = {
+    host: server.name,
+    shape: plan.spec.shape,
+    cpus,
+    seconds,
+    locality: server.locality,
+  };
+  return {
+    load,
+    counters: { ...counters, ...rates },
+    limits: isLocal ? explainTrial(files, circumstances) : [],
+  };
+}
+
+function countClient(name: string, archive: Archive, turns: Turns, cpus: readonly number[]): HostEvidence {
+  const rates = hostRates(turns.log, cpus);
+  const [before, after] = [archive.text('client-cpu-before.txt'), archive.text('client-cpu-after.txt')];
+  const demands = demandsBetween(before, after, turns.seconds.turns);
+  const files = archive.counterFiles();
+  const counters = files && readCounters(files, cpus, turns.countedSeconds);
+  return {
+    load: ownLoad({ demands, group: name, cpus: rates.cpus }, timesInterruptsApart(after)),
+    counters: counters && { ...counters, ...rates },
+  };
 }
