@@ -17,6 +17,8 @@ const threeDigits = new Intl.NumberFormat('en-US', {
   maximumSignificantDigits: 3,
 });
 
+const upToThreeDigits = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
+
 function known(format: (value: number) => string): (value: Figure) => string {
   return (value) => (typeof value === 'number' && Number.isFinite(value) ? format(value) : NONE);
 }
@@ -28,11 +30,24 @@ export const compact = known((value) => short.format(value).replace('K', 'k'));
 
 export const significant = known((value) => threeDigits.format(value));
 
+export interface TimeUnit {
+  readonly name: string;
+  readonly microseconds: number;
+}
+
+/** The unit in which this time has one to three digits before the point. */
+export function timeUnitFor(microseconds: number): TimeUnit {
+  if (microseconds < 999.5) return { name: 'µs', microseconds: 1 };
+  return microseconds < 999_500 ? { name: 'ms', microseconds: 1e3 } : { name: 's', microseconds: 1e6 };
+}
+
 export const duration = known((microseconds) => {
-  if (microseconds < 999.5) return `${significant(microseconds)} µs`;
-  if (microseconds < 999_500) return `${significant(microseconds / 1e3)} ms`;
-  return `${significant(microseconds / 1e6)} s`;
+  const unit = timeUnitFor(microseconds);
+  return `${significant(microseconds / unit.microseconds)} ${unit.name}`;
 });
+
+/** A number on an axis, which has no need of trailing zeros. */
+export const tick = known((value) => upToThreeDigits.format(value));
 
 /** A fraction, to one decimal place. */
 export const share = known((fraction) => `${(100 * fraction).toFixed(1)}%`);

@@ -37,6 +37,18 @@ test.each([
   expect(readFileSync(join(dir, 'summary.md'), 'utf8')).toContain(`**${analysis.answer}**`);
 });
 
+test('an axis has one unit, however far apart its times are', async () => {
+  const alter = ({ result }) => (result.cpuUsPerRequest.server *= 200);
+  const { dir } = await report(DESIGNS.sweep, { alter });
+  const { dir: compared } = await report(DESIGNS.compare, { alter });
+  const unitsIn = (folder, chart) => {
+    const svg = readFileSync(join(folder, 'charts', `${chart}.svg`), 'utf8');
+    return new Set([...svg.matchAll(/[ \d](µs|ms|s|k)<\/text>/g)].map(([, unit]) => unit));
+  };
+  expect(unitsIn(dir, 'p99-against-rate')).toEqual(new Set(['ms', 'k']));
+  expect(unitsIn(compared, 'cpu')).toEqual(new Set(['ms']));
+});
+
 test('the same journal gives the same page', async () => {
   const { dir, html } = await report(DESIGNS.compare);
   expect((await rebuild(dir)).html).toBe(html);

@@ -1,6 +1,6 @@
 import { type Analysis, type ArmSummary, type Metric, METRICS } from '../../experiment';
 import { originOf } from '../content/provenance';
-import { capitalise, compact, metricValue } from '../format';
+import { capitalise, compact, metricValue, significant, tick, timeUnitFor } from '../format';
 import { type Content, markup } from '../markup';
 import type { Chart } from './chart';
 import { drawRows, type Scale, whisker, WHISKER_KEY } from './rows';
@@ -18,20 +18,24 @@ export function levelChart(
   // Two trials can give an interval so wide that it would flatten every bar.
   const ends = levels.map(({ value, high }) => Math.min(high ?? value, 1.5 * value));
   const points = arms.flatMap((arm) => arm.points.flatMap(({ values }) => values[metric] ?? []));
+  const time = unit === 'µs' && timeUnitFor(Math.max(...levels.map(({ value }) => value)));
+  const figureOf = (value?: number): string =>
+    time && value ? `${significant(value / time.microseconds)} ${time.name}` : metricValue(metric, value);
+  const format = time ? (value: number): string => tick(value / time.microseconds) : compact;
   const rows = arms.map((arm) => ({
     label: arm.label,
-    figure: metricValue(metric, arm.levels[metric]?.value),
+    figure: figureOf(arm.levels[metric]?.value),
     draw: (x: Scale) => drawLevel(arm, metric, x),
   }));
   return {
     name: metric,
-    title: `${capitalise(label)}, in ${unit}`,
+    title: `${capitalise(label)}, in ${time ? time.name : unit}`,
     caption: `${capitalise(originOf(analysis))}. ${higherIsBetter ? 'Higher' : 'Lower'} is better.`,
     key: [
       { label: 'one trial', sign: markup`<circle class="trial" r="2.5"/>` },
       ...(levels.some(({ low }) => low !== null) ? [WHISKER_KEY] : []),
     ],
-    draw: (width) => drawRows(rows, { values: [...ends, ...points], format: compact }, width),
+    draw: (width) => drawRows(rows, { values: [...ends, ...points], format }, width),
   };
 }
 

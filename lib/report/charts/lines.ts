@@ -1,12 +1,12 @@
 import { scaleLinear, scaleLog } from 'd3-scale';
-import { duration } from '../format';
+import { duration, tick as tickText, timeUnitFor } from '../format';
 import { type Content, markup } from '../markup';
 import { type Chart, type Drawing, swatch } from './chart';
 import type { Scale } from './rows';
 
 /** As many as theme.css has colours for. */
 export const MOST_LINES = 10;
-const [LEFT, RIGHT, TOP, BOTTOM] = [54, 22, 10, 230];
+const [LEFT, RIGHT, TOP, BOTTOM] = [64, 22, 10, 230];
 
 export interface Line {
   readonly label: string;
@@ -32,6 +32,7 @@ export function latencyPlot(plot: LatencyPlot): Pick<Chart, 'key' | 'draw'> {
 function draw({ lines, across, format, ticks, targetUs }: LatencyPlot, width: number): Drawing {
   const points = lines.flatMap((line) => line.points);
   const levels = gridLevels([...points.map(({ latencyUs }) => latencyUs), ...(targetUs ? [targetUs] : [])]);
+  const unit = timeUnitFor(Math.sqrt(Math.min(...levels) * Math.max(...levels)));
   const right = width - RIGHT;
   const x = scaleLinear([0, Math.max(...points.map((point) => point.x))], [LEFT, right]);
   const y = scaleLog([Math.min(...levels), Math.max(...levels)], [BOTTOM, TOP]);
@@ -39,7 +40,7 @@ function draw({ lines, across, format, ticks, targetUs }: LatencyPlot, width: nu
   const content = [
     levels.map(
       (level) => markup`<path class="grid" d="M${LEFT} ${y(level)}H${right}"/>
-        <text class="quiet end" x="${LEFT - 6}" y="${y(level) + 4}">${duration(level).replace(/\.0+ /, ' ')}</text>`,
+        <text class="quiet end" x="${LEFT - 6}" y="${y(level) + 4}">${tickText(level / unit.microseconds)} ${unit.name}</text>`,
     ),
     columns.map(
       (tick) => markup`<path class="grid" d="M${x(tick)} ${TOP}V${BOTTOM}"/>

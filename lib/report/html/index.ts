@@ -1,10 +1,11 @@
 import type { Analysis, Results } from '../../experiment';
-import { type Chart, inlineSvg, usualWidth } from '../charts/chart';
+import type { Chart } from '../charts/chart';
 import { costChart, flameCharts } from '../charts/profile';
 import { caveatSections } from '../content/caveats';
 import { counterSections } from '../content/counters';
 import { fingerprintSection, tweakSection } from '../content/hosts';
 import { adviceSection, costSection, markerSection } from '../content/profile';
+import { alertsOf, originOf, provenanceOf } from '../content/provenance';
 import { queueMaps } from '../content/queue-maps';
 import { drawExhibits } from '../exhibits';
 import { packProfiles } from '../flame/pack';
@@ -12,10 +13,8 @@ import type { FlameData } from '../flame/tree';
 import { type Content, markup } from '../markup';
 import type { Profiles } from '../profiles';
 import { drawFlameSection } from './flame-section';
-import { drawPage } from './page';
-import { drawFolded, drawSection } from './section';
-
-const PHONE_WIDTH = 350;
+import { drawPage, type Heading } from './page';
+import { drawCharts, drawFolded, drawSection } from './section';
 
 export interface HtmlReport {
   readonly html: string;
@@ -45,17 +44,20 @@ export function renderHtml(results: Results, analysis: Analysis, profiles: Profi
     { id: 'setup', title: 'Tweaks and hosts', content: drawSetup(results, analysis) },
   ].filter((chapter) => chapter !== false);
   return {
-    html: drawPage(analysis, chapters, costs.length > 0),
+    html: drawPage(headingOf(analysis), chapters, costs.length > 0),
     charts: [...answer, ...detail, ...costs, ...flameCharts(analysis, profiles, flames)],
   };
 }
 
-function drawCharts(charts: readonly Chart[]): Content {
-  const figures = charts.map((chart) => {
-    const pictures = [usualWidth(chart), PHONE_WIDTH].map((width) => inlineSvg(chart, width));
-    return markup`<figure class="${chart.wide && 'wide'}">${pictures}</figure>`;
-  });
-  return markup`<div class="charts">${figures}</div>`;
+function headingOf(analysis: Analysis): Heading {
+  return {
+    title: analysis.title,
+    origin: originOf(analysis),
+    answer: analysis.answer,
+    alerts: alertsOf(analysis),
+    provenance: provenanceOf(analysis),
+    footer: `tunelab ${analysis.version}, started ${analysis.startedAt}`,
+  };
 }
 
 function drawProfiles(analysis: Analysis, profiles: Profiles, flames: FlameData): Content {

@@ -1,10 +1,18 @@
 import { createHash } from 'node:crypto';
 import { buildSync } from 'esbuild';
-import type { Analysis } from '../../experiment';
-import { alertsOf, originOf, provenanceOf } from '../content/provenance';
 import { type Content, type Markup, markup, trusted } from '../markup';
 import { stylesheet } from '../styles';
 import { prose } from './section';
+
+export interface Heading {
+  readonly title: string;
+  /** Where the figures come from, in a few words. */
+  readonly origin: string;
+  readonly answer: string;
+  readonly alerts: readonly string[];
+  readonly provenance: string;
+  readonly footer: string;
+}
 
 export interface Chapter {
   readonly id: string;
@@ -13,7 +21,7 @@ export interface Chapter {
 }
 
 /** One file that needs no other. The first chapter follows the answer without a heading. */
-export function drawPage(analysis: Analysis, chapters: readonly Chapter[], hasFlameGraph: boolean): string {
+export function drawPage(heading: Heading, chapters: readonly Chapter[], hasFlameGraph: boolean): string {
   const script = hasFlameGraph ? viewerScript() : '';
   const sections = chapters.map(
     ({ id, title, content }, index) =>
@@ -26,24 +34,27 @@ export function drawPage(analysis: Analysis, chapters: readonly Chapter[], hasFl
       <meta name="viewport" content="width=device-width, initial-scale=1">
       <meta http-equiv="Content-Security-Policy" content="${policyFor(script)}">
       <link rel="icon" href="data:,">
-      <title>${analysis.title} - tunelab</title>
+      <title>${heading.title} - tunelab</title>
       <style>${stylesheet('theme', 'chart', 'page')}</style>
     </head>
     <body>
-      ${drawHeader(analysis, chapters.slice(1))}
+      ${drawHeader(heading, chapters.slice(1))}
       <main>${sections}</main>
-      <footer class="legend">tunelab ${analysis.version}, started ${analysis.startedAt}</footer>
+      <footer class="legend">${heading.footer}</footer>
       ${script && markup`<script>${trusted(script)}</script>`}
     </body>
     </html>\n`.source;
 }
 
-function drawHeader(analysis: Analysis, chapters: readonly Chapter[]): Markup {
+function drawHeader(
+  { title, origin, answer, alerts, provenance }: Heading,
+  chapters: readonly Chapter[],
+): Markup {
   return markup`<header>
-    <h1>${analysis.title} <span class="origin">${originOf(analysis)}</span></h1>
-    <p class="answer">${prose(analysis.answer)}</p>
-    ${alertsOf(analysis).map((alert) => markup`<p class="alert">${prose(alert)}</p>`)}
-    <p class="legend">${provenanceOf(analysis)}</p>
+    <h1>${title} <span class="origin">${origin}</span></h1>
+    <p class="answer">${prose(answer)}</p>
+    ${alerts.map((alert) => markup`<p class="alert">${prose(alert)}</p>`)}
+    <p class="legend">${provenance}</p>
     <nav aria-label="Contents">${chapters.map(({ id, title }) => markup`<a href="#${id}">${title}</a>`)}</nav>
     </header>`;
 }

@@ -1,8 +1,18 @@
+import { type Chart, inlineSvg, usualWidth } from '../charts/chart';
 import { type Column, isEmpty, originRuns, rowsOf, type Section, type TonedText } from '../content/section';
 import { type Content, type Markup, markup } from '../markup';
 
 /** Longer text may wrap. */
 const LONGEST_UNBROKEN = 34;
+const PHONE_WIDTH = 350;
+
+export function drawCharts(charts: readonly Chart[]): Content {
+  const figures = charts.map((chart) => {
+    const pictures = [usualWidth(chart), PHONE_WIDTH].map((width) => inlineSvg(chart, width));
+    return markup`<figure class="${chart.wide && 'wide'}">${pictures}</figure>`;
+  });
+  return markup`<div class="charts">${figures}</div>`;
+}
 
 export function drawSection(section: Section): Content {
   return !isEmpty(section) && markup`<div><h3>${section.title}</h3>${drawBody(section)}</div>`;

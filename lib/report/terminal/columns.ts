@@ -1,6 +1,7 @@
 import { type Column, originRuns, rowsOf, type Tone, type TonedText } from '../content/section';
+import { shorten } from '../format';
 import { printable } from './control-codes';
-import { paint, type Style, table } from './table';
+import { paint, type Style, table, wrap } from './table';
 
 const STYLES: Readonly<Record<Tone, Style>> = { good: 'green', bad: 'red', caution: 'yellow', quiet: 'dim' };
 const GAP = 2;
@@ -31,6 +32,21 @@ export function columnsThatFit(columns: readonly Column[], width: number): Colum
     if (spanOf(widthsOf(inOrder())) > width) chosen.delete(column);
   }
   return inOrder();
+}
+
+/** Cuts the text of the last column, so that no row wraps onto more lines than this. */
+export function withShortEnds(columns: readonly Column[], width: number, lines: number): readonly Column[] {
+  const last = columns.at(-1);
+  if (!last || last.numeric || columns.length < 2) return columns;
+  const room = Math.max(WRAPPED_WIDTH, width - spanOf(widthsOf(columns.slice(0, -1))) - GAP);
+  const cells = last.cells.map(({ text, tone }) => {
+    const wrapped = wrap(text, room).split('\n');
+    return {
+      tone,
+      text: wrapped.length > lines ? shorten(`${wrapped.slice(0, lines).join(' ')} …`, lines * room) : text,
+    };
+  });
+  return [...columns.slice(0, -1), { ...last, cells }];
 }
 
 /** Long names often share their start or their end, so they lose their middle. */
