@@ -5,10 +5,6 @@ import { printable, withoutControlCodes } from '../report/terminal/control-codes
 /** The flags that decide how a command prints. */
 export const commonFlags: { json?: boolean; yes?: boolean; debug?: boolean; verbose?: boolean } = {};
 
-const BAR_WIDTH = 20;
-/** The bar gets only the room that its counts and label leave. */
-const TEXT_WIDTH = 55;
-
 let printedResult = false;
 /** The lines at the bottom of the terminal that are redrawn as work goes on. */
 let status: readonly string[] = [];
@@ -56,37 +52,6 @@ export function showStatus(lines: readonly string[]): void {
 
 function eraseStatus(): string {
   return status.length > 0 ? `\r${'\x1b[A'.repeat(status.length - 1)}\x1b[J` : '';
-}
-
-export interface ProgressBar {
-  /** `total` replaces the first estimate, for work that grows. */
-  update(done: number, label: string, total?: number): void;
-  /** For work that is not one of the steps. */
-  note(label: string): void;
-  stop(): void;
-}
-
-/** Redraws one line on a terminal, and prints a line a step in a pipe. */
-export function progressBar(steps: number): ProgressBar {
-  const startedAt = Date.now();
-  const redraws = isLiveTerminal();
-  return {
-    update(done, label, total = steps) {
-      if (!redraws) return say(`[${done}/${total}] ${label}`);
-      const width = Math.max(0, Math.min(BAR_WIDTH, liveWidth() - TEXT_WIDTH));
-      const filled = Math.round(width * Math.min(1, done / Math.max(1, total)));
-      const bar = '█'.repeat(filled).padEnd(width, '░');
-      const secondsLeft = ((Date.now() - startedAt) / 1000 / done) * (total - done);
-      const left = done > 0 && done < total ? `, ${clock(secondsLeft)} left` : '';
-      showStatus([`${bar} ${done}/${total}${left}  ${label}`.trimStart()]);
-    },
-    note: (label) => (redraws ? showStatus([label]) : say(label)),
-    stop: () => showStatus([]),
-  };
-}
-
-function clock(seconds: number): string {
-  return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, '0')}`;
 }
 
 /** A line that reached the last column would wrap, and could not be redrawn. */

@@ -1,4 +1,6 @@
-import { METRIC_NAMES, metricOf, type Results, type TrialRecord } from '../experiment';
+import { METRIC_NAMES, metricOf, PERCENTILES, type Results, type TrialRecord } from '../experiment';
+import { describeKnobs } from '../measure/workload';
+import { sum } from '../sum';
 import { COUNTERS } from './content/counters';
 
 type Value = string | number | boolean | null | undefined;
@@ -13,14 +15,32 @@ export function renderCsv(results: Results): string {
   return csvText(rows);
 }
 
+/** One row for each request of a mix in each trial; null where the load was no mix. */
+export function renderRoutesCsv({ trials, phases }: Results): string | null {
+  const labels = new Map(phases.flatMap(({ arms }) => arms).map(({ id, label }) => [id, label]));
+  const rows = trials.flatMap(({ number, arm, round, result }) =>
+    (result.measurement?.routes ?? []).map((route) => [
+      ...[number, labels.get(arm) ?? arm, round, result.valid],
+      ...[route.name, route.requests, route.requestsPerSecond, sum(Object.values(route.errors))],
+      ...PERCENTILES.map((name) => route.latencyUs[name]),
+    ]),
+  );
+  const head = ['trial', 'arm', 'round', 'valid', 'route', 'requests', 'requests_per_second', 'errors'];
+  return rows.length > 0 ? csvText([[...head, ...PERCENTILES.map(timeField)], ...rows]) : null;
+}
+
+function timeField(name: string): string {
+  return `${name.replace(/\W/g, '_')}_us`;
+}
+
 export function csvText(rows: readonly (readonly Value[])[]): string {
   return rows.map((row) => `${row.map(quote).join(',')}\r\n`).join('');
 }
 
-function fieldsOf({ phases, experiment }: Results): Record<string, (trial: TrialRecord) => Value> {
+function fieldsOf({ phases, experiment, trials }: Results): Record<string, (trial: TrialRecord) => Value> {
   const arms = new Map(phases.flatMap((phase) => phase.arms).map((arm) => [arm.id, arm]));
   const metrics = METRIC_NAMES.map((metric) => [
-    metric === 'throughput' ? 'requests_per_second' : `${metric.replace(/\W/g, '_')}_us`,
+    metric === 'throughput' ? 'requests_per_second' : timeField(metric),
     ({ result }: TrialRecord) => metricOf(result, metric),
   ]);
   const counters = Object.keys(experiment.testbed.hosts).flatMap((host) =>
@@ -29,6 +49,11 @@ function fieldsOf({ phases, experiment }: Results): Record<string, (trial: Trial
       ({ result }: TrialRecord) => result.counters[host] && read(result.counters[host]),
     ]),
   );
+  const serviceNames = new Set(trials.flatMap(({ result }) => Object.keys(result.cpuUsPerRequest?.services ?? {})));
+  const services = [...serviceNames].map((name) => [
+    timeField(`service_${name}_cpu`),
+    ({ result }: TrialRecord) => result.cpuUsPerRequest?.services?.[name],
+  ]);
   return {
     trial: ({ number }) => number,
     at: ({ at }) => at,
@@ -51,6 +76,9 @@ function fieldsOf({ phases, experiment }: Results): Record<string, (trial: Trial
     problems: ({ result }) => result.problems.map(({ check }) => check).join(' '),
     warnings: ({ result }) => result.warnings.map(({ check }) => check).join(' '),
     ...Object.fromEntries(counters),
+    method: ({ result }) => result.method?.kind ?? 'whole',
+    knobs: ({ arm }) => describeKnobs(arms.get(arm)?.spec.knobs),
+    ...Object.fromEntries(services),
   };
 }
 

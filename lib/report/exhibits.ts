@@ -9,12 +9,15 @@ import { armsSection } from './content/arms';
 import { comparisonSection, comparisonsIn, tableSection } from './content/comparisons';
 import { shownCpuMetric } from './content/figures';
 import { ladderSection } from './content/ladder';
+import { routesSection } from './content/routes';
 import { isEmpty, type Section } from './content/section';
 import { sweepSection, sweptArms } from './content/sweep';
 
 export interface DrawnExhibits {
   /** The first one answers the experiment's question. */
   readonly sections: readonly Section[];
+  /** Those of the first, where its load was a mix of requests. They are among the sections too. */
+  readonly routes?: Section;
   readonly charts: readonly Chart[];
   /** Latency, and the figures that were not judged. */
   readonly detailCharts: readonly Chart[];
@@ -22,6 +25,7 @@ export interface DrawnExhibits {
 
 interface Drawn {
   readonly section: Section;
+  readonly routes?: Section;
   readonly charts: readonly (Chart | undefined)[];
   readonly detailCharts?: readonly (Chart | undefined)[];
 }
@@ -31,7 +35,8 @@ export function drawExhibits(analysis: Analysis): DrawnExhibits {
   const exhibits = typeOf(analysis).exhibits?.(analysis) ?? [{ show: 'arms', arms, comparisons }];
   const drawn = exhibits.map((exhibit) => draw(exhibit, analysis));
   return {
-    sections: drawn.map(({ section }) => section).filter((section) => !isEmpty(section)),
+    sections: drawn.flatMap(({ section, routes }) => [section, routes ?? []].flat()).filter((section) => !isEmpty(section)),
+    routes: drawn[0]?.routes,
     charts: drawn.flatMap(({ charts }) => charts).filter((chart) => chart !== undefined),
     detailCharts: drawn
       .flatMap(({ detailCharts = [] }) => detailCharts)
@@ -43,10 +48,10 @@ function draw(exhibit: Exhibit, analysis: Analysis): Drawn {
   switch (exhibit.show) {
     case 'arms': {
       const changes = comparisonChart(analysis, 'Comparison', exhibit.comparisons);
-      return { section: armsSection(analysis, exhibit), ...armCharts(analysis, exhibit.arms, changes) };
+      return { section: armsSection(analysis, exhibit), routes: routesSection(analysis, exhibit.arms), ...armCharts(analysis, exhibit.arms, changes) };
     }
     case 'stages':
-      return { section: ladderSection(analysis), ...armCharts(analysis, analysis.arms, gainChart(analysis)) };
+      return { section: ladderSection(analysis), routes: routesSection(analysis, analysis.arms), ...armCharts(analysis, analysis.arms, gainChart(analysis)) };
     case 'comparisons':
       return {
         section: comparisonSection(analysis, exhibit),

@@ -1,10 +1,9 @@
+import { WIDEST_INTERVAL } from '../experiment/analysis/sentences';
 import { type Metric, METRICS } from '../experiment/metrics';
 
 /** Stands where there is no figure. */
 export const NONE = '-';
 
-/** An interval whose ends are further apart than this factor tells a reader nothing. */
-export const WIDEST_INTERVAL = 3;
 export const TOO_WIDE = 'too wide';
 
 type Figure = number | null | undefined;
@@ -59,7 +58,7 @@ export const change = known((ratio) => signedPercent(ratio, 100));
 
 export function interval(low: Figure, high: Figure): string {
   if (typeof low !== 'number' || typeof high !== 'number') return NONE;
-  if (high / low > WIDEST_INTERVAL) {
+  if (high / low >= WIDEST_INTERVAL) {
     if (low > 1) return `${signedPercent(low, 10)} or more`;
     return high < 1 ? `${signedPercent(high, 10)} or less` : TOO_WIDE;
   }

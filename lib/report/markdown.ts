@@ -1,4 +1,4 @@
-import type { Analysis } from '../experiment';
+import type { Analysis, Commit } from '../experiment';
 import { caveatSections } from './content/caveats';
 import { profileSummary } from './content/profile';
 import { alertsOf, provenanceOf } from './content/provenance';
@@ -14,7 +14,8 @@ export function renderMarkdown(analysis: Analysis, profiles: Profiles = NO_PROFI
     ...caveatSections(analysis, profiles),
   ];
   const blocks = [
-    `# ${escape(analysis.title)}`,
+    `# ${escape(headlineOf(analysis))}`,
+    ...commitLines(analysis),
     `**${escape(analysis.answer)}**`,
     ...alertsOf(analysis).map((alert) => `> ${escape(alert)}`),
     escape(provenanceOf(analysis)),
@@ -23,6 +24,18 @@ export function renderMarkdown(analysis: Analysis, profiles: Profiles = NO_PROFI
     analysis.command.replace(/^/gm, '    '),
   ];
   return `${blocks.join('\n\n')}\n`;
+}
+
+const OUTCOMES = { passed: 'Passed', failed: 'Failed', undecided: 'Undecided' };
+
+function headlineOf({ gate, title }: Analysis): string {
+  return gate ? `${OUTCOMES[gate.outcome]}: ${title}` : title;
+}
+
+function commitLines({ commits }: Analysis): string[] {
+  const line = (role: string, { id, subject, modified }: Commit): string =>
+    `- ${escape(`${role}: ${id.slice(0, 12)} ${subject}${modified ? ', with uncommitted changes' : ''}`)}`;
+  return commits ? [`${line('Base', commits.base)}\n${line('Head', commits.head)}`] : [];
 }
 
 function blocksOf({ title, columns, items = [], legend = [] }: Section): string[] {

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '../errors';
 import { type Analysis, analyse, openResults, typeOf } from '../experiment';
 import { type Chart, svgFile } from './charts/chart';
-import { renderCsv } from './csv';
+import { renderCsv, renderRoutesCsv } from './csv';
 import { renderHtml } from './html';
 import { renderMarkdown } from './markdown';
 import { loadProfiles, type Profiles } from './profiles';
@@ -21,10 +21,12 @@ export async function writeReport(dir: string, out?: string): Promise<WrittenRep
   const analysis = analyse(results);
   const profiles = loadProfiles(results, analysis);
   const { html, charts } = renderHtml(results, analysis, profiles);
+  const routes = renderRoutesCsv(results);
   const contents = Object.entries({
     'report.html': html,
     'summary.md': renderMarkdown(analysis, profiles),
     'trials.csv': renderCsv(results),
+    ...(routes && { 'routes.csv': routes }),
     ...typeOf(analysis).files?.(results.experiment.design, analysis),
     ...chartFiles(charts),
   }).map(([name, content]) => ({ path: join(out ?? results.dir, name), content }));

@@ -1,12 +1,10 @@
 // Results folders from a made-up lab whose costs are known, so that a report's figures can be checked.
 import { ablationDesign } from '../../lib/experiment/types/ablate/design';
-import {
-  armsOf,
-  compareDesign,
-  ladderDesign,
-  runDesign,
-  serversDesign,
-} from '../../lib/experiment/designs/fixed';
+import { armsOf } from '../../lib/experiment/arms';
+import { compareDesign } from '../../lib/experiment/types/compare/design';
+import { ladderDesign } from '../../lib/experiment/types/ladder/design';
+import { runDesign } from '../../lib/experiment/types/run/design';
+import { serversDesign } from '../../lib/experiment/types/servers/design';
 import { runExperiment } from '../../lib/experiment/runner/experiment';
 import { EXTREME, parseTuning } from '../../lib/tuning';
 
@@ -65,8 +63,8 @@ export const DESIGNS = {
     base: specs('0')[0],
     groups: [['no-iptables'], ['no-dhcp-tap'], ['reno']],
     maxRisk: 'security',
-    budgetTrials: 200,
-    budgetSeconds: 1000,
+    budgetTrials: 100,
+    budgetSeconds: 300,
   },
 };
 
@@ -92,10 +90,14 @@ export async function simulate(design, dir, { lab = {}, facts = {}, alter = () =
     bootGroup: () => '',
     reboot: async () => {},
     restore: async () => {},
-    async runTrial(spec) {
-      const outcome = outcomeOf(spec, ++trials);
-      alter(outcome, spec, trials);
-      return outcome;
+    readBack: async (spec) => outcomeOf(spec, 0).result,
+    forecastRound: () => ({ method: 'whole', seconds: 1 }),
+    async *runRound(specs) {
+      for (const [index, spec] of specs.entries()) {
+        const outcome = outcomeOf(spec, ++trials);
+        alter(outcome, spec, trials);
+        yield { ...outcome, index, seconds: 3 };
+      }
     },
   };
   return runExperiment({ design, dir, testbed, command: [design.kind, '--rounds', '3'] });

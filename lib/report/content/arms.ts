@@ -1,6 +1,7 @@
 import type { Analysis, ArmSummary, Comparison } from '../../experiment';
+import { WIDEST_INTERVAL } from '../../experiment/analysis/sentences';
 import type { ArmsExhibit } from '../../experiment/exhibit';
-import { count, NONE, roughShare, TOO_WIDE, WIDEST_INTERVAL } from '../format';
+import { count, NONE, roughShare, TOO_WIDE } from '../format';
 import * as figures from './figures';
 import { originOf } from './provenance';
 import { type ColumnPlan, columnsOf, type Section } from './section';
@@ -14,6 +15,7 @@ export function armsSection(analysis: Analysis, { arms, comparisons }: ArmsExhib
     figures.THROUGHPUT,
     !isCompared && { title: '95% interval', numeric: true, cell: rateInterval },
     figures.cpuColumn(analysis),
+    ...figures.serviceColumns(arms),
     ...figures.latencyColumns(analysis),
     ...(isCompared ? figures.changeColumns(comparisonOf) : []),
     figures.LIMITER,
@@ -32,7 +34,7 @@ export function armsSection(analysis: Analysis, { arms, comparisons }: ArmsExhib
       { title: headingOf(arms), cell: (arm) => arm.label },
       ...measured.map((plan) => plan && { ...plan, origin: originOf(analysis) }),
     ]),
-    legend: [...figures.changeLegend(comparisons), figures.latencyLegend(arms)],
+    legend: [...figures.changeLegend(comparisons), ...figures.latencyLegends(arms)],
   };
 }
 
@@ -45,5 +47,5 @@ function headingOf(arms: readonly ArmSummary[]): string {
 function rateInterval({ levels: { throughput } }: ArmSummary): string {
   const { low, high } = throughput ?? {};
   if (!low || !high) return NONE;
-  return high / low > WIDEST_INTERVAL ? TOO_WIDE : `${count(low)} to ${count(high)}`;
+  return high / low >= WIDEST_INTERVAL ? TOO_WIDE : `${count(low)} to ${count(high)}`;
 }

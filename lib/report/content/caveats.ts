@@ -23,22 +23,27 @@ export function caveatSections(analysis: Analysis, { problems }: Profiles): Sect
 
 /** The few that could change what a reader concludes, each once. */
 export function mainCaveats(analysis: Analysis, { problems }: Profiles): string[] {
+  const isInAnswer = ({ symptom }: Finding): boolean => analysis.answer.includes(symptom);
   const unapplied = [...new Set(unappliedTweaks(analysis).map(({ name }) => name))];
   const warnings = warningGroups(analysis)
     .filter((group) => changesReading(group, analysis))
     .slice(0, MOST_MAIN_WARNINGS);
   const lost = analysis.invalidTrials.length;
   const lostMany = !analysis.valid || lost > NOTABLE_LOSS * (lost + validTrials(analysis));
+  const hasFailed = analysis.arms.some(({ failures }) => failures);
   return [
-    ...(lostMany ? invalidItems(analysis).slice(0, MOST_MAIN_WARNINGS) : []),
+    ...(lostMany || hasFailed ? invalidItems(analysis, isInAnswer).slice(0, MOST_MAIN_WARNINGS) : []),
+    ...analysis.cautions,
     ...(unapplied.length > 0 ? [`Not applied on this lab: ${someOf(unapplied, 3)}.`] : []),
     ...warnings.map((group) => describeWarning(group, analysis)),
     ...problems,
   ];
 }
 
+/** A search reads tweaks back without measuring them, and reports those itself. */
 function unappliedTweaks({ arms }: Analysis): ArmSummary['tweaks'] {
   return arms
+    .filter(({ points, invalidTrials }) => points.length + invalidTrials > 0)
     .flatMap(({ tweaks }) => tweaks)
     .filter(({ choice, state }) => choice === 'on' && state !== 'changed' && state !== 'already');
 }
@@ -58,8 +63,8 @@ type ArmWarning = CountedFinding & { readonly arm: ArmSummary };
 type WarningGroup = readonly [ArmWarning, ...ArmWarning[]];
 
 /** By check, the commonest first. */
-function warningGroups({ arms }: Analysis): WarningGroup[] {
-  const warnings = arms.flatMap((arm) => arm.warnings.map((warning) => ({ ...warning, arm })));
+function warningGroups(analysis: Analysis): WarningGroup[] {
+  const warnings = measuredArms(analysis).flatMap((arm) => arm.warnings.map((warning) => ({ ...warning, arm })));
   return [...groupBy(warnings, ({ check }) => check).values()].sort((a, b) => affected(b) - affected(a));
 }
 
@@ -75,17 +80,21 @@ function changesReading(group: WarningGroup, { method }: Analysis): boolean {
 
 function describeWarning(group: WarningGroup, analysis: Analysis): string {
   const labels = [...new Set(group.map(({ arm }) => arm.label))];
-  const where = group.length < analysis.arms.length / 2 + 1 && analysis.arms.length > group.length;
+  const where = group.length <= measuredArms(analysis).length / 2;
   const trials = `${affected(group)} of ${plural(validTrials(analysis), 'trial')}`;
   return `In ${trials}${where ? ` (${someOf(labels, 2)})` : ''}: ${explain(group[0])}`;
 }
 
-function validTrials({ arms }: Analysis): number {
-  return sum(arms.map(({ points }) => points.length));
+function measuredArms({ arms }: Analysis): ArmSummary[] {
+  return arms.filter(({ sameAs, points }) => !sameAs && points.length > 0);
 }
 
-/** By check, the commonest first. */
-function invalidItems(analysis: Analysis): string[] {
+function validTrials(analysis: Analysis): number {
+  return sum(measuredArms(analysis).map(({ points }) => points.length));
+}
+
+/** By check, the commonest first. A symptom that the reader knows is not repeated. */
+function invalidItems(analysis: Analysis, isKnown?: (problem: Finding) => boolean): string[] {
   const problems = analysis.invalidTrials.flatMap(({ trial, arm, problems }) =>
     problems.map((problem) => ({ ...problem, trial, label: armById(analysis, arm)?.label ?? arm })),
   );
@@ -95,7 +104,9 @@ function invalidItems(analysis: Analysis): string[] {
       const numbers = [...new Set(group.map(({ trial }) => `#${trial}`))];
       const labels = [...new Set(group.map(({ label }) => label))];
       const which = `${someOf(numbers, 3)}, of ${someOf(labels, 2)}`;
-      return `${plural(numbers.length, 'invalid trial')} (${which}): ${explain(group[0])}`;
+      const [first] = group;
+      const text = explain(isKnown?.(first) ? { ...first, symptom: '' } : first);
+      return `${plural(numbers.length, 'invalid trial')} (${which}): ${text}`;
     });
 }
 

@@ -1,6 +1,6 @@
 // The columns that several tables share.
 import type { Analysis, ArmSummary, Comparison, Metric, Verdict } from '../../experiment';
-import { METRICS, PERCENTILES } from '../../experiment/metrics';
+import { isPercentile, METRICS, type Percentile, PERCENTILES } from '../../experiment/metrics';
 import type { State } from '../../labs/engine/status';
 import type { Limiter } from '../../measure/trial';
 import { change, count, duration, groupBy, interval, NONE, significant } from '../format';
@@ -51,7 +51,35 @@ export const LIMITER: ColumnPlan<ArmSummary> = {
 };
 
 export function timeColumn(title: string, metric: Metric, secondary = false): ColumnPlan<ArmSummary> {
-  return { title, numeric: true, secondary, cell: (arm) => duration(levelOf(arm, metric)) };
+  const cell = (arm: ArmSummary): string =>
+    latencyCell(levelOf(arm, metric), isPercentile(metric) && arm.sparse.includes(metric));
+  return { title, numeric: true, secondary, cell };
+}
+
+export function latencyCell(microseconds: number | null | undefined, isSparse: boolean): string {
+  return (isSparse && microseconds ? '~' : '') + duration(microseconds);
+}
+
+export function sparseLegend(hasSparse: boolean): string[] {
+  return hasSparse ? ['~ Pooled over all trials, with fewer than 100 requests beyond it, so rough.'] : [];
+}
+
+/** The percentiles that are worth a column. The furthest is only a few outliers unless it has its samples. */
+export function percentilesOf(arms: readonly ArmSummary[]): Percentile[] {
+  return PERCENTILES.filter((name) =>
+    arms.some(({ levels, sparse }) => levels[name] && (name !== 'p99.99' || !sparse.includes(name))),
+  );
+}
+
+/** One for each of the workload's services. */
+export function serviceColumns(arms: readonly ArmSummary[]): ColumnPlan<ArmSummary>[] {
+  const names = new Set(arms.flatMap(({ serviceCpuUs = {} }) => Object.keys(serviceCpuUs)));
+  return [...names].map((name) => ({
+    title: `${name} CPU/req`,
+    numeric: true,
+    secondary: true,
+    cell: ({ serviceCpuUs }) => duration(serviceCpuUs?.[name]),
+  }));
 }
 
 const CPU_TITLES: Partial<Record<Metric, string>> = {
@@ -73,7 +101,7 @@ export function cpuColumn(analysis: Analysis): ColumnPlan<ArmSummary> {
 /** The percentile that the verdicts are on is never left out for lack of room. */
 export function latencyColumns({ arms, method }: Analysis): ColumnPlan<ArmSummary>[] {
   return PERCENTILES.filter(
-    (name) => name === method.metric || (name !== 'p90' && arms.some(({ levels }) => levels[name])),
+    (name) => name === method.metric || (name !== 'p90' && percentilesOf(arms).includes(name)),
   ).map((name) => ({ ...timeColumn(name, name, name !== method.metric), minor: name !== 'p99' }));
 }
 
@@ -121,6 +149,9 @@ export const CPU_BY_SIDE: ColumnPlan<ArmSummary> = {
 
 function verdictCell(comparison: Comparison): Cell {
   if (comparison.unchanged) return { text: 'no change', tone: 'quiet' };
+  const { verdict, lossRuledOut, failures } = comparison;
+  if (failures && failures.to > failures.from) return { text: 'worse: fails', tone: 'bad' };
+  if (verdict === 'inconclusive' && lossRuledOut) return { text: 'not worse', tone: 'quiet' };
   return { text: comparison.verdict, tone: VERDICT_TONES[comparison.verdict] };
 }
 
@@ -141,13 +172,26 @@ export function latencyLegend(arms: readonly ArmSummary[]): string {
 
 export function verdictLegend(comparisons: readonly Comparison[]): string[] {
   const open = comparisons.filter(({ verdict }) => verdict === 'inconclusive');
-  const needed = Math.max(...open.flatMap(({ roundsNeeded }) => roundsNeeded ?? []));
+  const noisy = open.filter(({ lossRuledOut }) => !lossRuledOut);
+  const needed = Math.max(...noisy.flatMap(({ roundsNeeded }) => roundsNeeded ?? []));
   return [
     comparisons.some(({ unchanged }) => unchanged) && 'No change: the host read back the same settings.',
-    needed > 0 && `Inconclusive: too noisy to call. A new run would need about ${count(needed)} rounds.`,
+    noisy.length < open.length && 'Not worse: a loss of the margin is ruled out, and a gain is not proved.',
+    needed > 0 && `Inconclusive: too noisy to call. Raise --budget, to fit about ${count(needed)} rounds.`,
     open.some(({ low, high }) => (low ?? 1) > 1 || (high ?? 1) < 1) &&
       'Verdicts allow for the number of comparisons, so they are stricter than one interval.',
   ].filter((line) => line !== false);
+}
+
+/** Leaves a column blank for an arm that was not measured, because it is the same as another. */
+export function ofMeasured(plan: ColumnPlan<ArmSummary>): ColumnPlan<ArmSummary> {
+  return { ...plan, cell: (arm) => (arm.sameAs ? '' : plan.cell(arm)) };
+}
+
+/** For the percentile columns of these arms. */
+export function latencyLegends(arms: readonly ArmSummary[]): string[] {
+  const shown = percentilesOf(arms);
+  return [latencyLegend(arms), ...sparseLegend(arms.some(({ sparse }) => sparse.some((name) => shown.includes(name))))];
 }
 
 /** What a profile samples: where server and client share a kernel, both. */

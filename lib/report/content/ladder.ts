@@ -46,6 +46,7 @@ export function ladderSection(analysis: Analysis): Section {
 }
 
 function measuredColumns(analysis: Analysis): ColumnPlan<ArmSummary>[] {
+  const rate = figures.ofMeasured(figures.THROUGHPUT);
   const gainAt = (arm: ArmSummary): Comparison | undefined => {
     const step = stepTo(analysis, arm);
     return step && { ...step, ...gainOf(step) };
@@ -53,13 +54,15 @@ function measuredColumns(analysis: Analysis): ColumnPlan<ArmSummary>[] {
   return [
     {
       ...figures.THROUGHPUT,
-      cell: (arm) => (arm.stage?.needs ? NOT_MEASURED : figures.THROUGHPUT.cell(arm)),
+      cell: (arm) => (arm.stage?.needs ? NOT_MEASURED : rate.cell(arm)),
     },
-    figures.cpuColumn(analysis),
+    ...[figures.cpuColumn(analysis), ...figures.serviceColumns(analysis.arms)].map(figures.ofMeasured),
     ...figures.changeColumns(gainAt, gainTitle(analysis.method.metric)),
-    ...figures.latencyColumns(analysis),
-    ...(analysis.lab.sharedKernel ? [figures.CPU_BY_SIDE] : []),
-    figures.LIMITER,
+    ...[
+      ...figures.latencyColumns(analysis),
+      ...(analysis.lab.sharedKernel ? [figures.CPU_BY_SIDE] : []),
+      figures.LIMITER,
+    ].map(figures.ofMeasured),
     { title: 'Tweaks', secondary: true, cell: (arm) => figures.stateCounts(ownTweaks(arm)) },
   ];
 }
@@ -96,7 +99,10 @@ function legendOf(analysis: Analysis): string[] {
     ladder?.publishedOn && `* Another machine's throughput, not measured here: ${ladder.publishedOn}.`,
     `${gainTitle(method.metric)}: in ${gainQuantity(method.metric)}, over the stage before.`,
     ...figures.verdictLegend(steps),
-    figures.latencyLegend(arms),
+    ...steps
+      .filter(({ from, to }) => arms[arms.findIndex(({ id }) => id === to) - 1]?.id !== from)
+      .map(({ label }) => `${label}, not against the stage before.`),
+    ...figures.latencyLegends(arms),
     ...arms.map((arm) => arm.stage?.needs && `Stage ${arm.label} is not measured: ${arm.stage.needs}`),
   ].filter((line) => typeof line === 'string');
 }

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Analysis } from '../../experiment';
 import { LAB_KINDS } from '../../labs/kinds';
 import { capitalise, plural } from '../format';
@@ -14,16 +15,25 @@ export function provenanceOf(analysis: Analysis): string {
   return `${capitalise(originOf(analysis))}${machine && ` (${machine})`}: ${methodOf(analysis)}.`;
 }
 
+const TRIALS = { turns: 'in turns', whole: 'of whole trials', mixed: 'in turns and whole trials' };
+const ENDS = { rounds: '', interruption: '', decided: ', until decided', budget: ', until the budget ended' };
+
 function methodOf({ method, arms }: Analysis): string {
-  const { protocol, rounds } = method;
+  const { protocol, rounds, trials, stoppedBy } = method;
+  const phases = new Set(arms.filter(({ points }) => points.length > 0).map(({ phase }) => phase)).size;
+  const seconds = new Set(arms.map(({ spec }) => spec.shape.durationSeconds));
+  const length = trials === 'whole' && seconds.size === 1 ? ` of ${[...seconds].join()} s` : '';
   const repeats =
-    protocol === 'article' ? `the median of ${plural(rounds, 'run')}` : plural(rounds, 'shuffled round');
-  const shape = arms[0]?.spec.shape;
-  if (!shape) return repeats;
+    protocol === 'article'
+      ? `the median of ${plural(rounds, 'run')}${length}`
+      : phases > 1
+        ? `shuffled rounds ${TRIALS[trials]}${length}`
+        : `${plural(rounds, 'shuffled round')} ${TRIALS[trials]}${length}${ENDS[stoppedBy]}`;
+  if (arms.length === 0) return repeats;
   const distinct = (values: unknown[]): string => [...new Set(values)].join(', ');
-  const servers = distinct(arms.map(({ spec }) => spec.server));
+  const servers = distinct(arms.map(({ spec }) => basename(spec.server)));
   const connections = distinct(arms.map(({ spec }) => spec.shape.connections));
-  return `${servers} under ${distinct(arms.map(({ spec }) => spec.load))}, ${connections} connections, ${repeats} of ${shape.durationSeconds} s`;
+  return `${servers} under ${distinct(arms.map(({ spec }) => spec.load))}, ${connections} connections, ${repeats}`;
 }
 
 /** What a reader must know before trusting any figure. */

@@ -1,14 +1,15 @@
 import {
   type Analysis,
   type ArmSummary,
-  PERCENTILES,
+  type Percentile,
+  type Slo,
   type SweepCurve,
   type SweepPoint,
 } from '../../experiment';
 import { count, duration } from '../format';
 import * as figures from './figures';
 import { originOf } from './provenance';
-import { type ColumnPlan, columnsOf, type Section } from './section';
+import { type Cell, type ColumnPlan, columnsOf, type Section } from './section';
 
 export type SweptArm = ArmSummary & Omit<SweepPoint, 'arm'>;
 
@@ -19,19 +20,27 @@ export function sweptArms(analysis: Analysis, curve: SweepCurve): SweptArm[] {
   });
 }
 
+/** The target's percentile is shown as it was judged, so that no figure contradicts "holds". */
+export function judgedLatency(arm: SweptArm, percentile: Percentile, slo?: Slo | null): number | undefined {
+  return (percentile === slo?.percentile ? arm.medianLatencyUs : undefined) ?? figures.levelOf(arm, percentile);
+}
+
+function holdsCell({ holds, failures }: SweptArm): Cell {
+  if (holds) return { text: 'yes', tone: 'good' };
+  return { text: failures ? `no: failed ${failures.count} of ${failures.starts}` : 'no', tone: 'bad' };
+}
+
 /** Every curve in one table. */
 export function sweepSection(analysis: Analysis): Section {
   const { curves = [], slo } = analysis.sweep ?? {};
   const rows = curves.flatMap((curve) => sweptArms(analysis, curve));
   const measured: ColumnPlan<SweptArm>[] = [
     { ...figures.THROUGHPUT, title: 'Served' },
-    ...PERCENTILES.filter((name) => rows.some(({ levels }) => levels[name])).map((name) =>
-      figures.timeColumn(name, name, name !== (slo?.percentile ?? 'p99')),
-    ),
-    {
-      title: 'Holds',
-      cell: ({ holds }) => (holds ? { text: 'yes', tone: 'good' } : { text: 'no', tone: 'bad' }),
-    },
+    ...figures.percentilesOf(rows).map((name) => ({
+      ...figures.timeColumn(name, name, name !== (slo?.percentile ?? 'p99')),
+      ...(name === slo?.percentile && { cell: (arm: SweptArm) => duration(judgedLatency(arm, name, slo)) }),
+    })),
+    { title: 'Holds', cell: holdsCell },
     figures.cpuColumn(analysis),
     figures.LIMITER,
   ];
@@ -43,6 +52,6 @@ export function sweepSection(analysis: Analysis): Section {
       { title: 'Offered req/s', numeric: true, cell: ({ offeredRate }) => count(offeredRate) },
       ...measured.map((plan) => ({ ...plan, origin: originOf(analysis) })),
     ]),
-    legend: [`Holds: most rounds served the rate${target}.`, figures.latencyLegend(rows)],
+    legend: [`Holds: no start failed, and the median round served the rate${target}.`, ...figures.latencyLegends(rows)],
   };
 }

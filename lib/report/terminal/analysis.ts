@@ -12,14 +12,14 @@ export function renderTerminal(
   profiles: Profiles = NO_PROFILES,
   { verbose = false } = {},
 ): string {
-  const { sections } = drawExhibits(analysis);
+  const { sections, routes } = drawExhibits(analysis);
   const alerts = alertsOf(analysis).map((alert) => paragraph(alert, 'yellow'));
   const body = verbose
     ? [...sections, ...profileSummary(analysis, profiles), ...caveatSections(analysis, profiles)].map(
         drawSection,
       )
     : [
-        ...sections.slice(0, 1).map((section) => drawBody(abridge(section))),
+        ...abridge([...sections.slice(0, 1), ...(routes ? [routes] : [])]).map(drawBody),
         ...profileSummary(analysis, profiles).map(drawSection),
         drawBody({ items: mainCaveats(analysis, profiles) }),
       ];

@@ -8,16 +8,27 @@ import { paint, type Style, wrap } from './table';
 const MOST_COLUMNS = 100;
 /** So that the answer, the table and the warnings fit one screen of 40 lines. */
 const MOST_ROWS = 18;
+const FEWEST_ROWS = 6;
+/** Its headings, its legend and a blank line. */
+const TABLE_FRAME_LINES = 4;
 
-/** The first rows, and the columns that fit. */
-export function abridge({ columns = [], legend = [] }: Section): Omit<Section, 'title'> {
-  const rows = rowsOf(columns).length;
-  const shown = rows > MOST_ROWS + 1 ? MOST_ROWS : rows;
-  const shortened = columns.map((column) => ({ ...column, cells: column.cells.slice(0, shown) }));
-  return {
-    columns: withShortEnds(columnsThatFit(shortened, width()), width(), Math.floor(MOST_ROWS / shown) || 1),
-    legend: shown < rows ? [`${rows - shown} more rows are in the report.`, ...legend] : legend,
-  };
+/** The tables that fit one screen between them: their first rows, the columns that fit, and each legend once. */
+export function abridge(sections: readonly Section[]): Omit<Section, 'title'>[] {
+  let room = MOST_ROWS;
+  const explained = new Set<string>();
+  return sections.flatMap(({ columns = [], legend = [] }) => {
+    const rows = rowsOf(columns).length;
+    const shown = rows > room + 1 ? room : rows;
+    if (shown < Math.min(rows, FEWEST_ROWS) || rows === 0) return [];
+    const linesPerRow = Math.floor(room / shown) || 1;
+    room -= shown + TABLE_FRAME_LINES;
+    const cut = columnsThatFit(columns.map((column) => ({ ...column, cells: column.cells.slice(0, shown) })), width());
+    const lines = legend.filter((line) => !explained.has(line) && explained.add(line));
+    return {
+      columns: withShortEnds(cut, width(), linesPerRow),
+      legend: shown < rows ? [`${rows - shown} more rows are in the report.`, ...lines] : lines,
+    };
+  });
 }
 
 export function drawSection(section: Section): string {
