@@ -49,7 +49,9 @@ function fieldsOf({ phases, experiment, trials }: Results): Record<string, (tria
       ({ result }: TrialRecord) => result.counters[host] && read(result.counters[host]),
     ]),
   );
-  const serviceNames = new Set(trials.flatMap(({ result }) => Object.keys(result.cpuUsPerRequest?.services ?? {})));
+  const serviceNames = new Set(
+    trials.flatMap(({ result }) => Object.keys(result.cpuUsPerRequest?.services ?? {})),
+  );
   const services = [...serviceNames].map((name) => [
     timeField(`service_${name}_cpu`),
     ({ result }: TrialRecord) => result.cpuUsPerRequest?.services?.[name],

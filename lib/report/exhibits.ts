@@ -35,7 +35,9 @@ export function drawExhibits(analysis: Analysis): DrawnExhibits {
   const exhibits = typeOf(analysis).exhibits?.(analysis) ?? [{ show: 'arms', arms, comparisons }];
   const drawn = exhibits.map((exhibit) => draw(exhibit, analysis));
   return {
-    sections: drawn.flatMap(({ section, routes }) => [section, routes ?? []].flat()).filter((section) => !isEmpty(section)),
+    sections: drawn
+      .flatMap(({ section, routes }) => [section, routes ?? []].flat())
+      .filter((section) => !isEmpty(section)),
     routes: drawn[0]?.routes,
     charts: drawn.flatMap(({ charts }) => charts).filter((chart) => chart !== undefined),
     detailCharts: drawn
@@ -48,10 +50,18 @@ function draw(exhibit: Exhibit, analysis: Analysis): Drawn {
   switch (exhibit.show) {
     case 'arms': {
       const changes = comparisonChart(analysis, 'Comparison', exhibit.comparisons);
-      return { section: armsSection(analysis, exhibit), routes: routesSection(analysis, exhibit.arms), ...armCharts(analysis, exhibit.arms, changes) };
+      return {
+        section: armsSection(analysis, exhibit),
+        routes: routesSection(analysis, exhibit.arms),
+        ...armCharts(analysis, exhibit.arms, changes),
+      };
     }
     case 'stages':
-      return { section: ladderSection(analysis), routes: routesSection(analysis, analysis.arms), ...armCharts(analysis, analysis.arms, gainChart(analysis)) };
+      return {
+        section: ladderSection(analysis),
+        routes: routesSection(analysis, analysis.arms),
+        ...armCharts(analysis, analysis.arms, gainChart(analysis)),
+      };
     case 'comparisons':
       return {
         section: comparisonSection(analysis, exhibit),

@@ -1,7 +1,8 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../errors';
 import { type Analysis, analyse, openResults, typeOf } from '../experiment';
+import { makeFolder } from '../make-folder';
 import { type Chart, svgFile } from './charts/chart';
 import { renderCsv, renderRoutesCsv } from './csv';
 import { renderHtml } from './html';
@@ -49,7 +50,7 @@ function chartFiles(charts: readonly Chart[]): Record<string, string> {
 
 async function save(path: string, content: string): Promise<void> {
   try {
-    await mkdir(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     await writeFile(path, content);
   } catch (error) {
     const advice = 'The journal is intact; `tunelab report DIR --out FOLDER` writes the report elsewhere.';

@@ -5,6 +5,9 @@ import { parseTuning } from '../../tuning';
 import { conduct } from '../experiment/conduct';
 import { addExperimentOptions, conditionsOf, type ExperimentFlags, methodOf } from '../experiment/options';
 
+/** On the local lab. It has two arms for each tweak, so it needs longer than a comparison. */
+const BUDGET_SECONDS = 240;
+
 interface Flags extends ExperimentFlags {
   readonly base: string;
   readonly tweaks?: string[];
@@ -26,9 +29,10 @@ export function define(command: Command): void {
     const [full, base] = [parseTuning(text).name, parseTuning(flags.base).name];
     await conduct(command, async ({ description }) => {
       const conditions = await conditionsOf(flags, description);
+      const method = methodOf(flags, { budgetSeconds: BUDGET_SECONDS });
       return group
-        ? combinationDesign({ tuning: full, group }, conditions, methodOf(flags))
-        : ablationDesign({ base, full, tweaks }, conditions, methodOf(flags));
+        ? combinationDesign({ tuning: full, group }, conditions, method)
+        : ablationDesign({ base, full, tweaks }, conditions, method);
     });
   });
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Slo } from '../../experiment';
-import { armsOf } from '../../experiment/designs/fixed';
+import { armsOf } from '../../experiment/arms';
+import type { SweepDesign } from '../../experiment/types/sweep/phases';
 import { parseTuning } from '../../tuning';
 import { conduct } from '../experiment/conduct';
 import * as options from '../experiment/options';
@@ -30,20 +31,30 @@ export function define(command: Command): void {
       listOf(options.connectionCount),
     )
     .option('--rounds <count>', `trials at each rate (default: ${SWEEP_ROUNDS})`, wholeNumber(1, 1000));
-  options.addExperimentOptions(command, ['rate', 'metric']).action(async (texts: string[], given: Flags) => {
-    const tunings = texts.map((text) => parseTuning(text).name);
-    const { rates, slo, connections: counts, ...flags } = given;
-    await conduct(command, async ({ description }) => {
-      const conditions = await Promise.all(
-        (counts ?? [undefined]).map((connections) =>
-          options.openLoopConditions({ ...flags, connections }, description),
-        ),
-      );
-      const curves = armsOf(
-        tunings.flatMap((tuning) => conditions.flat().map((each) => ({ ...each, tuning }))),
-      );
-      const title = `Latency against rate, at ${tunings.join(' and ')}`;
-      return { ...options.methodOf(flags, SWEEP_ROUNDS), kind: 'sweep', title, curves, rates, slo };
+  options
+    .addExperimentOptions(command, ['rate', 'metric', 'budget'])
+    .action(async (texts: string[], given: Flags) => {
+      const tunings = texts.map((text) => parseTuning(text).name);
+      const { rates, slo, connections: counts, ...flags } = given;
+      await conduct(command, async ({ description }) => {
+        const conditions = await Promise.all(
+          (counts ?? [undefined]).map((connections) =>
+            options.openLoopConditions({ ...flags, connections }, description),
+          ),
+        );
+        const curves = armsOf(
+          tunings.flatMap((tuning) => conditions.flat().map((each) => ({ ...each, tuning }))),
+        );
+        const title = `Latency against rate, at ${tunings.join(' and ')}`;
+        const design: SweepDesign = {
+          ...options.methodOf(flags, SWEEP_ROUNDS),
+          kind: 'sweep',
+          title,
+          curves,
+          rates,
+          slo,
+        };
+        return design;
+      });
     });
-  });
 }

@@ -1,18 +1,15 @@
 import { type Command, Option } from 'commander';
-import { UsageError } from '../../errors';
 import type { Slo } from '../../experiment';
 import { parseTweakList } from '../../experiment/search/tweak-lists';
 import { tuneDesign } from '../../experiment/types/tune/design';
+import { loadWorkload } from '../../measure/workload';
 import { parseTuning, type Risk, RISKS } from '../../tuning';
 import { conduct } from '../experiment/conduct';
 import * as options from '../experiment/options';
 import { latencyTarget } from '../experiment/values';
-import { oneOf, seconds } from '../values';
-
-const DAY_SECONDS = 86_400;
+import { oneOf, wholeNumber } from '../values';
 
 interface Flags extends options.ExperimentFlags {
-  readonly budget?: number;
   readonly maxRisk: Risk;
   readonly tweaks?: string[];
   readonly all?: boolean;
@@ -22,7 +19,11 @@ interface Flags extends options.ExperimentFlags {
 export function define(command: Command): void {
   command
     .argument('[base]', 'the tuning to improve on', 'stock')
-    .option('--budget <minutes>', 'such as 30 or 2h (default: enough for a thorough search)', minutes)
+    .option(
+      '--rounds <count>',
+      'of the final confirmation (default: until it is decided)',
+      wholeNumber(2, 1000),
+    )
     .option('--max-risk <risk>', `the worst allowed, of ${RISKS.join(', ')}`, oneOf(RISKS), 'availability')
     .option('--tweaks <list>', 'try only these tweaks or stages', parseTweakList)
     .addOption(
@@ -36,17 +37,13 @@ export function define(command: Command): void {
   options.addExperimentOptions(command).action(async (text: string, flags: Flags) => {
     const tuning = parseTuning(text).name;
     const { budget: budgetSeconds, maxRisk, tweaks, all, slo } = flags;
-    if (flags.rounds === 1)
-      throw new UsageError('One round cannot confirm a winner. Give --rounds 2 or more.');
     await conduct(command, async (testbed) => {
       // Every search ends with a check at low load, which takes an open loop.
       const conditions = options.onlyOne(await options.openLoopConditions(flags, testbed.description));
-      const request = { base: { ...conditions, tuning }, budgetSeconds, maxRisk, tweaks, all, slo };
-      return tuneDesign(request, options.methodOf(flags), testbed);
+      const { knobs } = await loadWorkload(conditions.server);
+      const request = { base: { ...conditions, tuning }, budgetSeconds, maxRisk, tweaks, all, knobs, slo };
+      // The search shares its budget out itself.
+      return tuneDesign(request, options.methodOf({ ...flags, budget: undefined }), testbed);
     });
   });
-}
-
-function minutes(text: string): number {
-  return seconds(1, DAY_SECONDS)(/^[\d.\s]+$/.test(text) ? `${text.trim()}m` : text);
 }

@@ -1,6 +1,7 @@
 import { UsageError } from '../../errors';
 import type { ExperimentType } from '../experiment-type';
 import { ablate } from './ablate';
+import { ablateFile } from './ablate-file';
 import { checkNoqueue } from './check-noqueue';
 import { compare } from './compare';
 import { ladder } from './ladder';
@@ -10,7 +11,17 @@ import { sweep } from './sweep';
 import { tune } from './tune';
 
 const EXPERIMENT_TYPES = new Map<string, ExperimentType>(
-  Object.entries({ run, ladder, compare, servers, ablate, sweep, tune, 'check-noqueue': checkNoqueue }),
+  Object.entries({
+    run,
+    ladder,
+    compare,
+    servers,
+    ablate,
+    'ablate-file': ablateFile,
+    sweep,
+    tune,
+    'check-noqueue': checkNoqueue,
+  }),
 );
 
 /** Takes a design or an analysis. */

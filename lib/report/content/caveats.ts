@@ -64,7 +64,9 @@ type WarningGroup = readonly [ArmWarning, ...ArmWarning[]];
 
 /** By check, the commonest first. */
 function warningGroups(analysis: Analysis): WarningGroup[] {
-  const warnings = measuredArms(analysis).flatMap((arm) => arm.warnings.map((warning) => ({ ...warning, arm })));
+  const warnings = measuredArms(analysis).flatMap((arm) =>
+    arm.warnings.map((warning) => ({ ...warning, arm })),
+  );
   return [...groupBy(warnings, ({ check }) => check).values()].sort((a, b) => affected(b) - affected(a));
 }
 

@@ -191,7 +191,10 @@ export function ofMeasured(plan: ColumnPlan<ArmSummary>): ColumnPlan<ArmSummary>
 /** For the percentile columns of these arms. */
 export function latencyLegends(arms: readonly ArmSummary[]): string[] {
   const shown = percentilesOf(arms);
-  return [latencyLegend(arms), ...sparseLegend(arms.some(({ sparse }) => sparse.some((name) => shown.includes(name))))];
+  return [
+    latencyLegend(arms),
+    ...sparseLegend(arms.some(({ sparse }) => sparse.some((name) => shown.includes(name)))),
+  ];
 }
 
 /** What a profile samples: where server and client share a kernel, both. */

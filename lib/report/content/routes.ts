@@ -18,7 +18,9 @@ const WORST_FIRST = ['worse', 'better', 'inconclusive', 'same', 'invalid'];
 export function routesSection(analysis: Analysis, arms: readonly ArmSummary[]): Section {
   const all = arms
     .filter(({ sameAs }) => !sameAs)
-    .flatMap((arm) => (arm.routes ?? []).map((route): Row => ({ arm, route, judged: judgedOf(analysis, arm, route) })));
+    .flatMap((arm) =>
+      (arm.routes ?? []).map((route): Row => ({ arm, route, judged: judgedOf(analysis, arm, route) })),
+    );
   const troubled = all.filter(({ route, judged }) => route.errors > 0 || judged?.verdict === 'worse');
   const names = [...new Set([...troubled, ...all].map(({ route }) => route.name))];
   const rows = names.flatMap((name) => all.filter(({ route }) => route.name === name));
@@ -29,12 +31,19 @@ export function routesSection(analysis: Analysis, arms: readonly ArmSummary[]): 
       { title: 'Route', cell: ({ route }) => route.name },
       arms.length > 1 && { title: 'Of', cell: ({ arm }) => arm.label },
       { ...number, title: 'req/s', cell: ({ route }) => rateOf(route) },
-      { ...number, title: 'Errors', cell: ({ route: { errors } }) => ({ text: count(errors), tone: errors > 0 ? 'bad' : 'quiet' }) },
+      {
+        ...number,
+        title: 'Errors',
+        cell: ({ route: { errors } }) => ({ text: count(errors), tone: errors > 0 ? 'bad' : 'quiet' }),
+      },
       ...SHOWN.map((name) => ({
         ...number,
         title: name,
         secondary: name === 'p90',
-        cell: ({ route }: Row) => (route.requests > 0 ? latencyCell(route.latencyUs[name], route.sparse.includes(name)) : 'no requests'),
+        cell: ({ route }: Row) =>
+          route.requests > 0
+            ? latencyCell(route.latencyUs[name], route.sparse.includes(name))
+            : 'no requests',
       })),
       rows.some(({ judged }) => judged) && { origin: number.origin, title: 'Verdict', cell: verdictOf },
     ]),
@@ -46,7 +55,11 @@ function rateOf({ requestsPerSecond }: RouteSummary): string {
   return requestsPerSecond < 100 ? significant(requestsPerSecond) : count(requestsPerSecond);
 }
 
-function judgedOf({ routeComparisons = [] }: Analysis, arm: ArmSummary, { name }: RouteSummary): RouteComparison | undefined {
+function judgedOf(
+  { routeComparisons = [] }: Analysis,
+  arm: ArmSummary,
+  { name }: RouteSummary,
+): RouteComparison | undefined {
   return routeComparisons
     .filter(({ to, route }) => to === arm.id && route === name)
     .sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict))[0];
@@ -57,5 +70,8 @@ function verdictOf({ judged }: Row): Cell {
   const { verdict, metric, ratio } = judged;
   if (verdict === 'invalid') return { text: 'too few requests', tone: 'quiet' };
   if (verdict === 'inconclusive') return { text: 'not shown worse', tone: 'quiet' };
-  return { text: verdict === 'same' ? verdict : `${verdict}: ${metric} ${change(ratio)}`, tone: VERDICT_TONES[verdict] };
+  return {
+    text: verdict === 'same' ? verdict : `${verdict}: ${metric} ${change(ratio)}`,
+    tone: VERDICT_TONES[verdict],
+  };
 }

@@ -22,7 +22,9 @@ export function sweptArms(analysis: Analysis, curve: SweepCurve): SweptArm[] {
 
 /** The target's percentile is shown as it was judged, so that no figure contradicts "holds". */
 export function judgedLatency(arm: SweptArm, percentile: Percentile, slo?: Slo | null): number | undefined {
-  return (percentile === slo?.percentile ? arm.medianLatencyUs : undefined) ?? figures.levelOf(arm, percentile);
+  return (
+    (percentile === slo?.percentile ? arm.medianLatencyUs : undefined) ?? figures.levelOf(arm, percentile)
+  );
 }
 
 function holdsCell({ holds, failures }: SweptArm): Cell {
@@ -52,6 +54,9 @@ export function sweepSection(analysis: Analysis): Section {
       { title: 'Offered req/s', numeric: true, cell: ({ offeredRate }) => count(offeredRate) },
       ...measured.map((plan) => ({ ...plan, origin: originOf(analysis) })),
     ]),
-    legend: [`Holds: no start failed, and the median round served the rate${target}.`, ...figures.latencyLegends(rows)],
+    legend: [
+      `Holds: no start failed, and the median round served the rate${target}.`,
+      ...figures.latencyLegends(rows),
+    ],
   };
 }

@@ -4,16 +4,14 @@ import { costChart, flameCharts } from '../charts/profile';
 import { caveatSections } from '../content/caveats';
 import { counterSections } from '../content/counters';
 import { fingerprintSection, tweakSection } from '../content/hosts';
-import { adviceSection, costSection, markerSection } from '../content/profile';
 import { alertsOf, originOf, provenanceOf } from '../content/provenance';
 import { queueMaps } from '../content/queue-maps';
 import { drawExhibits } from '../exhibits';
 import { packProfiles } from '../flame/pack';
-import type { FlameData } from '../flame/tree';
 import { type Content, markup } from '../markup';
 import type { Profiles } from '../profiles';
-import { drawFlameSection } from './flame-section';
 import { drawPage, type Heading } from './page';
+import { drawProfileChapter } from './profile-chapter';
 import { drawCharts, drawFolded, drawSection } from './section';
 
 export interface HtmlReport {
@@ -37,7 +35,7 @@ export function renderHtml(results: Results, analysis: Analysis, profiles: Profi
     costs.length > 0 && {
       id: 'profiles',
       title: 'Where the time goes',
-      content: [drawCharts(costs), drawProfiles(analysis, profiles, flames)],
+      content: drawProfileChapter(analysis, profiles, flames),
     },
     caveats.length > 0 && { id: 'caveats', title: 'Caveats', content: caveats.map(drawSection) },
     { id: 'counters', title: 'Counters', content: drawCounters(results, analysis) },
@@ -58,17 +56,6 @@ function headingOf(analysis: Analysis): Heading {
     provenance: provenanceOf(analysis),
     footer: `tunelab ${analysis.version}, started ${analysis.startedAt}`,
   };
-}
-
-function drawProfiles(analysis: Analysis, profiles: Profiles, flames: FlameData): Content {
-  const [first, ...others] = profiles.all.map((profile) => adviceSection(analysis, profile));
-  return [
-    drawSection(costSection(analysis, profiles.all)),
-    first && drawSection(first),
-    drawFolded('What is left in the other profiles', others),
-    drawSection(markerSection(profiles)),
-    drawFlameSection(flames),
-  ];
 }
 
 function drawCounters(results: Results, analysis: Analysis): Content {

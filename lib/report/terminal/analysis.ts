@@ -4,7 +4,7 @@ import { profileSummary } from '../content/profile';
 import { alertsOf, provenanceOf } from '../content/provenance';
 import { drawExhibits } from '../exhibits';
 import { NO_PROFILES, type Profiles } from '../profiles';
-import { abridge, drawBody, drawSection, paragraph } from './section';
+import { abridge, drawBody, drawSection, paragraph } from './sections';
 
 /** The answer, one table, and the warnings that change the reading. `verbose` prints everything. */
 export function renderTerminal(

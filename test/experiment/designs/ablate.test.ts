@@ -24,14 +24,14 @@ test('tweaks that need each other do nothing alone, and are each missed from the
   expect(better('removed')).toEqual([...TRIO.split('+'), 'xps']);
 });
 
-test('a tweak that the lab lacks is given no gain, and is not measured again', async () => {
+test('a tweak that the lab lacks is given no gain, and is not measured', async () => {
   const { comparisons, arms, valid } = await measure(ablation({ base: '4', full: '5' }), {
     unsupported: ['xps'],
   });
   expect(comparisons.filter(({ label }) => label === 'xps')).toMatchObject(
     Array(2).fill({ unchanged: true, ratio: null }),
   );
-  expect(arms.find(({ id }) => id === 'base with xps').points).toHaveLength(1);
+  expect(arms.find(({ id }) => id === 'base with xps').sameAs).toBe('base');
   expect(valid).toBe(true);
 });
 

@@ -1,5 +1,5 @@
 import { analyse } from '../../../lib/experiment';
-import { armsOf } from '../../../lib/experiment/designs/fixed';
+import { armsOf } from '../../../lib/experiment/arms';
 import { mostSweepTrials } from '../../../lib/experiment/types/sweep/phases';
 import { CONDITIONS, invalidBecause, methodWith, simulate, simulatedLab } from '../../rigs/simulated-lab';
 
@@ -47,11 +47,30 @@ test.each([
   expect((await sweep(['0'], changes, lab)).answer).toContain(answer);
 });
 
+test('one noisy round does not veto a rate, and the figure shown is the one that was judged', async () => {
+  let rounds = 0;
+  const capacityFactor = ({ shape }) => (shape.rate === 20_000 && ++rounds === 2 ? 0.2 : 1);
+  const { sweep: summary } = await sweep(
+    ['0'],
+    { rates: [20_000, 50_000], slo: SLO },
+    { capacityFactor, histograms: true },
+  );
+  expect(summary.curves[0].highestRate).toBe(50_000);
+  expect(summary.curves[0].points[0].medianLatencyUs).toBeLessThan(SLO.limitUs);
+});
+
+test('a rate at which the server fails once does not hold, and the answer gives the count', async () => {
+  let rounds = 0;
+  const onTrial = ({ shape }) =>
+    shape.rate === 2000 && ++rounds === 1 ? invalidBecause('wrong-responses', { blame: 'arm' }) : undefined;
+  const { answer } = await sweep(['0'], { rates: [1000, 2000] }, { onTrial });
+  expect(answer).toMatch(/up to 1,000 req\/s.* 0 at 2000 req\/s failed in 1 of 3 starts/);
+});
+
 test('a slow rate runs longer, to put 100 samples beyond the percentile', async () => {
   const [arm] = (await sweep(['0'], { rates: [500] })).arms;
   expect(arm.spec.shape.durationSeconds).toBeGreaterThanOrEqual(20);
-  expect(arm.levels.p99).not.toBeNull();
-  expect(arm.levels['p99.99']).toBeNull();
+  expect(arm.sparse).toEqual(['p99.99']);
 });
 
 test.each([

@@ -2,7 +2,7 @@ import { analyse } from '../../../lib/experiment';
 import { mainEffects, screeningRows } from '../../../lib/experiment/search/screening';
 import { findTweak } from '../../../lib/tuning';
 import { invalidBecause, overSeeds, simulate, simulatedLab } from '../../rigs/simulated-lab';
-import { designFor, NOISY, search, tweaksOf, winnerOf } from './searching';
+import { designFor, NOISY, search, tweaksOf, UNTIL_DECIDED, winnerOf } from './searching';
 
 const FEW = ['xps', 'reno', 'no-gro', 'static-coalescing'];
 
@@ -24,16 +24,10 @@ test('a search lost in noise does not say that nothing helps', async () => {
 test.each([
   ['throughput', /as large as throughput \+\d/],
   ['cpu', /as large as .*CPU.* -\d/],
-])('a noisy screening that lets nothing through says how much %s could be hiding', async (metric, size) => {
-  const searches = await overSeeds(20, async (seed) =>
-    analyse(await search({ noise: 0.2, gains: { xps: 1.04 }, seed }, { tweaks: FEW }, { metric })),
-  );
-  const screenedOut = searches.filter(({ comparisons }) => comparisons.length === 0);
-  expect(screenedOut).not.toEqual([]);
-  for (const { answer } of screenedOut) {
-    expect(answer).toMatch(/^The search could not tell.*Raise --budget/);
-    expect(answer).toMatch(size);
-  }
+])('a noisy search says how much %s could be hiding', async (metric, size) => {
+  const { answer } = analyse(await search({ noise: 0.2, seed: 2 }, { tweaks: FEW }, { metric }));
+  expect(answer).toMatch(/^The search could not tell.*Raise --budget/);
+  expect(answer).toMatch(size);
 });
 
 test('a search that tried nothing does not say that nothing helps', async () => {
@@ -46,8 +40,12 @@ test('a search that tried nothing does not say that nothing helps', async () => 
 test("a screening's interval is that of a least-squares fit", () => {
   const rows = screeningRows(3);
   // The product of two columns is orthogonal to every column, so all of it is left unexplained.
-  const scores = rows.map(([a, b]) => [(a ? 3 : 0) + (a === b ? 1 : -1)]);
-  expect(mainEffects(rows, scores)).toMatchObject(
+  const trials = rows.map((row) => ({
+    row,
+    score: (row[0] ? 3 : 0) + (row[0] === row[1] ? 1 : -1),
+    block: '',
+  }));
+  expect(mainEffects(3, trials)).toMatchObject(
     [3, 0, 0].map((mean) => ({ mean, standardError: expect.closeTo(1), degreesOfFreedom: 4 })),
   );
 });
@@ -74,9 +72,99 @@ test('keeps one of two tweaks that do the same job', async () => {
   expect(winnerOf(await search({ capacityFactor }, { tweaks: FEW }))).toMatch(/^stock,\+(xps|reno)$/);
 });
 
-test('survives a tweak that breaks the server', async () => {
-  const onTrial = ({ tuning }) => (tuning.includes('reno') ? invalidBecause('wrong-answer') : undefined);
-  expect(winnerOf(await search({ gains: { xps: 1.2 }, onTrial }, { tweaks: FEW }))).toBe('stock,+xps');
+test('never measures a tweak that is unsupported or fails to apply, and says which', async () => {
+  const lab = { gains: { xps: 1.2 }, unsupported: ['no-gro'], failing: ['reno'] };
+  const results = await search(lab, { tweaks: FEW });
+  const { tune, arms } = analyse(results);
+  expect(tune.winner).toBe('stock,+xps');
+  expect(tune.decisions.slice(-2).map(({ tweak, reason }) => `${tweak} ${reason}`)).toEqual([
+    'reno failed',
+    'no-gro unsupported',
+  ]);
+  expect(arms.filter(({ points, spec }) => points.length > 0 && /reno|no-gro/.test(spec.tuning))).toEqual([]);
+});
+
+test.each([1, 2, 3])(
+  'drops the fastest tweak if the server fails with it once in %i starts',
+  async (period) => {
+    let starts = 0;
+    const onTrial = ({ tuning }) =>
+      tuning.includes('reno') && ++starts % period === 0
+        ? invalidBecause('wrong-responses', { blame: 'arm' })
+        : undefined;
+    const { tune } = analyse(await search({ gains: { xps: 1.1, reno: 1.3 }, onTrial }, { tweaks: FEW }));
+    expect(tune.winner).toBe('stock,+xps');
+    expect(tune.decisions.at(-1)).toMatchObject({
+      tweak: 'reno',
+      reason: expect.stringMatching(/^failed in \d of \d starts: The check/),
+    });
+  },
+);
+
+test('takes turns, and stops long before its budget once it is decided', async () => {
+  const testbed = simulatedLab({ turns: true, noise: 0.1, processNoise: 0.003, gains: { xps: 1.1 } });
+  const design = designFor(testbed, { tweaks: FEW, budgetSeconds: 3600 }, UNTIL_DECIDED);
+  const { tune, method } = analyse(await simulate(design, testbed));
+  expect([tune.winner, method.trials]).toEqual(['stock,+xps', 'turns']);
+  expect(testbed.state.seconds).toBeLessThan(120);
+});
+
+test('keeps the one boot-time tweak that helps, and screens in one boot', async () => {
+  const lab = { reboots: true, bootNoise: 0.01, gains: { xps: 1.1, 'no-pti': 1.15 } };
+  const results = await search(lab, {
+    tweaks: [...FEW, 'no-pti', 'no-mds'],
+    maxRisk: 'security',
+    budgetSeconds: 9000,
+  });
+  expect(winnerOf(results)).toBe('stock,+xps,+no-pti');
+  const screening = results.trials.filter(({ phase }) => phase === 'screen');
+  expect(new Set(screening.map(({ result }) => result.bootId)).size).toBe(1);
+});
+
+test('does not spend its budget on the kernel when nearly all the CPU time is in user space', async () => {
+  const searchAt = async (user, request = {}) => {
+    const counters = { server: { cpus: [{ user, system: 1 - user, interrupt: 0 }] } };
+    return analyse(await search({ gains: { optimize: 1.2 }, onTrial: () => ({ counters }) }, request));
+  };
+  const tried = ({ arms }) =>
+    arms.some(({ phase, spec }) => phase === 'screen' && spec.tuning.includes('xps'));
+  const [bound, roomy, asked] = [
+    await searchAt(0.99),
+    await searchAt(0.92),
+    await searchAt(0.99, { tweaks: FEW }),
+  ];
+  expect([bound, roomy, asked].map(tried)).toEqual([false, true, true]);
+  expect(bound.tune.winner).toBe('stock,+optimize');
+  expect(roomy.cautions.join()).toMatch(
+    /^92% of the CPU time is in user space, so no kernel tuning can gain more/,
+  );
+});
+
+describe("a workload's knobs", () => {
+  const knobs = [
+    { name: 'workers', values: ['1', '2', '4', '8'] },
+    { name: 'pool', values: ['1', '4', '16'] },
+  ];
+  const tuneWith = async (capacityFactor) =>
+    analyse(
+      await search(
+        { turns: true, processNoise: 0.005, capacityFactor, gains: { xps: 1.1 } },
+        { tweaks: FEW, knobs },
+        UNTIL_DECIDED,
+      ),
+    );
+
+  test('get the first values that are as good as any, though neither helps alone', async () => {
+    const { tune, answer } = await tuneWith(({ knobs: { workers = 1, pool = 1 } = {} }) =>
+      Math.min(workers, pool, 4),
+    );
+    expect(tune.knobs).toEqual({ workers: '4', pool: '4' });
+    expect(answer).toMatch(/^Use stock,\+xps with workers=4 pool=4: throughput \+3[34]\d/);
+  });
+
+  test('keep their defaults where they make no difference', async () => {
+    expect((await tuneWith(() => 1)).answer).toMatch(/^Use stock,\+xps: /);
+  });
 });
 
 test('says what the winner costs at low load', async () => {

@@ -1,9 +1,16 @@
 import { History } from '../../../lib/experiment/history';
+import { outcomeOf } from '../../../lib/experiment/search/replay';
 import { tuneDesign } from '../../../lib/experiment/types/tune/design';
-import { summariseSearch } from '../../../lib/experiment/types/tune/search';
+import { tuneSteps } from '../../../lib/experiment/types/tune/steps';
 import { CONDITIONS, methodWith, simulate, simulatedLab } from '../../rigs/simulated-lab';
 
 export const NOISY = { noise: 0.01, drift: 0.002 };
+/** What the command line gives without flags. */
+export const UNTIL_DECIDED = {
+  rounds: 1000,
+  stopping: { budgetSeconds: 100, whenDecided: true },
+  autoDuration: true,
+};
 
 export function designFor(testbed, request = {}, method = {}) {
   const base = { ...CONDITIONS, tuning: 'stock' };
@@ -16,5 +23,8 @@ export function search(lab, request = {}, method = {}) {
 }
 
 export const tweaksOf = (winner) => winner?.split(',+').slice(1).sort();
-export const winnerOf = (results) =>
-  summariseSearch(results.experiment.design, History.of(results), [], true).tune.winner;
+
+export function winnerOf(results) {
+  const history = History.of(results);
+  return outcomeOf(tuneSteps(results.experiment.design, history, true), history).winner;
+}

@@ -1,7 +1,7 @@
 import { UsageError } from '../../../errors';
 import { parseTuning, TWEAKS } from '../../../tuning';
 import type { Arm, Contrast, FixedDesign, Method } from '../../design';
-import type { Conditions } from '../../designs/fixed';
+import type { Conditions } from '../../arms';
 import { tweakNameOf, withTweaks, wordsOf } from '../../search/tweak-lists';
 
 /** 32 combinations. */
@@ -18,7 +18,12 @@ export interface Ablation {
 export function ablationDesign(ablation: Ablation, conditions: Conditions, method: Method): FixedDesign {
   const { base, full } = ablation;
   const changes = changesBetween(base, full);
-  const arm = (id: string, tuning: string): Arm => ({ id, label: id, spec: { ...conditions, tuning } });
+  const arm = (id: string, tuning: string, batch: 'added' | 'removed'): Arm => ({
+    id,
+    label: id,
+    batch,
+    spec: { ...conditions, tuning },
+  });
   const parts = chosenChanges(changes, ablation).map((change) => {
     const undo = wordsOf(parseTuning(base)).find((word) => tweakNameOf(word) === tweakNameOf(change));
     // No word says "as the host had it", so where the base leaves a tweak alone, build up from the base.
@@ -26,15 +31,19 @@ export function ablationDesign(ablation: Ablation, conditions: Conditions, metho
     const label = change.replace(/^\+/, '');
     return {
       label,
-      added: arm(`base with ${label}`, `${base},${change}`),
-      removed: arm(`full without ${label}`, without.join(',')),
+      added: arm(`base with ${label}`, `${base},${change}`, 'added'),
+      removed: arm(`full without ${label}`, without.join(','), 'removed'),
     };
   });
   return {
     ...method,
     kind: 'ablate',
     title: `Each tweak's share, from ${base} to ${full}`,
-    arms: [arm('base', base), arm('full', full), ...parts.flatMap(({ added, removed }) => [added, removed])],
+    arms: [
+      arm('base', base, 'added'),
+      arm('full', full, 'removed'),
+      ...parts.flatMap(({ added, removed }) => [added, removed]),
+    ],
     contrasts: [
       ...parts.map(({ label, added }): Contrast => ({ label, role: 'added', from: 'base', to: added.id })),
       ...parts.map(({ label, removed }): Contrast => ({
@@ -81,7 +90,7 @@ export function combinationDesign(
 /** Also turns off any tweak that would hide a member by replacing it. */
 function withoutGroup(tuning: string, group: readonly string[]): string {
   const names = group.map(tweakNameOf);
-  const hiding = TWEAKS.filter(({ replaces }) => replaces && names.includes(replaces)).map(
+  const hiding = TWEAKS.filter(({ conflicts = [] }) => conflicts.some((other) => names.includes(other))).map(
     ({ name }) => name,
   );
   const { choices } = parseTuning(tuning);

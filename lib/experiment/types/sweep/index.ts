@@ -1,7 +1,7 @@
-import { whole } from '../../analysis/sentences';
+import { failureSentences, time, whole } from '../../analysis/sentences';
 import type { Findings, SweepCurve } from '../../analysis/types';
-import type { Slo, SweepDesign } from '../../design';
-import { curvesOf, mostSweepTrials, nextSweepPhase } from './phases';
+import type { Slo } from '../../design';
+import { curvesOf, mostSweepTrials, nextSweepPhase, type SweepDesign } from './phases';
 import type { ExperimentType } from '../../experiment-type';
 import { workOfTrials } from '../../runner/pace';
 
@@ -19,7 +19,7 @@ export const sweep: ExperimentType<SweepDesign> = {
     // A sweep expects its highest rates to fail.
     valid: arms.some((arm) => arm.points.length > 0),
   }),
-  answer: ({ sweep }) => sweep?.curves.map((curve) => capacitySentence(curve, sweep.slo)).join(' ') ?? '',
+  answer: sweepAnswer,
   exhibits: ({ comparisons }) => [
     { show: 'curves' },
     { show: 'comparisons', title: 'At equal rates', comparisons },
@@ -27,9 +27,21 @@ export const sweep: ExperimentType<SweepDesign> = {
   notes: (findings) => [clientCeilingNote(findings)].filter((note) => note !== false),
 };
 
+/** Names a failure only at the first rate that does not hold, since later ones are plain overload. */
+function sweepAnswer({ sweep, arms }: Findings): string {
+  const sentences = (sweep?.curves ?? []).flatMap((curve) => {
+    const limit = curve.points.find(({ holds }) => !holds);
+    return [
+      capacitySentence(curve, sweep?.slo ?? null),
+      ...failureSentences(arms.filter(({ id }) => id === limit?.arm)),
+    ];
+  });
+  return sentences.join(' ');
+}
+
 export function capacitySentence(curve: SweepCurve, slo: Slo | null): string {
   const { label, points, highestRate, costPerMillion } = curve;
-  const target = slo ? ` with ${slo.percentile} within ${whole(slo.limitUs)} µs` : '';
+  const target = slo ? ` with ${slo.percentile} within ${time(slo.limitUs)}` : '';
   if (highestRate === null) return `At ${label} it serves none of the rates${target}.`;
   const bound = points.every((point) => point.holds) ? 'at least' : 'up to';
   const cost = costPerMillion === null ? '' : `, at $${costPerMillion.toPrecision(3)} a million requests`;

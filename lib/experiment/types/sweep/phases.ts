@@ -1,21 +1,33 @@
 import { UsageError } from '../../../errors';
 import type { TrialSpec } from '../../../measure/trial';
 import { valuesOf } from '../../analysis/arms';
-import { poolLatency } from '../../analysis/latency';
 import type { SweepCurve, SweepPoint } from '../../analysis/types';
-import type { Arm, Contrast, Phase, SweepDesign } from '../../design';
+import type { Arm, Contrast, Design, Phase, Slo } from '../../design';
 import type { History } from '../../history';
 import { type Percentile, requestsNeededFor } from '../../metrics';
 import { median } from '../../statistics';
+import { judgeRate } from './holding';
 
 /** Of the closed-loop rate. Latency bends late, so the steps close up towards the top. */
 const SHARES = [0.1, 0.3, 0.5, 0.7, 0.85, 1];
 const CAPACITY_ROUNDS = 2;
 /** Each halves the gap between the last rate that holds the target and the first that does not. */
 const REFINEMENTS = 3;
-/** A rate is served when at least this share of it is answered. */
-const SERVED_SHARE = 0.97;
 const LONGEST_STRETCH_SECONDS = 30;
+
+export const WHOLE_TRIALS = {
+  autoDuration: false,
+  wholeTrialsBecause: 'near its limit, a queue takes longer than a turn to build up',
+} as const;
+
+export interface SweepDesign extends Design {
+  readonly kind: 'sweep';
+  /** One arm for each curve, without a rate. */
+  readonly curves: readonly Arm[];
+  /** Requests a second. Default: shares of the closed-loop rates, which are measured first. */
+  readonly rates?: readonly number[];
+  readonly slo?: Slo;
+}
 
 /** A sweep on its own, or inside a search, where `prefix` keeps its names apart. */
 export type Sweep = Pick<SweepDesign, 'curves' | 'rates' | 'slo' | 'rounds' | 'profile'> & {
@@ -28,8 +40,13 @@ export function mostSweepTrials({ curves, rates, slo, rounds, profile }: Sweep):
   return curves.length * ((rates ? 0 : CAPACITY_ROUNDS) + steps * rounds + profiles);
 }
 
-/** The closed-loop rates, then a grid of open-loop rates, then a bisection of where the target breaks. */
 export function nextSweepPhase(sweep: Sweep, history: History): Phase | null {
+  const phase = nextRates(sweep, history);
+  return phase && { ...phase, ...WHOLE_TRIALS };
+}
+
+/** The closed-loop rates, then a grid of open-loop rates, then a bisection of where the target breaks. */
+function nextRates(sweep: Sweep, history: History): Phase | null {
   const { curves, rates, rounds, profile, prefix = '' } = sweep;
   if (!rates && !history.phase(`${prefix}capacity`)) {
     const arms = curves.map((curve) => ({
@@ -139,18 +156,9 @@ function pointsOf(sweep: Sweep, curve: Arm, history: History): SweepPoint[] {
     )
     .map((arm) => {
       const offeredRate = arm.spec.shape.rate ?? 0;
-      return { arm: arm.id, offeredRate, holds: holds(arm.id, offeredRate, sweep, history) };
+      return { arm: arm.id, offeredRate, ...judgeRate(arm.id, offeredRate, sweep.slo, history) };
     })
     .sort((a, b) => a.offeredRate - b.offeredRate);
-}
-
-function holds(arm: string, offeredRate: number, { slo }: Sweep, history: History): boolean {
-  const trials = history.scored(arm);
-  // A round lost to timeouts is evidence of overload, which the surviving rounds would hide.
-  const rounds = new Set(history.attempts(arm).flatMap((trial) => (trial.scored ? trial.round : [])));
-  const served = median(valuesOf(trials, 'throughput')) >= SERVED_SHARE * offeredRate;
-  if (!served || trials.length < rounds.size) return false;
-  return !slo || (poolLatency(trials).at(slo.percentile) ?? Infinity) <= slo.limitUs;
 }
 
 /** Halfway between the last rate that holds and the first that does not; null when nothing lies between. */

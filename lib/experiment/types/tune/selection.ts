@@ -1,226 +1,207 @@
-import type { TweakStatus } from '../../../labs/engine/status';
-import type { TrialSpec } from '../../../measure/trial';
-import { percentChange } from '../../analysis/sentences';
-import { valuesOf } from '../../analysis/arms';
-import { comparePhase, metricFor } from '../../analysis/comparisons';
-import type { Comparison, Decision } from '../../analysis/types';
-import type { Arm, Contrast, Phase, TuneDesign } from '../../design';
-import { tweakNameOf, withTweaks } from '../../search/tweak-lists';
-import type { History } from '../../history';
-import { type Metric, METRICS } from '../../metrics';
-import { ratioOf } from '../../statistics';
-import { FEWEST_SCREENED_GROUPS, LEAST_PRUNING_ROUNDS, trialsLeft } from './budget';
-import { Ceilings } from './ceilings';
-import { mainEffects, mergedInto, screeningRows } from '../../search/screening';
+import { sum } from '../../../sum';
+import type { Decision, JudgedContrast } from '../../analysis/types';
+import type { Contrast } from '../../design';
+import type { Steps } from '../../search/replay';
+import { groupsWithin, mergedInto } from '../../search/screening';
+import type { Search } from '../../search/search';
+import { describeEffect, earnsPlace, type MostGain } from '../../search/effects';
 
-const SCREENING_SHARE_OF_BUDGET = 0.45;
-const MOST_SCREENING_ROUNDS = 4;
-const MOST_PRUNING_ROUNDS = 10;
+/** Of the time that is left when each begins. */
+const SHARES = { screen: 0.45, prune: 0.6, beforeBoots: 0.5, boot: 0.7 };
 const MOST_RECHECKS = 3;
 
-/** Yields each phase that it needs, and goes on once the history holds that phase's trials. */
-export type Steps<Result> = Generator<Phase, Result, void>;
+type Groups = readonly (readonly string[])[];
 
 /** Narrows the tweaks down to a candidate. Its figures are biased by the choosing, so none is a claim. */
 export class Selection {
   readonly decisions = new Map<string, Decision>();
-  readonly ceilings = new Ceilings();
-  spec: TrialSpec;
-  metric: Metric = 'throughput';
+  /** The most that each tweak may gain, on the log scale: the better end of its latest 95% interval. */
+  private readonly mostAlone = new Map<string, number>();
+  /** Beside the other survivors. That shows a pair's gain, but hides a tweak whose job another does too. */
+  private readonly mostInCompany = new Map<string, number>();
 
   constructor(
-    private readonly design: TuneDesign,
-    private readonly history: History,
-  ) {
-    this.spec = design.base;
+    private readonly search: Search,
+    /** Whether the journal is complete, so that a step which it lacks was left out. */
+    private readonly isFinished: boolean,
+  ) {}
+
+  /** Leaves these unmeasured, since they are known to gain no more than this fraction. */
+  ruleOut(tweaks: readonly string[], mostGain: number): void {
+    for (const tweak of tweaks) this.mostAlone.set(tweak, Math.log1p(mostGain));
+    this.decide(tweaks, false, "not tried: the kernel's share of the CPU is too small");
   }
 
-  /** Turns everything on once, to learn the limiter and which tweaks do nothing on this lab. */
-  *probe(): Steps<string[]> {
-    const tweaks = this.design.groups.flat();
-    const [base, all] = [this.arm('probe/base', []), this.arm('probe/all', tweaks)];
-    const phase = { name: 'probe', rounds: 1, arms: [base, all], contrasts: [] };
-    yield phase;
-    this.metric = metricFor(phase, this.history);
+  *choose(groups: Groups, bootTweaks: readonly string[]): Steps<string[]> {
+    const isUndecided = (tweak: string): boolean => !this.decisions.has(tweak);
+    const booting = bootTweaks.filter(isUndecided);
+    const live = groups.map((group) => group.filter(isUndecided)).filter((group) => group.length > 0);
+    const chosen = yield* this.chooseInOneBoot(live, booting.length > 0 ? SHARES.beforeBoots : 1);
+    return [...chosen, ...(yield* this.chooseAcrossBoots(booting, chosen))];
+  }
 
-    const statusIn = (arm: Arm, tweak: string): TweakStatus | undefined =>
-      this.history
-        .attempts(arm.id)
-        .at(-1)
-        ?.result.tweaks.find(({ name }) => name === tweakNameOf(tweak));
-    return tweaks.filter((tweak) => {
-      const reason = whyInert(statusIn(base, tweak), statusIn(all, tweak));
-      return reason === null || this.decide(tweak, false, reason);
-    });
+  /** `share` is how much of the time they may take. */
+  private *chooseInOneBoot(groups: Groups, share: number): Steps<string[]> {
+    const { search } = this;
+    const screened = yield* this.screen(groups, share * SHARES.screen);
+    const promising = yield* search.withoutFailing('screen', this.shortlist(screened, share));
+    let kept = yield* this.prune('prune', promising, share * SHARES.prune);
+    const sound = yield* search.withoutFailing('prune', promising);
+    if (sound.length < promising.length) kept = yield* this.prune('prune-again', sound, share * SHARES.prune);
+    return yield* this.recheck(
+      kept.map(({ label }) => label),
+      groups,
+      share,
+    );
+  }
+
+  /** Boots differ in luck, so these are compared in rounds that each boot afresh: first as one, then one by one. */
+  private *chooseAcrossBoots(tweaks: readonly string[], chosen: readonly string[]): Steps<string[]> {
+    if (tweaks.length === 0) return [];
+    const { search } = this;
+    const share = tweaks.length > 1 ? SHARES.boot : 1;
+    let [judged] = yield* this.add('boot', [tweaks], chosen, share);
+    const sound = yield* search.withoutFailing('boot', tweaks);
+    if (sound.length === 0) return [];
+    if (sound.length < tweaks.length) [judged] = yield* this.add('boot-again', [sound], chosen, share);
+
+    const context = sound.length > 1 ? `across boots, in a group of ${sound.length}` : 'across boots';
+    const helps = earnsPlace(search, judged!);
+    if (helps && sound.length > 1 && search.room('boot-prune', 1) >= sound.length) {
+      const missed = yield* this.prune('boot-prune', sound, 1, chosen);
+      const explained = sum(missed.map(({ ratio }) => search.gainOf(ratio)));
+      // Where the gain comes in many small parts, none may stand out, and then the group stays whole.
+      if (explained >= search.gainOf(judged!.ratio) / 2) return missed.map(({ label }) => label);
+    }
+    this.decide(sound, helps, describeEffect(search, judged!, context));
+    return helps ? sound : [];
+  }
+
+  decide(tweaks: readonly string[], kept: boolean, reason: string): void {
+    for (const tweak of tweaks) this.decisions.set(tweak, { tweak, kept, reason });
+  }
+
+  mostGains(tweaks: readonly string[]): MostGain[] {
+    return tweaks.map((tweak) => ({ tweak, gain: this.mostGain(tweak) }));
   }
 
   /** Lets through whatever might help, the most promising first: a pair shows only half of its gain here. */
-  *screen(tweaks: readonly string[]): Steps<string[]> {
-    const allowance = SCREENING_SHARE_OF_BUDGET * this.left('screen');
-    const wanted = this.design.groups
-      .map((group) => group.filter((tweak) => tweaks.includes(tweak)))
-      .filter((group) => group.length > 0);
-    if (wanted.length <= 2) return [...tweaks];
-    const groups =
-      screeningRows(wanted.length).length > allowance ? mergedInto(FEWEST_SCREENED_GROUPS, wanted) : wanted;
-
-    const rows = screeningRows(groups.length);
-    const arms = rows.map((row, index) =>
-      this.arm(`screen/${index + 1}`, groups.filter((_, at) => row[at]).flat()),
-    );
-    const rounds = clamp(Math.floor(allowance / arms.length), 1, MOST_SCREENING_ROUNDS);
-    yield { name: 'screen', rounds, arms, contrasts: [], metric: this.metric };
-
-    const scores = arms.map(({ id }) => valuesOf(this.history.scored(id), this.metric).map(Math.log));
-    const effects = mainEffects(rows, scores).map((effect, index) => ({
-      group: groups[index]!,
-      ...ratioOf(effect),
-    }));
-    for (const { group, ...interval } of effects) {
+  private *screen(wanted: Groups, share: number): Steps<string[]> {
+    if (wanted.length <= 2) return wanted.flat();
+    const { search } = this;
+    const trials = search.history.phase('screen')?.arms.length ?? share * search.budget.trials('screen');
+    const groups = mergedInto(groupsWithin(trials), wanted);
+    const effects = yield* search.screen('screen', groups, share);
+    for (const effect of effects) {
+      const { group } = effect;
       // In a group that was merged to save time, one tweak's harm can hide another's gain.
       const isMerged = !wanted.some((whole) => whole.join() === group.join());
-      for (const tweak of group)
-        this.ceilings.alone.set(tweak, isMerged ? Infinity : this.mostGain(interval));
+      for (const tweak of group) this.mostAlone.set(tweak, isMerged ? Infinity : search.mostGain(effect));
+      const context = group.length > 1 ? `in a group of ${group.length}` : 'in screening';
+      this.decide(group, false, describeEffect(search, effect, context));
     }
     return effects
-      .filter(({ group, ratio }) => this.passesScreening(group, ratio))
-      .sort((a, b) => this.gainOf(b.ratio) - this.gainOf(a.ratio))
+      .filter(({ ratio }) => search.gainOf(ratio) > search.marginGain / 4)
+      .sort((a, b) => search.gainOf(b.ratio) - search.gainOf(a.ratio))
       .flatMap(({ group }) => group);
   }
 
   /** As many of the first as the budget can prune. */
-  shortlist(tweaks: readonly string[]): string[] {
-    const room = Math.max(2, Math.floor(this.left('prune') / LEAST_PRUNING_ROUNDS) - 1);
-    tweaks.slice(room).forEach((tweak) => this.decide(tweak, false, 'not examined: raise --budget'));
-    return tweaks.slice(0, room);
+  private shortlist(tweaks: readonly string[], share: number): string[] {
+    const { history } = this.search;
+    const next = history.phase('screen-failures') ?? history.phase('prune');
+    const size = next ? next.arms.length - 1 : Math.max(2, this.search.room('prune', share));
+    this.decide(tweaks.slice(size), false, 'not examined: raise --budget');
+    return tweaks.slice(0, size);
   }
 
-  /** Takes each from the set, and keeps those that are missed. */
-  *prune(tweaks: readonly string[]): Steps<string[]> {
+  /** Removes each tweak in turn, and keeps it only if the result gets worse. */
+  private *prune(
+    name: string,
+    tweaks: readonly string[],
+    share: number,
+    fixed: readonly string[] = [],
+  ): Steps<JudgedContrast[]> {
     if (tweaks.length === 0) return [];
-    const all = this.arm('prune/all', tweaks);
-    const without = (tweak: string): Arm =>
-      this.arm(
-        `prune/-${tweak}`,
-        tweaks.filter((other) => other !== tweak),
-      );
-    const contrasts = tweaks.map((tweak): Contrast => ({
-      label: tweak,
+    const { search } = this;
+    const all = search.arm(`${name}/all`, [...fixed, ...tweaks], 'all that are left');
+    const without = tweaks.map((tweak) =>
+      search.arm(
+        `${name}/-${tweak}`,
+        [...fixed, ...tweaks.filter((other) => other !== tweak)],
+        `without ${tweak}`,
+      ),
+    );
+    const contrasts = tweaks.map((label, index): Contrast => ({
+      label,
       role: 'removed',
-      from: without(tweak).id,
+      from: without[index]!.id,
       to: all.id,
     }));
-    const comparisons = yield* this.compare('prune', [all, ...tweaks.map(without)], contrasts);
-    const ceilings = tweaks.length === 1 ? this.ceilings.alone : this.ceilings.inCompany;
-    for (const comparison of comparisons) ceilings.set(comparison.label, this.mostGain(comparison));
-    return comparisons
-      .filter((comparison) =>
-        this.decide(comparison.label, this.earnsPlace(comparison), this.reason(comparison)),
-      )
-      .map(({ label }) => label);
+    const judged = yield* search.compare(name, [all, ...without], contrasts, share);
+    for (const each of judged) {
+      (tweaks.length === 1 ? this.mostAlone : this.mostInCompany).set(each.label, search.mostGain(each));
+      this.decide([each.label], earnsPlace(search, each), describeEffect(search, each, 'beside the others'));
+    }
+    return judged.filter((each) => earnsPlace(search, each));
   }
 
-  /** Of two tweaks that do the same job neither is missed, so both were pruned. This brings one back. */
-  *recheck(kept: readonly string[], dropped: readonly string[]): Steps<string[]> {
-    let [chosen, waiting] = [[...kept], [...dropped]];
-    for (let pass = 1; pass <= MOST_RECHECKS && waiting.length > (pass === 1 ? 1 : 0); pass++) {
+  /**
+   * Tries each tweak whose gain is not yet ruled out, on top of the chosen ones, and takes the best. Of two
+   * that do the same job, pruning drops both, and this brings one back.
+   */
+  private *recheck(kept: readonly string[], groups: Groups, share: number): Steps<string[]> {
+    const { search } = this;
+    const chosen = [...kept];
+    const isOpen = (tweak: string): boolean =>
+      !chosen.includes(tweak) && !search.exclusions.has(tweak) && this.mostGain(tweak) >= search.marginGain;
+    for (let pass = 1; pass <= MOST_RECHECKS; pass++) {
       const name = `recheck-${pass}`;
-      if (this.left(name) < LEAST_PRUNING_ROUNDS * (waiting.length + 1)) break;
-      const lean = this.arm(`${name}/lean`, chosen);
-      const added = (tweak: string): Arm => this.arm(`${name}/+${tweak}`, [...chosen, tweak]);
-      const contrasts = waiting.map((tweak): Contrast => ({
-        label: tweak,
-        role: 'added',
-        from: lean.id,
-        to: added(tweak).id,
-      }));
-      const comparisons = yield* this.compare(name, [lean, ...waiting.map(added)], contrasts);
-      for (const comparison of comparisons)
-        this.ceilings.alone.set(comparison.label, this.mostGain(comparison));
-      const [best, ...others] = comparisons
-        .filter((comparison) => comparison.verdict === 'better' && this.earnsPlace(comparison))
-        .sort((a, b) => this.gainOf(b.ratio) - this.gainOf(a.ratio));
+      const open = groups
+        .map((group) => group.filter(isOpen))
+        .filter((group) => group.length > 0)
+        .sort((a, b) => this.mostGain(b[0]!) - this.mostGain(a[0]!) || 0)
+        .slice(0, Math.max(0, search.room(name, share)));
+      const isPast = this.isFinished || search.history.phase('confirm');
+      if (!search.history.phase(name) && (isPast || open.length === 0)) break;
+      const [best] = (yield* this.add(name, open, chosen, share))
+        .filter((each) => each.verdict === 'better' && earnsPlace(search, each))
+        .sort((a, b) => search.gainOf(b.ratio) - search.gainOf(a.ratio));
       if (!best) break;
-      this.decide(best.label, true, this.reason(best));
-      [chosen, waiting] = [[...chosen, best.label], others.map(({ label }) => label)];
+      chosen.push(...best.label.split('+'));
+      this.decide(best.label.split('+'), true, describeEffect(search, best, 'when added'));
     }
     return chosen;
   }
 
-  arm(id: string, tweaks: readonly string[]): Arm {
-    const tuning = withTweaks(this.spec.tuning, tweaks);
-    return { id, label: tuning, spec: { ...this.spec, tuning } };
+  /** Compares the chosen tweaks with and without each group. */
+  private *add(
+    name: string,
+    groups: Groups,
+    chosen: readonly string[],
+    share: number,
+  ): Steps<JudgedContrast[]> {
+    const { search } = this;
+    const lean = search.arm(`${name}/lean`, chosen, 'the chosen ones');
+    const added = groups.map((group) =>
+      search.arm(`${name}/+${group.join('+')}`, [...chosen, ...group], `with ${group.join('+')}`),
+    );
+    const contrasts = groups.map((group, index): Contrast => ({
+      label: group.join('+'),
+      role: 'added',
+      from: lean.id,
+      to: added[index]!.id,
+    }));
+    const judged = yield* search.compare(name, [lean, ...added], contrasts, share);
+    for (const each of judged) {
+      const group = each.label.split('+');
+      for (const tweak of group) this.mostAlone.set(tweak, search.mostGain(each));
+      this.decide(group, false, describeEffect(search, each, 'when added'));
+    }
+    return judged;
   }
 
-  decide(tweak: string, kept: boolean, reason: string): boolean {
-    this.decisions.set(tweak, { tweak, kept, reason });
-    return kept;
+  private mostGain(tweak: string): number {
+    return Math.max(this.mostAlone.get(tweak) ?? Infinity, this.mostInCompany.get(tweak) ?? -Infinity);
   }
-
-  private passesScreening(group: readonly string[], ratio: number): boolean {
-    if (this.gainOf(ratio) > Math.log1p(this.design.margin) / 4) return true;
-    const effect = Number.isNaN(ratio) ? 'no valid trial' : this.describe(ratio);
-    const company = group.length > 1 ? `, in a group of ${group.length}` : '';
-    group.forEach((tweak) => this.decide(tweak, false, `in screening${company}: ${effect}`));
-    return false;
-  }
-
-  private *compare(name: string, arms: readonly Arm[], contrasts: readonly Contrast[]): Steps<Comparison[]> {
-    // The least rounds are left over, for a recheck.
-    const affordable = Math.floor(this.left(name) / arms.length) - LEAST_PRUNING_ROUNDS;
-    const rounds = clamp(affordable, LEAST_PRUNING_ROUNDS, MOST_PRUNING_ROUNDS);
-    const phase = { name, rounds, arms, contrasts, metric: this.metric };
-    yield phase;
-    return comparePhase(phase, this.history);
-  }
-
-  /** Its interval is clear of zero, and its gain is at least half of the margin. */
-  private earnsPlace({ ratio, low, high }: Comparison): boolean {
-    const isClear = this.gainOf(low) > 0 && this.gainOf(high) > 0;
-    return isClear && this.gainOf(ratio) > Math.log1p(this.design.margin) / 2;
-  }
-
-  /** On the log scale, and positive when it is for the better. */
-  private gainOf(ratio: number | null): number {
-    return Math.log(ratio ?? NaN) * (METRICS[this.metric].higherIsBetter ? 1 : -1);
-  }
-
-  /** The better end of an interval, as a gain. */
-  private mostGain({
-    low,
-    high,
-    unchanged,
-  }: Pick<Comparison, 'low' | 'high'> & { unchanged?: boolean }): number {
-    if (unchanged) return 0;
-    return low && high ? Math.max(this.gainOf(low), this.gainOf(high)) : Infinity;
-  }
-
-  private reason({ unchanged, ratio, low, high }: Comparison): string {
-    if (unchanged) return 'changes no setting beside the others';
-    if (!ratio || !low || !high) return 'too few valid trials';
-    return `beside the others: ${this.describe(ratio)} (${percentChange(low)} to ${percentChange(high)})`;
-  }
-
-  private describe(ratio: number): string {
-    return `${METRICS[this.metric].label} ${percentChange(ratio)}`;
-  }
-
-  private left(phase: string): number {
-    return trialsLeft(this.design, this.history, phase);
-  }
-}
-
-function whyInert(before: TweakStatus | undefined, after: TweakStatus | undefined): string | null {
-  if (!after) return null;
-  if (after.state === 'unsupported' || after.state === 'failed') {
-    return after.reason ? `${after.state}: ${after.reason}` : after.state;
-  }
-  // `already` is about the untouched host, which is the base only where the base leaves the tweak alone.
-  return after.state === 'already' && (!before || before.state === 'already')
-    ? 'the host is already like that'
-    : null;
-}
-
-function clamp(value: number, least: number, most: number): number {
-  return Math.max(least, Math.min(most, value));
 }

@@ -22,7 +22,10 @@ export function abridge(sections: readonly Section[]): Omit<Section, 'title'>[] 
     if (shown < Math.min(rows, FEWEST_ROWS) || rows === 0) return [];
     const linesPerRow = Math.floor(room / shown) || 1;
     room -= shown + TABLE_FRAME_LINES;
-    const cut = columnsThatFit(columns.map((column) => ({ ...column, cells: column.cells.slice(0, shown) })), width());
+    const cut = columnsThatFit(
+      columns.map((column) => ({ ...column, cells: column.cells.slice(0, shown) })),
+      width(),
+    );
     const lines = legend.filter((line) => !explained.has(line) && explained.add(line));
     return {
       columns: withShortEnds(cut, width(), linesPerRow),
@@ -47,6 +50,6 @@ export function paragraph(text: string, style?: Style): string {
   return style ? paint(style, lines) : lines;
 }
 
-function width(): number {
+export function width(): number {
   return Math.min(terminal.columns, MOST_COLUMNS);
 }

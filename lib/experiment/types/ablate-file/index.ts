@@ -1,0 +1,23 @@
+import type { ExperimentType } from '../../experiment-type';
+import { workLeft } from '../../search/budget';
+import { nextPhaseOf, outcomeOf } from '../../search/replay';
+import { withTweaks } from '../../search/tweak-lists';
+import { type FileDesign, termsOf } from './design';
+import { fileAnswer, fileExhibits, type FileFindings } from './report';
+import { SHORTER_FILE, shorterFile } from './shorter-file';
+import { fileSteps } from './steps';
+
+/** `tunelab ablate stock,@FILE`. */
+export const ablateFile: ExperimentType<FileDesign, Pick<FileFindings, 'file'>> = {
+  specs: ({ base, lines }) => [base, { ...base, tuning: withTweaks(base.tuning, termsOf(lines)) }],
+  nextPhase: (design, history) => nextPhaseOf(fileSteps(design, history), history),
+  laterWork: workLeft,
+  summarise(design, history, { finished, comparisons }) {
+    const file = (finished && outcomeOf(fileSteps(design, history), history)) || null;
+    const confirmations = comparisons.filter(({ phase }) => phase === 'confirm');
+    return { file, valid: file !== null && confirmations.every(({ verdict }) => verdict !== 'invalid') };
+  },
+  answer: fileAnswer,
+  exhibits: fileExhibits,
+  files: (_, { file }): Record<string, string> => (file ? { [SHORTER_FILE]: shorterFile(file) } : {}),
+};

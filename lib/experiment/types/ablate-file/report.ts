@@ -1,0 +1,88 @@
+import { basename, join } from 'node:path';
+import { changeOf } from '../../analysis/sentences';
+import type { Findings } from '../../analysis/types';
+import type { Exhibit, TableExhibit, Tone } from '../../exhibit';
+import { tweakNameOf } from '../../search/tweak-lists';
+import { type FileSummary, type JudgedLine, LINE_FINDINGS, type LineFinding } from './lines';
+import { SHORTER_FILE } from './shorter-file';
+
+export type FileFindings = Findings & { readonly file?: FileSummary | null };
+
+const WORDS: Readonly<Record<LineFinding, { text: string; tone: Tone }>> = {
+  helps: { text: 'helps', tone: 'good' },
+  hurts: { text: 'hurts', tone: 'bad' },
+  failed: { text: 'fails', tone: 'bad' },
+  undecided: { text: 'undecided', tone: 'caution' },
+  'no-effect': { text: 'no gain', tone: 'quiet' },
+  default: { text: 'default', tone: 'quiet' },
+  ignored: { text: 'ignored', tone: 'quiet' },
+  'not-exercised': { text: 'not exercised', tone: 'quiet' },
+  unsupported: { text: 'unsupported', tone: 'quiet' },
+};
+
+/** These need no row each in the summary. */
+const LISTS: Readonly<Partial<Record<LineFinding, string>>> = {
+  default: 'Removed, since the host has these values already',
+  'not-exercised': 'Kept, since this workload never exercised them',
+  unsupported: 'Kept untested, since this lab cannot apply them',
+};
+const MOST_NAMED = 24;
+
+export function fileAnswer({ file, comparisons, dir }: FileFindings): string {
+  if (!file) return 'The base has no valid trial, so no line was tried.';
+  const { lines } = file;
+  const found = (finding: 'helps' | 'hurts'): string => {
+    const names = lines.filter((line) => line.finding === finding).map(keyOf);
+    if (names.length === 0) return `none is shown to ${finding.slice(0, -1)}`;
+    return `${names.length} ${names.length === 1 ? finding : finding.slice(0, -1)} (${listOf(names, 3)})`;
+  };
+  const check = comparisons.find(({ to }) => to === 'confirm/shorter');
+  const against =
+    !check || check.unchanged
+      ? 'On this lab it sets the same as the original.'
+      : `Against the original it is ${check.verdict === 'inconclusive' && check.lossRuledOut ? 'not worse' : check.verdict}: ${changeOf(check)}.`;
+  const kept = lines.filter((line) => line.kept).length;
+  return `Of ${lines.length} settings, ${found('helps')} and ${found('hurts')}. ${join(basename(dir), SHORTER_FILE)} keeps ${kept}. ${against}`;
+}
+
+export function fileExhibits({ file, arms, comparisons }: FileFindings): Exhibit[] {
+  const lines = file?.lines ?? [];
+  const inOrder = LINE_FINDINGS.flatMap((finding) => lines.filter((line) => line.finding === finding));
+  const legend = Object.entries(LISTS).flatMap(([finding, heading]) => {
+    const names = lines.filter((line) => line.finding === finding).map(keyOf);
+    return names.length > 0 ? `${heading}: ${listOf(names, MOST_NAMED)}.` : [];
+  });
+  const inPhase = <T extends { phase: string }>(all: readonly T[]): T[] =>
+    all.filter(({ phase }) => phase === 'confirm');
+  const measured = inOrder.filter(({ finding }) => !LISTS[finding]);
+  return [
+    ...(measured.length > 0 ? [{ ...tableOf('The lines that were judged', measured), legend }] : []),
+    tableOf(
+      'The other lines',
+      inOrder.filter(({ finding }) => LISTS[finding]),
+    ),
+    { show: 'arms', arms: inPhase(arms), comparisons: inPhase(comparisons) },
+  ];
+}
+
+function tableOf(title: string, lines: readonly JudgedLine[]): TableExhibit {
+  const hasFiles = new Set(lines.map(({ file }) => file)).size > 1;
+  const columns = [
+    { title: 'Setting', cells: lines.map(({ term, text }) => term ?? text.trim()) },
+    {
+      title: 'Line',
+      cells: lines.map(({ file, line }) => (hasFiles ? `${basename(file)}:${line}` : `${line}`)),
+    },
+    { title: 'Finding', cells: lines.map(({ finding }) => WORDS[finding]) },
+    { title: 'Why', cells: lines.map(({ reason }) => reason) },
+  ];
+  return { show: 'table', title, columns };
+}
+
+function keyOf({ term = '' }: JudgedLine): string {
+  return tweakNameOf(term).replace(/^net\.(ipv4|core)\./, '');
+}
+
+function listOf(names: readonly string[], most: number): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+}

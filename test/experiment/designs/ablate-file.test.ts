@@ -1,0 +1,85 @@
+import { analyse } from '../../../lib/experiment';
+import { fileDesign } from '../../../lib/experiment/types/ablate-file/design';
+import { shorterFile } from '../../../lib/experiment/types/ablate-file/shorter-file';
+import { renderTerminal } from '../../../lib/report';
+import { CONDITIONS, methodWith, overSeeds, shareOf, simulate, simulatedLab } from '../../rigs/simulated-lab';
+import { UNTIL_DECIDED } from '../tune/searching';
+
+const SEEDS = Number(process.env.TUNELAB_TEST_SEEDS ?? 10);
+const [HELPS, HURTS] = ['net.ipv4.tcp_wmem', 'net.core.busy_poll'];
+const NAMED = [HELPS, HURTS, 'net.ipv4.tcp_autocorking', 'net.ipv4.tcp_keepalive_time', 'vm.swappiness'];
+const keysOf = (count) => [
+  ...NAMED,
+  ...Array.from({ length: count - NAMED.length }, (_, at) => `net.core.key_${at}`),
+];
+const linesOf = (keys) =>
+  keys.map((key, index) => ({
+    file: '/etc/sysctl.conf',
+    line: index + 1,
+    text: `${key} = 1`,
+    term: `${key}=1`,
+    setting: { kind: 'sysctl', key, value: '1' },
+  }));
+
+async function ablate(lab, lines = linesOf(keysOf(30)), budgetSeconds = 240) {
+  const testbed = simulatedLab({ turns: true, noise: 0.1, processNoise: 0.02, ...lab });
+  const request = { base: { ...CONDITIONS, tuning: 'stock' }, lines, budgetSeconds };
+  const design = fileDesign(request, methodWith({ ...UNTIL_DECIDED, seed: lab.seed ?? 1 }), testbed);
+  const analysis = analyse(await simulate(design, testbed));
+  const keysWith = (...findings) =>
+    analysis.file.lines
+      .filter(({ finding }) => findings.includes(finding))
+      .map(({ setting }) => setting?.key);
+  return { ...analysis, keysWith, seconds: testbed.state.seconds };
+}
+
+test('finds the line that helps and the one that hurts among 30, and blames no other', async () => {
+  const runs = await overSeeds(SEEDS, (seed) => ablate({ seed, gains: { [HELPS]: 1.06, [HURTS]: 0.94 } }));
+  const isRight = ({ keysWith }) => `${keysWith('helps')} ${keysWith('hurts')}` === `${HELPS} ${HURTS}`;
+  expect(shareOf(runs, isRight)).toBeGreaterThanOrEqual(0.9);
+  expect(Math.max(...runs.map(({ seconds }) => seconds))).toBeLessThanOrEqual(240);
+});
+
+test('seldom names a line where none matters', async () => {
+  const runs = await overSeeds(SEEDS, (seed) => ablate({ seed }, linesOf(keysOf(12)), 100));
+  expect(shareOf(runs, ({ keysWith }) => keysWith('helps', 'hurts').length)).toBeLessThanOrEqual(
+    SEEDS < 100 ? 0.2 : 0.06,
+  );
+});
+
+test('removes a line only on evidence, and confirms the shorter file against the original', async () => {
+  const lab = {
+    processNoise: 0.002,
+    gains: { [HELPS]: 1.2, [HURTS]: 0.8 },
+    unsupported: ['vm.swappiness'],
+    failing: ['net.core.key_0'],
+  };
+  const ignored = { file: '/etc/sysctl.conf', line: 9, text: 'oops\nkernel.panic = 1', problem: 'malformed' };
+  const analysis = await ablate(lab, [...linesOf(keysOf(8)), ignored]);
+  expect(analysis.file.lines.map(({ finding }) => finding)).toEqual(
+    'helps hurts no-effect not-exercised unsupported failed not-exercised not-exercised ignored'.split(' '),
+  );
+  expect(shorterFile(analysis.file).match(/^[^#\n].*/gm)).toEqual(
+    [HELPS, 'net.ipv4.tcp_keepalive_time', 'net.core.key_1', 'net.core.key_2', 'vm.swappiness'].map(
+      (key) => `${key} = 1`,
+    ),
+  );
+  expect(analysis.answer).toMatch(
+    /1 helps \(tcp_wmem\) and 1 hurts \(busy_poll\).*it is better: throughput \+2[45]/,
+  );
+  expect(renderTerminal(analysis)).toContain('never exercised them: tcp_keepalive_time, key_1, key_2.');
+});
+
+test.each([
+  ['do the same good', (on) => (on.has(HELPS) || on.has(HURTS) ? 1.3 : 1), 'helps'],
+  ['hurt only together', (on) => (on.has(HELPS) && on.has(HURTS) ? 0.7 : 1), 'hurts'],
+])('finds two lines that %s', async (_, factorOf, finding) => {
+  const { keysWith } = await ablate({ capacityFactor: (_, on) => factorOf(on) }, linesOf(keysOf(12)));
+  expect(keysWith(finding)).toEqual([HELPS, HURTS]);
+});
+
+test('screens a long file in merged groups, within its budget', async () => {
+  const { keysWith, seconds } = await ablate({ gains: { [HURTS]: 0.8 } }, linesOf(keysOf(120)), 150);
+  expect(keysWith('hurts')).toEqual([HURTS]);
+  expect(seconds).toBeLessThanOrEqual(150);
+});
