@@ -1,20 +1,11 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { openTestbed } from '../../../lib/measure/lab-testbed';
+import { packagePath } from '../../../lib/paths';
 import { scratchFolders, tunelab } from '../../rigs/command';
 import { openLocalLab } from '../../rigs/local-lab';
 import { describeWith } from '../../rigs/needs';
-
-const ECHO_SERVER = `
-console.log('listening with', process.env.NOTE);
-require('http').createServer((request, response) => {
-  if (request.url === '/crash') throw new Error('out of luck');
-  response.statusCode = request.method === 'POST' ? 201 : 200;
-  if (request.url === '/missing') response.statusCode = 404;
-  if (process.uptime() < 7 && process.env.AT_FIRST) response.statusCode = Number(process.env.AT_FIRST);
-  request.resume().on('end', () => response.end(process.env.NOTE ?? 'ok'));
-}).listen(process.env.PORT);
-`;
 
 describeWith(['linux', 'namespaces', 'nft', 'curl'], 'a workload file on the local lab', () => {
   const scratch = scratchFolders();
@@ -28,16 +19,26 @@ describeWith(['linux', 'namespaces', 'nft', 'curl'], 'a workload file on the loc
 
   function project(server, rest = {}) {
     const folder = scratch();
-    writeFileSync(join(folder, 'server.js'), ECHO_SERVER);
+    cpSync(join(__dirname, 'fixtures', 'server.cjs'), join(folder, 'server.js'));
     const file = { server: { start: 'node server.js', ...server }, requests: [{ path: '/' }], ...rest };
     if (server) writeFileSync(join(folder, 'tunelab.yaml'), JSON.stringify(file));
     return folder;
   }
 
-  async function trial(server, tuning = 'stock') {
-    const shape = { connections: 2, durationSeconds: 0.5, warmupSeconds: 0 };
-    return (await testbed.runTrial({ tuning, server, load: 'tunelab-load', shape })).result;
+  async function round(...arms) {
+    const shape = { connections: 2, durationSeconds: 0.3, warmupSeconds: 0 };
+    const specs = arms.map((arm) => ({ tuning: 'stock', load: 'tunelab-load', shape, ...arm }));
+    const trials = [];
+    for await (const each of testbed.runRound(specs, { seed: '1' })) trials[each.index] = each;
+    return trials;
   }
+
+  const trial = async (server, tuning = 'stock') => (await round({ server, tuning }))[0].result;
+  const problemsOf = (server) =>
+    trial(server).then(
+      ({ problems }) => problems.map((each) => Object.values(each).join(' ')).join(),
+      String,
+    );
 
   test("init's file runs with its POST example, and our own server's tweaks are unsupported", async () => {
     const folder = project(null);
@@ -92,9 +93,28 @@ describeWith(['linux', 'namespaces', 'nft', 'curl'], 'a workload file on the loc
       { ready: { path: '/missing' } },
       /keeps giving a wrong answer.*GET \/missing gave 404.*Correct `ready.path`.*listening with/s,
     ],
+    [
+      'a listener on loopback',
+      { env: { HOST: '127.0.0.1' } },
+      {},
+      /listens only on 127.0.0.1:8080.*Make it listen on 0.0.0.0/,
+    ],
+    [
+      'a service that ends',
+      {},
+      { services: { queue: { start: 'echo no disk; exit 1' } } },
+      /service queue ended as it started.*no disk/s,
+    ],
+    [
+      'a failed set-up',
+      {},
+      { services: { queue: { start: 'node server.js', setup: 'echo no table; false' } } },
+      /`setup` of the service queue exited with status 1.*no table/s,
+    ],
+    ['a refused login', {}, { login: { path: '/missing' } }, /login returned 404/],
     ['an image', { image: 'example:1' }, {}, /local lab runs no containers. Use --lab vm/],
   ])('%s says why, with the log', async (_, server, rest, message) => {
-    await expect(trial(project(server, rest))).rejects.toThrow(message);
+    expect(await problemsOf(project(server, rest))).toMatch(message);
   });
 
   test.each([
@@ -102,6 +122,84 @@ describeWith(['linux', 'namespaces', 'nft', 'curl'], 'a workload file on the loc
     [404, { timeout: 90 }],
   ])('a server that gives %i while it starts is waited for, with ready: %j', async (AT_FIRST, ready) => {
     expect((await trial(project({ env: { AT_FIRST } }, { ready }))).problems).toEqual([]);
+  });
+
+  test('a server that daemonizes is measured and ended, and what it writes reaches no other start', async () => {
+    const start = 'test ! -e pid\ntouch pid\nrm built\nsetsid --fork node server.js';
+    const server = project({ build: 'touch built', start });
+    for (let start = 0; start < 2; start++) {
+      for (const { result } of await round({ server }, { server, tuning: 'stock,+no-iptables' })) {
+        expect(result.problems).toEqual([]);
+        expect(result.cpuUsPerRequest.server).toBeGreaterThan(0);
+      }
+    }
+    await testbed.restore();
+    expect((await lab.server.run(['pgrep', '--full', 'node server.js'])).stdout).toBe('');
+  });
+
+  test("a service's data is set up once and restored for each trial, and knobs reach the server", async () => {
+    const services = {
+      store: {
+        start: 'touch "$DATA/count"\nNOTE=$(cat "$DATA/count") node server.js',
+        setup: 'echo -n set-up >>"$DATA/count"',
+        reset: 'echo -n spoilt >>"$DATA/count"',
+      },
+    };
+
+    const start = 'NOTE="$(curl -s --noproxy "*" localhost:$STORE_PORT) $size" node server.js';
+    const server = project(
+      { start },
+      { services, knobs: { size: [1, 2] }, requests: [{ path: '/', expect: { body: 'set-up 2' } }] },
+    );
+    const [usual, chosen] = await round({ server }, { server, knobs: { size: '2' } });
+    expect([usual.result.valid, chosen.result.problems]).toEqual([false, []]);
+    expect(Object.keys(chosen.result.cpuUsPerRequest.services)).toEqual(['store']);
+    expect((await round({ server, knobs: { size: '2' } }))[0].result.problems).toEqual([]);
+  });
+
+  test('requests carry the token and cookie of a login, over TLS, and no secret comes back', async () => {
+    process.env.TEST_PASSWORD = 'open sesame';
+    const login = { path: '/login', body: { password: '${env:TEST_PASSWORD}' } };
+    const requests = [{ path: '/private', headers: { Authorization: '${login:data.token}' } }];
+    const server = project(
+      { scheme: 'https', env: { NOTE: '${env:TEST_PASSWORD}' } },
+      { login, requests, ready: { path: '/' } },
+    );
+    const [{ result, files }] = await round({ server });
+    expect(result.problems).toEqual([]);
+    const kept = Object.values(files)
+      .map((file) => gunzipSync(file).toString())
+      .join();
+    expect(kept).toContain('listening with ***');
+    expect(kept + JSON.stringify(result)).not.toMatch(/open sesame|token-of-|session-of-/);
+    expect(
+      await problemsOf(project({ start: 'echo $A; false', env: { A: '${env:TEST_PASSWORD}' } })),
+    ).toMatch(/its log:\n\*\*\*/);
+  });
+
+  test("a server's log is capped on disk, and keeps its end", async () => {
+    const script = `supervise=$(tunelab-host tool tunelab-supervise)
+      "$supervise" sh -c 'yes | head -c 30M; echo last' >"$0/log"; du -k "$0/log" | cut -f1; tail -n1 "$0/log"`;
+    const [kibibytes, last] = (await lab.server.run(['bash', '-c', script, scratch()])).stdout.split('\n');
+    expect([Number(kibibytes) < 9000, last]).toEqual([true, 'last']);
+  });
+
+  describeWith(['psql', 'redis-server', 'python3'], 'the example', () => {
+    test('runs with PostgreSQL and Redis, whose CPU is counted apart', async () => {
+      const server = packagePath('assets', 'examples', 'orders');
+      // Each arm inserts the same references, which only a database of its own accepts.
+      for (const { result } of await round({ server }, { server, knobs: { workers: '2' } })) {
+        expect(result.problems).toEqual([]);
+        expect(result.measurement.routes.map(({ name }) => name)).toEqual([
+          'read an order',
+          'place an order',
+        ]);
+        expect(result.cpuUsPerRequest.services).toEqual({
+          postgres: expect.any(Number),
+          redis: expect.any(Number),
+        });
+      }
+    }, 300_000);
   });
 
   test('a crash under load is an invalid trial that shows the log', async () => {

@@ -39,6 +39,6 @@ export function withoutCredentials(request: SeenRequest): SeenRequest {
     headers: Object.fromEntries(
       Object.entries(headers).map(([name, value]) => [name, inHeader(name, value)]),
     ),
-    body: body && (/^\s*[{[]/.test(body) ? inJson(body) : inForm(body)),
+    body: body && (/^\s*[{[]/.test(body) ? inJson(body) : inForm(inJson(body))),
   };
 }

@@ -14,14 +14,17 @@ const pairs = z.array(z.object({ name: z.string(), value: z.coerce.string().defa
 const entry = z.object({
   _resourceType: z.string().nullish(),
   request: z.object({
-    method: z.string(),
-    url: z.string(),
+    method: z
+      .string()
+      .trim()
+      .regex(/^[A-Z-]+$/i, 'it is not a method such as GET'),
+    url: z.string().trim(),
     headers: pairs.nullish(),
     postData: z
       .object({ mimeType: z.string().nullish(), text: z.string().nullish(), params: pairs.nullish() })
       .nullish(),
   }),
-  response: z.object({ status: z.coerce.number().optional() }).nullish(),
+  response: z.object({ status: z.coerce.number().nullish() }).nullish(),
 });
 
 type Entry = z.output<typeof entry>;
@@ -34,7 +37,10 @@ function parseJson(text: string, label: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new Error(`${label} is not valid JSON: ${messageOf(error)}. Export it again.`, { cause: error });
+    throw new Error(
+      `${label} is not valid JSON: ${messageOf(error).replace(/\s+/g, ' ')}. Export it again.`,
+      { cause: error },
+    );
   }
 }
 
@@ -64,7 +70,7 @@ function requestOf({ request: { method, url, headers, postData }, response }: En
     path: pathOf(url),
     headers: Object.fromEntries(kept.map(({ name, value }) => [name, value])),
     body: postData?.text || form.toString() || undefined,
-    status: response?.status,
+    status: response?.status ?? undefined,
   });
 }
 

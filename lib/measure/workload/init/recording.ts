@@ -12,7 +12,8 @@ const START_LENGTH = 10_000;
 export async function parseRecording(text: string, label: string): Promise<Recording> {
   const start = text.trimStart().slice(0, START_LENGTH);
   try {
-    if (/^\{\s*\n|^\{[^\n]*?"log"\s*:\s*\{/.test(start) || /\.har$/i.test(label)) return readHar(text, label);
+    if (/^\{\s*\n|"log"\s*:\s*\{\s*"(version|creator|pages|entries)"/.test(start) || /\.har$/i.test(label))
+      return readHar(text, label);
     return CURL_START.test(start) ? await readCurl(text, label) : readAccessLog(text, label);
   } catch (error) {
     throw new UsageError(messageOf(error));

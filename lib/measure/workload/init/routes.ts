@@ -96,7 +96,7 @@ function routeOf(
       ? 'This works only once: see to its data'
       : undefined;
   const sendable = mergeHeaders(Object.fromEntries(Object.entries(headers).filter(isSendable)));
-  const route = { method, path, headers: sendable, body: body?.replaceAll('\0', ''), weight, held };
+  const route = { method, path, headers: sendable, body, weight, held };
   const paths = pathList(samples);
   if (new Set(paths).size === 1 || paths.some((each) => each.includes('${env:'))) return { route };
   return { route: { ...route, name, path: `\${line:${file}}` }, list: `${paths.join('\n')}\n` };
@@ -125,11 +125,15 @@ function readyPathOf(samples: readonly Sample[]): string | undefined {
 const hasSucceeded = ({ method, status = 200 }: SeenRequest): boolean =>
   status >= 200 && status < 400 && /^[A-Z-]+$/.test(method) && method !== 'CONNECT';
 
+const isText = ({ path, headers, body = '' }: SeenRequest): boolean =>
+  !/[\ufffd\0\p{Cs}]/u.test([path, ...Object.values(headers), body].join());
+
 export function mixOf(recordings: readonly Recording[]): Mix {
   const seen = recordings.flatMap(({ requests, hasBodies }) =>
     requests.map((request) => ({ ...request, hasBody: hasBodies })),
   );
-  const samples = seen.filter(hasSucceeded);
+  const succeeded = seen.filter(hasSucceeded);
+  const samples = succeeded.filter(isText);
   const patterns = patternsOf(samples.map(({ path }) => path));
   const groups = [...groupBy(samples, ({ method }, index) => `${method} ${patterns[index]}`)];
   const kept = groups.sort((a, b) => b[1].length - a[1].length).slice(0, MOST_ROUTES);
@@ -154,8 +158,10 @@ export function mixOf(recordings: readonly Recording[]): Mix {
     Object.fromEntries(Object.entries(route.headers).filter(([name]) => !Object.hasOwn(headers, name)));
   const notes = [
     ...recordings.flatMap((recording) => recording.notes),
-    seen.length > samples.length &&
-      `Left out ${seen.length - samples.length} of ${seen.length} requests, which had failed.`,
+    seen.length > succeeded.length &&
+      `Left out ${seen.length - succeeded.length} of ${seen.length} requests, which had failed.`,
+    succeeded.length > samples.length &&
+      `Left out ${succeeded.length - samples.length} requests that are not UTF-8 text.`,
     groups.length > kept.length &&
       `Kept the ${kept.length} busiest of ${groups.length} routes, with ${total} of ${samples.length} requests.`,
     routes.some(({ held }) => held) && 'Routes with "weight: 0" are not sent until you complete them.',

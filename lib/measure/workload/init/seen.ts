@@ -33,8 +33,7 @@ export function pathOf(target: string): string {
 export function asPlainText({ method, path, headers, body, status }: SeenRequest): SeenRequest {
   return {
     method: method.toUpperCase(),
-    path: Buffer.from(path)
-      .toString()
+    path: path
       .replaceAll('{', '%7B')
       .replaceAll('}', '%7D')
       .replace(/\p{Cc}/gu, encodeURIComponent),
