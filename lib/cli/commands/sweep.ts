@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import type { Slo } from '../../experiment';
 import { armsOf } from '../../experiment/arms';
 import type { SweepDesign } from '../../experiment/types/sweep/phases';
-import { parseTuning } from '../../tuning';
 import { conduct } from '../experiment/conduct';
 import * as options from '../experiment/options';
 import { latencyTarget, listOf } from '../experiment/values';
+import { readTuning } from '../tuning-argument';
 import { wholeNumber } from '../values';
 
 const SWEEP_ROUNDS = 3;
@@ -34,7 +34,7 @@ export function define(command: Command): void {
   options
     .addExperimentOptions(command, ['rate', 'metric', 'budget'])
     .action(async (texts: string[], given: Flags) => {
-      const tunings = texts.map((text) => parseTuning(text).name);
+      const tunings = texts.map((text) => readTuning(text).name);
       const { rates, slo, connections: counts, ...flags } = given;
       await conduct(command, async ({ description }) => {
         const conditions = await Promise.all(

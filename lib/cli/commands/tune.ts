@@ -3,10 +3,11 @@ import type { Slo } from '../../experiment';
 import { parseTweakList } from '../../experiment/search/tweak-lists';
 import { tuneDesign } from '../../experiment/types/tune/design';
 import { loadWorkload } from '../../measure/workload';
-import { parseTuning, type Risk, RISKS } from '../../tuning';
+import { type Risk, RISKS } from '../../tuning';
 import { conduct } from '../experiment/conduct';
 import * as options from '../experiment/options';
 import { latencyTarget } from '../experiment/values';
+import { readTuning } from '../tuning-argument';
 import { oneOf, wholeNumber } from '../values';
 
 interface Flags extends options.ExperimentFlags {
@@ -35,7 +36,7 @@ export function define(command: Command): void {
         .conflicts(['metric', 'rate']),
     );
   options.addExperimentOptions(command).action(async (text: string, flags: Flags) => {
-    const tuning = parseTuning(text).name;
+    const tuning = readTuning(text).name;
     const { budget: budgetSeconds, maxRisk, tweaks, all, slo } = flags;
     await conduct(command, async (testbed) => {
       // Every search ends with a check at low load, which takes an open loop.

@@ -1,25 +1,29 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { analyse } from '../../../lib/experiment';
 import { fileDesign } from '../../../lib/experiment/types/ablate-file/design';
-import { shorterFile } from '../../../lib/experiment/types/ablate-file/shorter-file';
+import { fileLinesOf } from '../../../lib/experiment/types/ablate-file/lines';
+import { annotatedFile } from '../../../lib/experiment/types/ablate-file/shorter-file';
 import { renderTerminal } from '../../../lib/report';
+import { expandTuning, readTuningFile } from '../../../lib/tuning-file';
+import { scratchFolders } from '../../rigs/command';
 import { CONDITIONS, methodWith, overSeeds, shareOf, simulate, simulatedLab } from '../../rigs/simulated-lab';
 import { UNTIL_DECIDED } from '../tune/searching';
 
 const SEEDS = Number(process.env.TUNELAB_TEST_SEEDS ?? 10);
-const [HELPS, HURTS] = ['net.ipv4.tcp_wmem', 'net.core.busy_poll'];
+const [HELPS, HURTS] = ['net.core.wmem_max', 'net.core.busy_poll'];
 const NAMED = [HELPS, HURTS, 'net.ipv4.tcp_autocorking', 'net.ipv4.tcp_keepalive_time', 'vm.swappiness'];
 const keysOf = (count) => [
   ...NAMED,
   ...Array.from({ length: count - NAMED.length }, (_, at) => `net.core.key_${at}`),
 ];
-const linesOf = (keys) =>
-  keys.map((key, index) => ({
-    file: '/etc/sysctl.conf',
-    line: index + 1,
-    text: `${key} = 1`,
-    term: `${key}=1`,
-    setting: { kind: 'sysctl', key, value: '1' },
-  }));
+const scratch = scratchFolders();
+
+function linesOf(keys, more = '') {
+  const path = join(scratch(), 'sysctl.conf');
+  writeFileSync(path, keys.map((key) => `${key} = 1\n`).join('') + more);
+  return fileLinesOf(expandTuning(`stock,@${path}`));
+}
 
 async function ablate(lab, lines = linesOf(keysOf(30)), budgetSeconds = 240) {
   const testbed = simulatedLab({ turns: true, noise: 0.1, processNoise: 0.02, ...lab });
@@ -27,9 +31,7 @@ async function ablate(lab, lines = linesOf(keysOf(30)), budgetSeconds = 240) {
   const design = fileDesign(request, methodWith({ ...UNTIL_DECIDED, seed: lab.seed ?? 1 }), testbed);
   const analysis = analyse(await simulate(design, testbed));
   const keysWith = (...findings) =>
-    analysis.file.lines
-      .filter(({ finding }) => findings.includes(finding))
-      .map(({ setting }) => setting?.key);
+    analysis.file.lines.filter(({ finding }) => findings.includes(finding)).map(({ key }) => key);
   return { ...analysis, keysWith, seconds: testbed.state.seconds };
 }
 
@@ -54,18 +56,20 @@ test('removes a line only on evidence, and confirms the shorter file against the
     unsupported: ['vm.swappiness'],
     failing: ['net.core.key_0'],
   };
-  const ignored = { file: '/etc/sysctl.conf', line: 9, text: 'oops\nkernel.panic = 1', problem: 'malformed' };
-  const analysis = await ablate(lab, [...linesOf(keysOf(8)), ignored]);
+  const analysis = await ablate(lab, linesOf(keysOf(8), 'oops\n'));
   expect(analysis.file.lines.map(({ finding }) => finding)).toEqual(
     'helps hurts no-effect not-exercised unsupported failed not-exercised not-exercised ignored'.split(' '),
   );
-  expect(shorterFile(analysis.file).match(/^[^#\n].*/gm)).toEqual(
-    [HELPS, 'net.ipv4.tcp_keepalive_time', 'net.core.key_1', 'net.core.key_2', 'vm.swappiness'].map(
-      (key) => `${key} = 1`,
-    ),
-  );
+  const path = join(scratch(), 'shorter.conf');
+  writeFileSync(path, annotatedFile(analysis.file));
+  expect(readTuningFile(path).map(({ key }) => key)).toEqual([
+    HELPS,
+    ...NAMED.slice(3),
+    'net.core.key_1',
+    'net.core.key_2',
+  ]);
   expect(analysis.answer).toMatch(
-    /1 helps \(tcp_wmem\) and 1 hurts \(busy_poll\).*it is better: throughput \+2[45]/,
+    /1 helps \(wmem_max\) and 1 hurts \(busy_poll\).*it is better: throughput \+2[45]/,
   );
   expect(renderTerminal(analysis)).toContain('never exercised them: tcp_keepalive_time, key_1, key_2.');
 });

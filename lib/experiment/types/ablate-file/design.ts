@@ -1,4 +1,3 @@
-import { UsageError } from '../../../errors';
 import type { Testbed } from '../../../measure/testbed';
 import type { TrialSpec } from '../../../measure/trial';
 import type { Method } from '../../design';
@@ -35,9 +34,6 @@ export function fileDesign(request: FileRequest, method: Method, testbed: Testbe
   const { base, lines } = request;
   const terms = termsOf(lines);
   const files = [...new Set(lines.map(({ file }) => file))];
-  if (terms.length === 0) {
-    throw new UsageError('The file has no setting that can be applied. `tunelab review FILE` says why.');
-  }
   const bootTerms = terms.filter(
     (term) => testbed.bootGroup(withTweaks(base.tuning, [term])) !== testbed.bootGroup(base.tuning),
   );

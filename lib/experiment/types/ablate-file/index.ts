@@ -4,7 +4,7 @@ import { nextPhaseOf, outcomeOf } from '../../search/replay';
 import { withTweaks } from '../../search/tweak-lists';
 import { type FileDesign, termsOf } from './design';
 import { fileAnswer, fileExhibits, type FileFindings } from './report';
-import { SHORTER_FILE, shorterFile } from './shorter-file';
+import { annotatedFile, SHORTER_FILE } from './shorter-file';
 import { fileSteps } from './steps';
 
 /** `tunelab ablate stock,@FILE`. */
@@ -19,5 +19,5 @@ export const ablateFile: ExperimentType<FileDesign, Pick<FileFindings, 'file'>> 
   },
   answer: fileAnswer,
   exhibits: fileExhibits,
-  files: (_, { file }): Record<string, string> => (file ? { [SHORTER_FILE]: shorterFile(file) } : {}),
+  files: (_, { file }): Record<string, string> => (file ? { [SHORTER_FILE]: annotatedFile(file) } : {}),
 };

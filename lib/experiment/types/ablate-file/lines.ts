@@ -1,16 +1,19 @@
-import type { Setting } from '../../../tuning';
+import { parseTuning } from '../../../tuning';
+import type { ExpandedTuning, SettingLine } from '../../../tuning-file';
+import { wordsOf } from '../../search/tweak-lists';
 
-/** One setting of the user's file. A line with several settings appears once for each. */
-export interface FileLine {
-  readonly file: string;
-  readonly line: number;
-  /** As written. */
-  readonly text: string;
-  /** Both are absent from a line that has no effect anywhere, such as a malformed or an overridden one. */
+/** One setting of the user's file. A line with several appears once for each. */
+export interface FileLine extends SettingLine {
+  /** Absent from a line that is not applied, such as a malformed or an overridden one. */
   readonly term?: string;
-  readonly setting?: Setting;
-  /** Why it has none. */
-  readonly problem?: string;
+}
+
+export function fileLinesOf({ tuning, lines }: ExpandedTuning): FileLine[] {
+  const inForce = new Set(wordsOf(parseTuning(tuning)));
+  return lines.flatMap((line) => {
+    const terms = line.terms.filter((term) => inForce.has(`+${term}`));
+    return terms.length > 0 ? terms.map((term) => ({ ...line, term })) : line;
+  });
 }
 
 /** From the most to the least important. */

@@ -1,38 +1,36 @@
 import { basename } from 'node:path';
+import { shorterFile } from '../../../tuning-file';
 import type { FileSummary, JudgedLine, LineFinding } from './lines';
 
 export const SHORTER_FILE = 'shorter.conf';
 
 const PARTS: readonly (readonly [string, readonly LineFinding[]])[] = [
-  ['Shown to help this workload.', ['helps']],
-  ['Kept: the trials could not tell whether these help.', ['undecided']],
-  ['Kept: this workload never exercised these, so they are not shown to be useless.', ['not-exercised']],
-  ['Kept: this lab could not apply these, so they were not tested.', ['unsupported']],
-  ['Removed.', ['hurts', 'failed', 'no-effect', 'default', 'ignored']],
+  ['Kept, because they help this workload:', ['helps']],
+  ['Kept, because the trials could not tell whether they help:', ['undecided']],
+  [
+    'Kept, because this workload never exercised them, so they are not shown to be useless:',
+    ['not-exercised'],
+  ],
+  ['Kept untested, because this lab cannot apply them:', ['unsupported']],
+  ['Removed:', ['hurts', 'failed', 'no-effect', 'default', 'ignored']],
 ];
 
-/** In the format of sysctl.conf, which has no place for a NIC setting or a kernel argument. */
-export function shorterFile({ lines, tuning }: FileSummary): string {
-  const parts = PARTS.map(([heading, findings]) => ({
-    heading,
-    members: lines.filter(({ finding }) => findings.includes(finding)),
-  })).filter(({ members }) => members.length > 0);
-  const blocks = [
-    [
-      comment('Written by tunelab ablate. As a tuning, for `tunelab apply` or `tunelab export`:'),
-      comment(tuning),
-    ],
-    ...parts.map(({ heading, members }) => [comment(heading), ...members.flatMap(linesFor)]),
-  ];
-  return `${blocks.map((block) => block.join('\n')).join('\n\n')}\n`;
+/** The settings that are kept, and then what became of every line. */
+export function annotatedFile({ lines }: FileSummary): string {
+  // A glob is judged once for each key that it matches.
+  const kept = new Map(lines.flatMap((line) => (line.kept ? [[`${originOf(line)} ${line.key}`, line]] : [])));
+  const notes = PARTS.flatMap(([heading, findings]) => {
+    const members = lines.filter(({ finding }) => findings.includes(finding));
+    const items = members.map((line) =>
+      comment(`  ${originOf(line)} ${line.key || line.text}: ${line.reason}`),
+    );
+    return members.length > 0 ? ['', comment(heading), ...items] : [];
+  });
+  return `${comment('Written by tunelab ablate.')}\n${shorterFile([...kept.values()])}${notes.join('\n')}\n`;
 }
 
-function linesFor({ file, line, text, term, setting, reason, kept }: JudgedLine): string[] {
-  const origin = `${basename(file)}:${line}`;
-  if (!kept || !setting) return [comment(`${origin}: ${text.trim()} (${reason})`)];
-  if (setting.kind !== 'sysctl')
-    return [comment(`${origin}: ${term} is not a sysctl: set it as before (${reason})`)];
-  return [comment(`${origin}: ${reason}`), `${setting.key} = ${setting.value}`];
+function originOf({ file, line }: JudgedLine): string {
+  return `${basename(file)}:${line}`;
 }
 
 /** A line break in a name or a reason must not start a setting. */

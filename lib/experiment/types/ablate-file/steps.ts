@@ -33,7 +33,7 @@ export function* fileSteps(design: FileDesign, history: History): Steps<FileSumm
   const lines = design.lines.map((line): JudgedLine => {
     const judged: Judged = line.term
       ? evidence.judge(line.term)
-      : { finding: 'ignored', reason: line.problem ?? '' };
+      : { finding: 'ignored', reason: line.problem?.message ?? 'a later setting decides it' };
     return { ...line, ...judged, kept: isKept(judged.finding) };
   });
   const kept = termsOf(lines.filter((line) => line.kept));
