@@ -14,10 +14,12 @@ NATIVE ?= 1
 PROFILE ?= 0
 # 1 makes warnings fatal. Off on hosts, where a newer compiler must not cost a deploy.
 WERROR ?= 0
+# $(call links,PROBE,LIBRARIES): 1 if common/probes/PROBE.c builds, and otherwise 0.
+links = $(shell $(CC) -D_GNU_SOURCE $(CFLAGS) -o /dev/null common/probes/$(1).c $(2) $(LDFLAGS) \
+  2>/dev/null && echo 1 || echo 0)
 # 1 builds the io_uring engines. By default they are built if a recent enough liburing links.
 ifndef LIBURING
-LIBURING := $(shell $(CC) -D_GNU_SOURCE $(CFLAGS) -o /dev/null common/probes/liburing.c -luring \
-  $(LDFLAGS) 2>/dev/null && echo 1 || echo 0)
+LIBURING := $(call links,liburing,-luring)
 endif
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 # Runs a cross-compiled test, for example qemu-aarch64-static.
@@ -72,19 +74,19 @@ fuzz-$(1): $(BUILD)/fuzzer-$(1)
 	$$< $(FUZZ_FLAGS) -artifact_prefix=$(BUILD)/ $(BUILD)/corpus-$(1) $(3)
 endef
 
+# $(call stamp,NAME,TEXT): BUILD/NAME, rewritten only when TEXT changes. So flipping a switch or
+# installing a library rebuilds what depends on it, and nothing else does.
+define stamp
+$(BUILD)/$(1): always
+	@mkdir -p $(BUILD)
+	@echo '$(2)' | cmp -s - $$@ || echo '$(2)' >$$@
+endef
+
 .PHONY: all check fuzz always
 .DELETE_ON_ERROR:
 all:
 
 include $(wildcard */rules.mk)
 
-# Rewritten only when the flags change, so that flipping a switch rebuilds and nothing else does.
-flags := $(CC) $(PROGRAM_FLAGS) $(SANITIZE) $(LDFLAGS)
-$(BUILD)/flags: always
-	@mkdir -p $(BUILD)
-	@echo '$(flags)' | cmp -s - $@ || echo '$(flags)' >$@
-
-# Likewise, so that installing or removing liburing rebuilds the programs that can use it.
-$(BUILD)/liburing: always
-	@mkdir -p $(BUILD)
-	@echo $(LIBURING) | cmp -s - $@ || echo $(LIBURING) >$@
+$(eval $(call stamp,flags,$(CC) $(PROGRAM_FLAGS) $(SANITIZE) $(LDFLAGS)))
+$(eval $(call stamp,liburing,$(LIBURING)))

@@ -7,6 +7,8 @@
 
 #include "common/fail.h"
 #include "load/clock.h"
+#include "load/protocol.h"
+#include "load/tls.h"
 #include "load/worker.h"
 
 // How long a server gets to close after saying that it will.
@@ -16,10 +18,15 @@
 // there each connect of the next run scans thousands of them.
 enum { MOST_CLOSED_GENTLY = 500 };
 
-static struct exchange *exchange_at(const struct worker *worker,
-                                    const struct connection *connection, int position) {
+int connection_slot(const struct worker *worker, const struct connection *connection,
+                    int position) {
   int index = connection->oldest + position, size = worker->options->pipeline;
-  return &connection->exchanges[index < size ? index : index - size];
+  return index < size ? index : index - size;
+}
+
+struct exchange *connection_exchange(const struct worker *worker,
+                                     const struct connection *connection, int position) {
+  return &connection->exchanges[connection_slot(worker, connection, position)];
 }
 
 static void drop_oldest(struct worker *worker, struct connection *connection) {
@@ -27,6 +34,12 @@ static void drop_oldest(struct worker *worker, struct connection *connection) {
     connection->oldest = 0;
   connection->queued--;
   worker->in_flight--;
+}
+
+void connection_finish_oldest(struct worker *worker, struct connection *connection) {
+  drop_oldest(worker, connection);
+  connection->written--;
+  connection->reused = true;
 }
 
 static void enter(struct worker *worker, struct connection *connection,
@@ -46,10 +59,13 @@ static void close_socket(struct worker *worker, struct connection *connection) {
   worker->options->engine->close(worker, connection);
   enter(worker, connection, CLOSED);
   connection->generation++;
-  connection->sending = connection->reused = false;
+  connection->sending = connection->reused = connection->retiring = false;
   connection->send_error = connection->written = 0;
-  connection->output_length = 0;
-  response_reset(&connection->response);
+  connection->output.length = 0;
+  worker->options->protocol->close(worker, connection);
+  if (connection->tls)
+    TLS.close(connection->tls);
+  connection->tls = NULL;
 }
 
 // Queued requests move to the new socket, and keep their clocks running.
@@ -73,7 +89,7 @@ static void reset_and_reopen(struct worker *worker, struct connection *connectio
 
 static void break_off(struct worker *worker, struct connection *connection, enum error_kind kind,
                       int cause) {
-  const struct exchange *oldest = exchange_at(worker, connection, 0);
+  const struct exchange *oldest = connection_exchange(worker, connection, 0);
   tally_error(&worker->tally, connection->queued ? oldest->request : NULL, kind, cause);
   while (connection->queued)
     drop_oldest(worker, connection);
@@ -97,15 +113,12 @@ void connection_open(struct worker *worker, struct connection *connection) {
   enter(worker, connection, CLOSED);
 }
 
-void connection_established(struct worker *worker, struct connection *connection, bool failed) {
-  if (failed) {
-    int cause = 0;
-    if (getsockopt(connection->socket, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause}))
-      cause = errno;
-    tally_error(&worker->tally, NULL, ERROR_CONNECT, cause);
-    close_socket(worker, connection);
-    return;
-  }
+static void fail_to_connect(struct worker *worker, struct connection *connection, int cause) {
+  tally_error(&worker->tally, NULL, ERROR_CONNECT, cause);
+  close_socket(worker, connection);
+}
+
+static void begin_requests(struct worker *worker, struct connection *connection) {
   int64_t began = connection->state_since;
   enter(worker, connection, OPEN);
   worker->ever_connected = true;
@@ -114,47 +127,68 @@ void connection_established(struct worker *worker, struct connection *connection
   worker_offer(worker, connection, began);
 }
 
+static void shake_hands(struct worker *worker, struct connection *connection) {
+  enum tls_result result = TLS.shake_hands(connection->tls);
+  if (result == TLS_DONE)
+    begin_requests(worker, connection);
+  else if (result == TLS_WAITING)
+    connection_flush(worker, connection);
+  else
+    fail_to_connect(worker, connection, CAUSE_TLS);
+}
+
+void connection_established(struct worker *worker, struct connection *connection, bool failed) {
+  if (failed) {
+    int cause = 0;
+    if (getsockopt(connection->socket, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause}))
+      cause = errno;
+    fail_to_connect(worker, connection, cause);
+  } else if (worker->options->target.secure) {
+    int64_t began = connection->state_since;
+    enter(worker, connection, HANDSHAKING);
+    connection->state_since = began;
+    connection->tls = TLS.open();
+    shake_hands(worker, connection);
+  } else {
+    begin_requests(worker, connection);
+  }
+}
+
 bool connection_has_room(const struct worker *worker, const struct connection *connection) {
-  return connection->state == OPEN && connection->queued < worker->options->pipeline;
+  return connection->state == OPEN && !connection->retiring &&
+         connection->queued < worker->options->pipeline;
 }
 
 void connection_queue(struct worker *worker, struct connection *connection, int64_t due,
                       int64_t now) {
-  *exchange_at(worker, connection, connection->queued++) =
+  *connection_exchange(worker, connection, connection->queued++) =
       (struct exchange){worker_next_request(worker, due), due, now};
   worker->in_flight++;
 }
 
-// Neighbouring requests of one kind go out in one send.
 static bool prepare_output(struct worker *worker, struct connection *connection) {
-  if (connection->written == connection->queued)
-    return false;
-  const struct request *request = exchange_at(worker, connection, connection->written++)->request;
-  int copies = 1;
-  for (; copies < request->copies && connection->written < connection->queued; copies++) {
-    if (exchange_at(worker, connection, connection->written)->request != request)
-      break;
-    connection->written++;
-  }
-  connection->output = request->bytes;
-  connection->output_length = copies * request->length;
-  return true;
+  struct text plain = {0};
+  if (connection->state == OPEN && !(connection->tls && TLS.has_unsent(connection->tls)))
+    plain = worker->options->protocol->output(worker, connection);
+  connection->output = connection->tls ? TLS.encrypt(connection->tls, plain) : plain;
+  return connection->output.length;
 }
 
 // After a failed send the responses already received still count, so the reading side ends it.
 static void note_sent(struct connection *connection, ssize_t result) {
   connection->sending = result == -EAGAIN;
   if (result >= 0) {
-    connection->output += result;
-    connection->output_length -= (size_t)result;
+    connection->output.start += result;
+    connection->output.length -= (size_t)result;
   } else if (!connection->sending) {
     connection->send_error = (int)-result;
   }
 }
 
 void connection_flush(struct worker *worker, struct connection *connection) {
-  while (connection->state == OPEN && !connection->sending && !connection->send_error &&
-         (connection->output_length || prepare_output(worker, connection)))
+  while ((connection->state == OPEN || connection->state == HANDSHAKING) && !connection->sending &&
+         !connection->send_error &&
+         (connection->output.length || prepare_output(worker, connection)))
     note_sent(connection, worker->options->engine->send(worker, connection));
 }
 
@@ -163,23 +197,47 @@ void connection_sent(struct worker *worker, struct connection *connection, ssize
   connection_flush(worker, connection);
 }
 
-static void complete(struct worker *worker, struct connection *connection, int64_t now) {
-  tally_response(&worker->tally, exchange_at(worker, connection, 0), &connection->response, now);
-  drop_oldest(worker, connection);
-  connection->written--;
-  connection->reused = true;
-  if (connection->response.closes) {
-    worker->tally.resent += connection->written;
-    enter(worker, connection, CLOSING);
-  }
-  response_reset(&connection->response);
+// The requests that were written after the last response are sent again on the next socket.
+static void await_close(struct worker *worker, struct connection *connection) {
+  worker->tally.resent += connection->written;
+  enter(worker, connection, CLOSING);
 }
 
-// Some servers end a body with a line break that its length leaves out.
-static bool only_line_breaks(const char *bytes, const char *end) {
-  while (bytes < end && (*bytes == '\r' || *bytes == '\n'))
-    bytes++;
-  return bytes == end;
+static void react(struct worker *worker, struct connection *connection, enum reading reading,
+                  int64_t now) {
+  if (reading == READ_LAST_RESPONSE)
+    await_close(worker, connection);
+  else if (reading == READ_MALFORMED)
+    break_off(worker, connection, ERROR_READ, CAUSE_MALFORMED);
+  else if (reading == READ_UNREQUESTED)
+    break_off(worker, connection, ERROR_READ, CAUSE_UNREQUESTED);
+  else if ((worker->options->churn && connection->reused) ||
+           (connection->retiring && !connection->written))
+    reset_and_reopen(worker, connection);
+  else
+    worker_offer(worker, connection, now);
+}
+
+static void receive_encrypted(struct worker *worker, struct connection *connection,
+                              struct text bytes, int64_t now) {
+  uint32_t generation = connection->generation;
+  TLS.receive(connection->tls, bytes);
+  if (connection->state == HANDSHAKING)
+    shake_hands(worker, connection);
+  if (connection->state != OPEN && connection->state != CLOSING)
+    return;
+  enum reading reading = READ_ON;
+  enum tls_result result;
+  struct text plain;
+  while ((result = TLS.decrypt(connection->tls, &plain)) == TLS_DONE)
+    if (reading == READ_ON && connection->state == OPEN)
+      reading = worker->options->protocol->receive(worker, connection, plain, now);
+  if (connection->state == OPEN && (reading != READ_ON || result == TLS_WAITING))
+    react(worker, connection, reading, now);
+  if (connection->generation == generation && result != TLS_WAITING) {
+    reset_at_close(connection);
+    connection_ended(worker, connection, result == TLS_CLOSED ? CAUSE_CLOSED : CAUSE_TLS);
+  }
 }
 
 void connection_received(struct worker *worker, struct connection *connection, const char *bytes,
@@ -187,51 +245,43 @@ void connection_received(struct worker *worker, struct connection *connection, c
   int64_t now = clock_now();
   if (now >= worker->tally.start && now < worker->tally.end)
     worker->tally.bytes += length;
-  const char *end = bytes + length;
-  enum response_result result = RESPONSE_COMPLETE;
-  while (result == RESPONSE_COMPLETE && bytes < end && connection->written &&
-         connection->state == OPEN) {
-    const struct request *request = exchange_at(worker, connection, 0)->request;
-    result = response_parse(&connection->response, &request->expected, &bytes, end);
-    if (result == RESPONSE_COMPLETE)
-      complete(worker, connection, now);
-  }
-  if (connection->state != OPEN)
-    return;
-  if (result == RESPONSE_MALFORMED)
-    break_off(worker, connection, ERROR_READ, CAUSE_MALFORMED);
-  else if (!only_line_breaks(bytes, end))
-    break_off(worker, connection, ERROR_READ, CAUSE_UNREQUESTED);
-  else if (worker->options->churn && connection->reused)
-    reset_and_reopen(worker, connection);
-  else
-    worker_offer(worker, connection, now);
+  struct text text = {bytes, length};
+  if (connection->tls)
+    receive_encrypted(worker, connection, text, now);
+  else if (connection->state == OPEN)
+    react(worker, connection, worker->options->protocol->receive(worker, connection, text, now),
+          now);
 }
 
 // A server may close a kept-alive connection just as a request leaves. RFC 9112, section 9.3.1,
 // lets the client repeat the request if that is harmless.
 static bool may_resend(const struct worker *worker, const struct connection *connection) {
   for (int position = 0; position < connection->written; position++)
-    if (!exchange_at(worker, connection, position)->request->idempotent)
+    if (!connection_exchange(worker, connection, position)->request->idempotent)
       return false;
-  return connection->reused && !connection->response.started;
+  return connection->reused;
 }
 
 void connection_ended(struct worker *worker, struct connection *connection, int cause) {
-  if (cause == CAUSE_CLOSED && connection->written &&
-      response_ends_at_close(&connection->response,
-                             &exchange_at(worker, connection, 0)->request->expected))
-    complete(worker, connection, clock_now());
+  if (connection->state == HANDSHAKING) {
+    fail_to_connect(worker, connection, cause);
+    return;
+  }
+  enum reading reading = READ_ON;
+  if (connection->state == OPEN && connection->written)
+    reading = worker->options->protocol->end(worker, connection, cause == CAUSE_CLOSED);
+  if (reading == READ_LAST_RESPONSE)
+    await_close(worker, connection);
 
   if (connection->state == CLOSING || !connection->written) {
     reopen(worker, connection);
-  } else if (may_resend(worker, connection)) {
+  } else if (reading == READ_ON && may_resend(worker, connection)) {
     worker->tally.resent += connection->written;
     reopen(worker, connection);
   } else if (connection->send_error) {
     break_off(worker, connection, ERROR_WRITE, connection->send_error);
   } else {
-    break_off(worker, connection, ERROR_READ, cause);
+    break_off(worker, connection, ERROR_READ, reading == READ_MALFORMED ? CAUSE_MALFORMED : cause);
   }
 }
 
@@ -243,10 +293,11 @@ void connection_tend(struct worker *worker, struct connection *connection, int64
 }
 
 void connection_abandon(struct worker *worker, struct connection *connection, int64_t now) {
-  if (connection->state == CONNECTING && now - connection->state_since >= worker->options->timeout)
+  if (connection_is_opening(connection) &&
+      now - connection->state_since >= worker->options->timeout)
     tally_error(&worker->tally, NULL, ERROR_CONNECT, ETIMEDOUT);
   for (; connection->queued; drop_oldest(worker, connection))
-    tally_abandoned(&worker->tally, exchange_at(worker, connection, 0), now);
+    tally_abandoned(&worker->tally, connection_exchange(worker, connection, 0), now);
   if (connection->state == CLOSED)
     return;
   if (worker->options->connections > MOST_CLOSED_GENTLY)

@@ -8,6 +8,8 @@ enum connection_state {
   // No socket: not yet opened, finished, or resting after a failed connect.
   CLOSED,
   CONNECTING,
+  // Connected, and agreeing on TLS.
+  HANDSHAKING,
   OPEN,
   // The server has announced a close. Letting it go first keeps TIME_WAIT off the client's ports.
   CLOSING,
@@ -20,16 +22,28 @@ struct connection {
   uint8_t state;
   // `sending`: the engine owes a connection_sent. `reused`: this socket has had a response.
   bool sending, reused, listed, was_open;
+  // The server takes no more requests on this socket, but still answers those that it has.
+  bool retiring;
   int send_error;
   int64_t state_since;
 
   // A ring of `pipeline` exchanges. Of the `queued` from `oldest` on, `written` have been output.
   struct exchange *exchanges;
   int oldest, queued, written;
-  const char *output;
-  size_t output_length;
+  // What the engine is to send next.
+  struct text output;
+  // NULL without TLS, and without HTTP/2.
+  struct tls *tls;
+  struct http2 *http2;
+  // Where the protocol assembles output that it could not prepare in advance.
+  struct buffer assembled;
+  // HTTP/1.1's parser.
   struct response response;
 };
+
+static inline bool connection_is_opening(const struct connection *connection) {
+  return connection->state == CONNECTING || connection->state == HANDSHAKING;
+}
 
 void connection_open(struct worker *worker, struct connection *connection);
 bool connection_has_room(const struct worker *worker, const struct connection *connection);
@@ -44,6 +58,13 @@ void connection_tend(struct worker *worker, struct connection *connection, int64
 
 // Closes, and accounts for whatever was still awaited.
 void connection_abandon(struct worker *worker, struct connection *connection, int64_t now);
+
+// For protocols: where the ring keeps the exchange at `position`, which counts from the oldest.
+int connection_slot(const struct worker *worker, const struct connection *connection, int position);
+struct exchange *connection_exchange(const struct worker *worker,
+                                     const struct connection *connection, int position);
+// Takes the oldest exchange, which has been written, off the ring.
+void connection_finish_oldest(struct worker *worker, struct connection *connection);
 
 // What engines report. `result` is the bytes sent or -errno; `cause` is an errno or CAUSE_CLOSED.
 void connection_established(struct worker *worker, struct connection *connection, bool failed);

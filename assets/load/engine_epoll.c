@@ -40,7 +40,7 @@ static void watch(struct worker *worker, struct connection *connection) {
 static ssize_t send_output(struct worker *worker, struct connection *connection) {
   (void)worker;
   ssize_t sent =
-      send(connection->socket, connection->output, connection->output_length, MSG_NOSIGNAL);
+      send(connection->socket, connection->output.start, connection->output.length, MSG_NOSIGNAL);
   return sent < 0 ? -errno : sent;
 }
 

@@ -107,8 +107,8 @@ static void start_receiving(struct worker *worker, struct connection *connection
 }
 
 static ssize_t send_output(struct worker *worker, struct connection *connection) {
-  io_uring_prep_send(new_entry(worker, connection, SEND), connection->socket, connection->output,
-                     connection->output_length, MSG_NOSIGNAL);
+  io_uring_prep_send(new_entry(worker, connection, SEND), connection->socket,
+                     connection->output.start, connection->output.length, MSG_NOSIGNAL);
   return -EAGAIN;
 }
 
@@ -153,7 +153,7 @@ static void handle(struct worker *worker, const struct io_uring_cqe *completion)
     connection_sent(worker, connection, completion->res == -EAGAIN ? 0 : completion->res);
   } else if (tag.operation == CONNECT) {
     connection_established(worker, connection, completion->res < 0 || completion->res & POLLERR);
-    if (connection->state == OPEN)
+    if (connection->generation == tag.generation)
       start_receiving(worker, connection);
   }
 }

@@ -1,4 +1,4 @@
-// tunelab-load: an HTTP/1.1 load generator. See docs/load.md.
+// tunelab-load: an HTTP load generator. See docs/load.md.
 #include <signal.h>
 #include <stdio.h>
 
@@ -6,6 +6,7 @@
 #include "common/fail.h"
 #include "load/clock.h"
 #include "load/threads.h"
+#include "load/tls.h"
 #include "load/turns.h"
 
 // Standard streams and name resolution, and each thread's engine.
@@ -50,6 +51,8 @@ static void run(void) {
 
 int main(int argc, char **argv) {
   options_parse(&options, argc, argv);
+  if (options.target.secure)
+    TLS.prepare(&options);
   reserve_descriptors();
   target_resolve(&options.target);
   catch_interruptions();

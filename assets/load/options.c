@@ -9,7 +9,9 @@
 #include "common/fail.h"
 #include "load/clock.h"
 #include "load/engine.h"
+#include "load/file.h"
 #include "load/help.h"
+#include "load/protocol.h"
 #include "load/units.h"
 
 #define DAY (24 * HOUR)
@@ -19,6 +21,7 @@ enum { MOST_IN_FLIGHT = 16000000 };
 enum long_flag {
   PIPELINE = 256,
   CHURN,
+  HTTP2,
   PIN_CPUS,
   ENGINE,
   START_AT,
@@ -28,6 +31,7 @@ enum long_flag {
   SEED,
   SPIN,
   MAX_LAG,
+  VARIABLE,
   REQUEST,
   NAME,
   METHOD,
@@ -53,6 +57,7 @@ static const struct option FLAGS[] = {
     {"help", no_argument, NULL, 'h'},
     {"pipeline", required_argument, NULL, PIPELINE},
     {"churn", no_argument, NULL, CHURN},
+    {"http2", no_argument, NULL, HTTP2},
     {"pin-cpus", no_argument, NULL, PIN_CPUS},
     {"engine", required_argument, NULL, ENGINE},
     {"start-at", required_argument, NULL, START_AT},
@@ -62,6 +67,7 @@ static const struct option FLAGS[] = {
     {"seed", required_argument, NULL, SEED},
     {"spin", required_argument, NULL, SPIN},
     {"max-lag", required_argument, NULL, MAX_LAG},
+    {"variable", required_argument, NULL, VARIABLE},
     {"request", required_argument, NULL, REQUEST},
     {"name", required_argument, NULL, NAME},
     {"method", required_argument, NULL, METHOD},
@@ -85,7 +91,7 @@ static void read_request_flag(struct request *request, int flag, const char *val
   struct response_expectation *expected = &request->expected;
   switch (flag) {
   case 'H':
-    request_add_header(request, value);
+    request_add_headers(request, value);
     break;
   case NAME:
     request->name = value;
@@ -94,11 +100,10 @@ static void read_request_flag(struct request *request, int flag, const char *val
     request_set_method(request, value);
     break;
   case BODY:
-    request->body = value;
-    request->body_length = strlen(value);
+    request->body = (struct text){value, strlen(value)};
     break;
   case BODY_FILE:
-    request->body = request_read_file("--body-file", value, &request->body_length);
+    request->body = file_read("--body-file", value);
     break;
   case EXPECT_STATUS:
     request->expected_status = (int)argument_number("--expect-status", value, 200, 999);
@@ -107,9 +112,12 @@ static void read_request_flag(struct request *request, int flag, const char *val
     expected->body = value;
     expected->body_length = strlen(value);
     break;
-  case EXPECT_BODY_FILE:
-    expected->body = request_read_file("--expect-body-file", value, &expected->body_length);
+  case EXPECT_BODY_FILE: {
+    struct text file = file_read("--expect-body-file", value);
+    expected->body = file.start;
+    expected->body_length = file.length;
     break;
+  }
   }
 }
 
@@ -141,6 +149,8 @@ static void read_load_flag(struct options *options, int flag, const char *value)
     options->pipeline = units_parse_count("--pipeline", value, DEEPEST_PIPELINE);
   else if (flag == START_AT)
     options->start_at = parse_start(value);
+  else if (flag == HTTP2)
+    options->protocol = &HTTP2_PROTOCOL;
   else if (flag == ENGINE)
     options->engine =
         argument_is("--engine", value, "epoll", "io_uring") ? &EPOLL_ENGINE : &URING_ENGINE;
@@ -171,6 +181,17 @@ static struct request *add_request(struct options *options, const struct request
   return request;
 }
 
+static void add_variable(struct options *options, const char *definition) {
+  if (options->variable_count == MOST_VARIABLES)
+    fail_usage("there can be at most %d variables", MOST_VARIABLES);
+  struct variable *variable = &options->variables[options->variable_count];
+  variable_parse(variable, definition);
+  for (; variable->index < options->variable_count; variable->index++)
+    if (text_equals(options->variables[variable->index].name, variable->name))
+      fail_usage("--variable '%s' repeats a name: give each its own", definition);
+  options->variable_count++;
+}
+
 static void read_flags(struct options *options, int argc, char **argv) {
   struct request shared = {.weight = 1, .method = "GET"}, *request = &shared;
   for (int flag; (flag = argument_next(argc, argv, LETTERS, FLAGS)) != -1;) {
@@ -178,6 +199,8 @@ static void read_flags(struct options *options, int argc, char **argv) {
       request = add_request(options, &shared);
       request_set_line(request, optarg);
     }
+    if (flag == VARIABLE)
+      add_variable(options, optarg);
     read_final_flag(flag, optarg);
     read_load_flag(options, flag, optarg);
     read_open_loop_flag(options, flag, optarg);
@@ -204,6 +227,7 @@ static void check_combinations(const struct options *options) {
 
 void options_parse(struct options *options, int argc, char **argv) {
   options->connections = 10;
+  options->protocol = &HTTP1_PROTOCOL;
   options->pipeline = 1;
   options->timeout = 2 * SECOND;
   options->spin = 250 * MICROSECOND;
@@ -223,6 +247,9 @@ void options_parse(struct options *options, int argc, char **argv) {
   if (!options->engine)
     options->engine = engine_uring_works() ? &URING_ENGINE : &EPOLL_ENGINE;
   target_parse(&options->target, argv[optind]);
-  for (int index = 0; index < options->request_count; index++)
-    request_render(&options->requests[index], &options->target, options->pipeline, options->churn);
+  for (int index = 0; index < options->request_count; index++) {
+    struct request *request = &options->requests[index];
+    request_complete(request, &options->target, options->variables, options->variable_count);
+    request->prepared = options->protocol->prepare(request, options);
+  }
 }

@@ -9,7 +9,10 @@ struct options {
   struct target target;
   struct request requests[OPTIONS_MOST_REQUESTS];
   int request_count;
+  struct variable variables[MOST_VARIABLES];
+  int variable_count;
   const struct engine *engine;
+  const struct protocol *protocol;
   int threads, connections, pipeline;
   int64_t duration, warmup, timeout;
   // Unix time, or 0 to start at once.

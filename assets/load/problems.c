@@ -7,6 +7,8 @@
 
 #include "load/clock.h"
 #include "load/outcome.h"
+#include "load/protocol.h"
+#include "load/tls.h"
 #include "load/units.h"
 
 // Clients that start further apart than this did not load the server together.
@@ -21,12 +23,16 @@ __attribute__((format(printf, 2, 3))) static void add(struct outcome *outcome, c
   va_end(arguments);
 }
 
-static const char *describe(int cause) {
+static const char *describe(int cause, const struct options *options) {
   switch (cause) {
   case CAUSE_CLOSED:
     return "the server closed before it had answered";
   case CAUSE_MALFORMED:
-    return "not a valid HTTP/1.x response";
+    return options->protocol->malformed;
+  case CAUSE_TLS:
+    return TLS.first_failure;
+  case CAUSE_STREAM_RESET:
+    return "an HTTP/2 stream was reset before its response was complete";
   case CAUSE_UNREQUESTED:
     return "bytes that answer no request";
   case EADDRNOTAVAIL:
@@ -56,7 +62,7 @@ static void add_errors(struct outcome *outcome, const struct options *options) {
   for (int kind = ERROR_CONNECT; kind <= ERROR_WRITE; kind++)
     if (errors[kind])
       add(outcome, "%s errors: %" PRIu64 " (first: %s)", SOCKET_ERRORS[kind], errors[kind],
-          describe(causes[kind]));
+          describe(causes[kind], options));
   if (errors[ERROR_TIMEOUT])
     add(outcome, "requests not answered within the timeout of %s: %" PRIu64,
         units_time(options->timeout).text, errors[ERROR_TIMEOUT]);

@@ -1,6 +1,6 @@
 #include "load/request.h"
 
-#include <errno.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,8 +8,9 @@
 
 #include "common/arguments.h"
 #include "common/fail.h"
+#include "load/file.h"
 
-enum { LARGEST_BATCH = 256 << 10, HEAVIEST_WEIGHT = 1000000 };
+enum { HEAVIEST_WEIGHT = 1000000 };
 
 static const char TOKEN[] =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~";
@@ -34,26 +35,60 @@ void request_set_line(struct request *request, const char *line) {
   free(weight);
 }
 
-// Whether `header` has the name that starts `other`, which includes the colon.
-static bool same_name(const char *header, const char *other) {
+bool header_is(const char *header, const char *other) {
   return strncasecmp(header, other, strcspn(other, ":") + 1) == 0;
 }
 
-void request_add_header(struct request *request, const char *header) {
-  size_t name_length = strspn(header, TOKEN);
-  if (!name_length || header[name_length] != ':' || strpbrk(header, "\r\n"))
-    fail_usage("-H takes one line like 'Name: value', not '%s'", header);
+struct text header_value(const char *header) {
+  const char *start = strchr(header, ':') + 1;
+  start += strspn(start, " \t");
+  size_t length = strlen(start);
+  while (length && strchr(" \t", start[length - 1]))
+    length--;
+  return (struct text){start, length};
+}
+
+static bool is_header(const char *line) {
+  size_t name_length = strspn(line, TOKEN);
+  return name_length && line[name_length] == ':' && !strpbrk(line, "\r\n");
+}
+
+static void add_header(struct request *request, const char *header) {
   if (request->header_count == REQUEST_MOST_HEADERS)
     fail_usage("a request can have at most %d headers", REQUEST_MOST_HEADERS);
   request->headers[request->header_count++] = header;
 }
 
-// The value of the last header of that name from index `first` on, or NULL.
+// A file is where secrets go, so no message quotes it.
+static void add_header_file(struct request *request, const char *path) {
+  uint64_t count;
+  struct text *lines = file_read_lines("-H", path, &count);
+  for (int index = 0; index < (int)count; index++)
+    if (is_header(lines[index].start))
+      add_header(request, lines[index].start);
+    else if (lines[index].start[strspn(lines[index].start, " \t")])
+      fail_usage("line %d of '%s' is not a header like 'Name: value'", index + 1, path);
+  free(lines);
+}
+
+void request_add_headers(struct request *request, const char *value) {
+  if (*value == '@')
+    add_header_file(request, value + 1);
+  else if (is_header(value))
+    add_header(request, value);
+  else
+    fail_usage("-H takes one line like 'Name: value', or @FILE, not '%s'", value);
+}
+
 static const char *find_header(const struct request *request, const char *name, int first) {
   for (int index = request->header_count - 1; index >= first; index--)
-    if (same_name(request->headers[index], name))
-      return strchr(request->headers[index], ':') + 1;
+    if (header_is(request->headers[index], name))
+      return request->headers[index];
   return NULL;
+}
+
+const char *request_header(const struct request *request, const char *name) {
+  return find_header(request, name, 0);
 }
 
 static bool method_is_one_of(const struct request *request, const char *const *methods) {
@@ -62,78 +97,69 @@ static bool method_is_one_of(const struct request *request, const char *const *m
   return *methods;
 }
 
-static void write_headers(FILE *out, const struct request *request, bool churn) {
-  int own = request->shared_header_count;
-  for (int index = 0; index < request->header_count; index++) {
-    const char *header = request->headers[index];
-    bool replaced = (index < own && find_header(request, header, own)) ||
-                    (churn && same_name(header, "Connection:"));
-    if (!replaced)
-      fprintf(out, "%s\r\n", header);
-  }
-  if (churn)
-    fputs("Connection: close\r\n", out);
+__attribute__((format(printf, 1, 2))) static char *formatted(const char *format, ...) {
+  char *text;
+  va_list arguments;
+  va_start(arguments, format);
+  if (vasprintf(&text, format, arguments) < 0)
+    fail_errno("cannot build the request");
+  va_end(arguments);
+  return text;
 }
 
-static void write_content_length(FILE *out, const struct request *request) {
-  const char *stated = find_header(request, "Content-Length:", 0);
-  if (stated && strtoull(stated, NULL, 10) != request->body_length)
-    fail_usage("'Content-Length:%s' is not the body's %zu bytes: leave that header out", stated,
-               request->body_length);
-  if (stated || find_header(request, "Transfer-Encoding:", 0))
+// A request's own header replaces a shared one of the same name.
+static void merge_headers(struct request *request, const struct target *target) {
+  const struct request given = *request;
+  int own = given.shared_header_count;
+  request->header_count = 0;
+  if (!request_header(&given, "Host:"))
+    request->headers[request->header_count++] = formatted("Host: %s", target->authority);
+  for (int index = 0; index < given.header_count; index++)
+    if (index >= own || !find_header(&given, given.headers[index], own))
+      request->headers[request->header_count++] = given.headers[index];
+}
+
+static void add_content_length(struct request *request) {
+  const char *stated = request_header(request, "Content-Length:");
+  bool encoded = request_header(request, "Transfer-Encoding:");
+  if (request->body_pattern && (stated || encoded))
+    fail_usage("the body of %s varies in length: leave out Content-Length and Transfer-Encoding",
+               request->name);
+  if (stated && strtoull(header_value(stated).start, NULL, 10) != request->body.length)
+    fail_usage("'%s' is not the body's %zu bytes: leave that header out", stated,
+               request->body.length);
+  if (stated || encoded || request->body_pattern)
     return;
-  if (request->body || method_is_one_of(request, (const char *[]){"POST", "PUT", "PATCH", NULL}))
-    fprintf(out, "Content-Length: %zu\r\n", request->body_length);
+  if (request->body.start ||
+      method_is_one_of(request, (const char *[]){"POST", "PUT", "PATCH", NULL}))
+    request->headers[request->header_count++] =
+        formatted("Content-Length: %zu", request->body.length);
 }
 
-static void repeat(struct request *request, int pipeline) {
-  size_t fitting = LARGEST_BATCH / request->length + 1;
-  request->copies = fitting < (size_t)pipeline ? (int)fitting : pipeline;
-  char *batch = allocate(request->copies, request->length);
-  for (int copy = 0; copy < request->copies; copy++)
-    memcpy(batch + copy * request->length, request->bytes, request->length);
-  free(request->bytes);
-  request->bytes = batch;
+static void check_path_variables(const struct request *request) {
+  for (const struct piece *piece = request->path_pattern; piece && piece->variable; piece++)
+    if (!variable_suits_path(piece->variable))
+      fail_usage("a value for the path %s holds a space or a control character: percent-encode "
+                 "it, as in %%20",
+                 request->path);
 }
 
-void request_render(struct request *request, const struct target *target, int pipeline,
-                    bool churn) {
+void request_complete(struct request *request, const struct target *target,
+                      const struct variable *variables, int variable_count) {
   if (!request->path)
     request->path = target->path;
-  if (!request->name &&
-      asprintf((char **)&request->name, "%s %s", request->method, request->path) < 0)
-    fail_errno("cannot name the request");
-  FILE *out = open_memstream(&request->bytes, &request->length);
-  if (!out)
-    fail_errno("cannot build the request");
-  fprintf(out, "%s %s HTTP/1.1\r\n", request->method, request->path);
-  if (!find_header(request, "Host:", 0))
-    fprintf(out, "Host: %s\r\n", target->authority);
-  write_headers(out, request, churn);
-  write_content_length(out, request);
-  fputs("\r\n", out);
-  if (request->body)
-    fwrite(request->body, 1, request->body_length, out);
-  if (fclose(out) != 0)
-    fail_errno("cannot build the request");
-  repeat(request, pipeline);
+  if (!request->name)
+    request->name = formatted("%s %s", request->method, request->path);
+  struct text path = {request->path, strlen(request->path)};
+  request->path_pattern = pattern_parse(path, variables, variable_count);
+  request->body_pattern = pattern_parse(request->body, variables, variable_count);
+  check_path_variables(request);
+  merge_headers(request, target);
+  add_content_length(request);
 
   request->expected.headers_only = strcmp(request->method, "HEAD") == 0;
   if (request->expected.headers_only)
     request->expected.body = NULL;
   request->idempotent = method_is_one_of(
       request, (const char *[]){"GET", "HEAD", "OPTIONS", "PUT", "DELETE", "TRACE", NULL});
-}
-
-const char *request_read_file(const char *flag, const char *path, size_t *length) {
-  FILE *file = fopen(path, "rb");
-  // Pages that the file doesn't reach are never touched, so they cost nothing.
-  char *bytes = allocate(REQUEST_LARGEST_BODY + 1, 1);
-  *length = file ? fread(bytes, 1, REQUEST_LARGEST_BODY + 1, file) : 0;
-  if (!file || ferror(file))
-    fail_usage("%s cannot read '%s': %s", flag, path, strerror(errno));
-  if (*length > REQUEST_LARGEST_BODY)
-    fail_usage("%s '%s' is over the limit of %d MiB", flag, path, REQUEST_LARGEST_BODY >> 20);
-  fclose(file);
-  return bytes;
 }

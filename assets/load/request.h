@@ -1,38 +1,46 @@
-// One kind of request: what the flags say of it, and its bytes, rendered once.
+// One request of the mix, as the flags describe it.
 #pragma once
 
+#include "load/pattern.h"
 #include "load/response.h"
 #include "load/target.h"
 
-enum { REQUEST_MOST_HEADERS = 100, REQUEST_LARGEST_BODY = 64 << 20 };
+enum { REQUEST_MOST_HEADERS = 100 };
 
 struct request {
   // `index` is its place in the mix.
   int index, weight;
   // `name` is what results call it.
   const char *name, *method, *path;
-  const char *headers[REQUEST_MOST_HEADERS];
+  // Lines like "Name: value". request_complete adds up to two.
+  const char *headers[REQUEST_MOST_HEADERS + 2];
   int header_count;
   // The headers before this index came from the flags that all requests share.
   int shared_header_count;
-  const char *body;
-  size_t body_length;
+  // `start` is NULL without a body.
+  struct text body;
+  // NULL unless the path, or the body, varies. Such a body has no Content-Length in `headers`.
+  const struct piece *path_pattern, *body_pattern;
   // 0 accepts 200 to 399.
   int expected_status;
   struct response_expectation expected;
-
-  // `copies` of the request, each `length` long, so that one send can carry a pipeline.
-  char *bytes;
-  size_t length;
-  int copies;
   bool idempotent;
+  // What the protocol prepared, to send it cheaply.
+  const void *prepared;
 };
 
 // Each of these ends in a usage error for a bad value.
 void request_set_method(struct request *request, const char *method);
 void request_set_line(struct request *request, const char *weight_method_path);
-void request_add_header(struct request *request, const char *header);
-void request_render(struct request *request, const struct target *target, int pipeline, bool churn);
+// Takes a header, or @FILE with one on each line.
+void request_add_headers(struct request *request, const char *value);
+// Fills in what the flags left out.
+void request_complete(struct request *request, const struct target *target,
+                      const struct variable *variables, int variable_count);
 
-// The file's bytes exactly as they are, for a body.
-const char *request_read_file(const char *flag, const char *path, size_t *length);
+// Whether `header` has the name that starts `other`, which includes the colon.
+bool header_is(const char *header, const char *other);
+// Without the spaces around it.
+struct text header_value(const char *header);
+// The last header of that name, such as "Host:", or NULL.
+const char *request_header(const struct request *request, const char *name);

@@ -2,12 +2,28 @@
 all: load
 load: $(BUILD)/tunelab-load
 
-LOAD_LIBRARIES := -pthread -lm -DHAVE_LIBURING=$(LIBURING) $(if $(filter 1,$(LIBURING)),-luring)
+# 1 builds TLS, and HTTP/2. By default each is built if its library links.
+ifndef OPENSSL
+OPENSSL := $(call links,openssl,-lssl -lcrypto)
+endif
+ifndef NGHTTP2
+NGHTTP2 := $(call links,nghttp2,-lnghttp2)
+endif
 
-$(eval $(call program,tunelab-load,$(wildcard load/*.c) $(COMMON),$(LOAD_LIBRARIES)))
-$(BUILD)/tunelab-load: $(BUILD)/liburing
+load_unused := $(if $(filter 1,$(OPENSSL)),load/tls_missing.c,load/tls.c) \
+  $(if $(filter 1,$(NGHTTP2)),load/http2_missing.c,load/http2.c)
+LOAD_SOURCES := $(filter-out $(load_unused),$(wildcard load/*.c)) $(COMMON)
+LOAD_LIBRARIES := -pthread -lm -DHAVE_LIBURING=$(LIBURING) $(if $(filter 1,$(LIBURING)),-luring) \
+  $(if $(filter 1,$(OPENSSL)),-lssl -lcrypto) $(if $(filter 1,$(NGHTTP2)),-lnghttp2)
+
+$(eval $(call program,tunelab-load,$(LOAD_SOURCES),$(LOAD_LIBRARIES)))
+$(eval $(call stamp,load-libraries,$(LOAD_LIBRARIES)))
+$(BUILD)/tunelab-load: $(BUILD)/load-libraries
 
 $(foreach unit,response histogram schedule, \
   $(eval $(call unit_test,load-$(unit),$(TESTS)/load/$(unit).c load/$(unit).c,-lm)))
 $(eval $(call fuzzer,load-response,$(TESTS)/load/fuzz_response.c load/response.c, \
   -dict=$(TESTS)/load/response.dict))
+$(eval $(call fuzzer,load-pattern,$(TESTS)/load/fuzz_pattern.c \
+  $(addprefix load/,pattern.c variable.c file.c) common/buffer.c common/arguments.c, \
+  -dict=$(TESTS)/load/pattern.dict -max_len=300))

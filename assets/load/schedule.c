@@ -3,17 +3,10 @@
 #include <math.h>
 
 #include "load/clock.h"
-
-// SplitMix64.
-static uint64_t next_random(uint64_t *state) {
-  uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
-  bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-  bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-  return bits ^ bits >> 31;
-}
+#include "load/random.h"
 
 static double next_exponential(uint64_t *state) {
-  return -log((double)((next_random(state) >> 11) + 1) * 0x1p-53);
+  return -log((double)((random_next(state) >> 11) + 1) * 0x1p-53);
 }
 
 static void move(struct schedule *schedule, double intervals) {
@@ -29,7 +22,7 @@ void schedule_start(struct schedule *schedule, const struct options *options, in
       .due = start,
       .interval = (double)SECOND * options->threads / options->rate,
       .poisson = options->poisson,
-      .random = next_random(&seed) + (uint64_t)thread,
+      .random = random_next(&seed) + (uint64_t)thread,
   };
   // Even threads take turns; otherwise they would all fire at the same instant.
   move(schedule,

@@ -37,8 +37,8 @@ static bool is_expected(const struct request *request, int status) {
   return request->expected_status ? status == request->expected_status : status < 400;
 }
 
-void tally_response(struct tally *tally, const struct exchange *exchange,
-                    const struct response *response, int64_t now) {
+void tally_response(struct tally *tally, const struct exchange *exchange, int status,
+                    bool body_differs, int64_t now) {
   const struct request *request = exchange->request;
   struct counts *counts = &tally->routes[request->index];
   tally->responses++;
@@ -56,10 +56,10 @@ void tally_response(struct tally *tally, const struct exchange *exchange,
   record_latency(tally, exchange, now);
   if (now - exchange->sent > tally->options->timeout)
     tally_error(tally, request, ERROR_TIMEOUT, 0);
-  if (!is_expected(request, response->status)) {
-    counts->unexpected_statuses[response->status]++;
-    tally_error(tally, request, ERROR_STATUS, response->status);
-  } else if (response->body_differs) {
+  if (!is_expected(request, status)) {
+    counts->unexpected_statuses[status]++;
+    tally_error(tally, request, ERROR_STATUS, status);
+  } else if (body_differs) {
     tally_error(tally, request, ERROR_BODY, 0);
   }
 }

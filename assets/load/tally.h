@@ -15,7 +15,13 @@ enum error_kind {
 };
 
 // Causes of socket errors that have no errno.
-enum { CAUSE_CLOSED = 0, CAUSE_MALFORMED = -1, CAUSE_UNREQUESTED = -2 };
+enum {
+  CAUSE_CLOSED = 0,
+  CAUSE_MALFORMED = -1,
+  CAUSE_UNREQUESTED = -2,
+  CAUSE_TLS = -3,
+  CAUSE_STREAM_RESET = -4,
+};
 
 enum { STATUS_LIMIT = 1000 };
 
@@ -62,8 +68,8 @@ void tally_open(struct tally *tally, const struct options *options);
 // `request` is NULL for an error that belongs to none.
 void tally_error(struct tally *tally, const struct request *request, enum error_kind kind,
                  int cause);
-void tally_response(struct tally *tally, const struct exchange *exchange,
-                    const struct response *response, int64_t now);
+void tally_response(struct tally *tally, const struct exchange *exchange, int status,
+                    bool body_differs, int64_t now);
 
 // A request given up on is recorded with the time that it had waited.
 void tally_abandoned(struct tally *tally, const struct exchange *exchange, int64_t now);

@@ -1,7 +1,6 @@
 #include "load/target.h"
 
 #include <netdb.h>
-#include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/time.h>
@@ -25,19 +24,18 @@ static void split_authority(struct target *target) {
     fail_usage("'%s' has no valid host: write it like http://10.0.0.1:8080/ or http://[::1]:8080/",
                target->url);
   target->host = copy("", host, length);
-  target->port = *rest ? copy("", rest + 1, strlen(rest + 1)) : "80";
+  target->port = *rest ? copy("", rest + 1, strlen(rest + 1)) : target->secure ? "443" : "80";
   argument_number("the URL's port", target->port, 1, 65535);
 }
 
 void target_parse(struct target *target, const char *url) {
-  if (strncasecmp(url, "https://", 8) == 0)
-    fail_usage("'%s' needs TLS, which this tool lacks: use wrk, h2load or oha (--load wrk)", url);
-  if (strncasecmp(url, "http://", 7) != 0)
+  target->secure = strncasecmp(url, "https://", 8) == 0;
+  if (!target->secure && strncasecmp(url, "http://", 7) != 0)
     fail_usage("'%s' is not an http URL: write it like http://127.0.0.1:8080/json", url);
   for (const char *at = url; *at; at++)
     if ((unsigned char)*at <= ' ')
       fail_usage("'%s' holds a space or a control character: percent-encode it, as in %%20", url);
-  const char *authority = url + 7, *path = authority + strcspn(authority, "/?#");
+  const char *authority = strstr(url, "//") + 2, *path = authority + strcspn(authority, "/?#");
   target->url = url;
   target->authority = copy("", authority, (size_t)(path - authority));
   target->path = copy(*path == '/' ? "" : "/", path, strcspn(path, "#"));

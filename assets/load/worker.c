@@ -67,8 +67,15 @@ static void prepare(struct worker *worker) {
     worker->connections[index].exchanges = exchanges + index * options->pipeline;
   worker->open_loop.ready = allocate(count, sizeof *worker->open_loop.ready);
   worker->in_state[CLOSED] = worker->connection_count;
+  worker->draws = (struct draws){.random = ~options->seed + (uint64_t)worker->index,
+                                 .thread = worker->index,
+                                 .threads = options->threads};
   tally_open(&worker->tally, options);
   options->engine->start(worker);
+}
+
+static bool is_connecting(const struct worker *worker) {
+  return worker->in_state[CONNECTING] || worker->in_state[HANDSHAKING];
 }
 
 static void connect_all(struct worker *worker) {
@@ -76,7 +83,7 @@ static void connect_all(struct worker *worker) {
     connection_open(worker, &worker->connections[index]);
   int64_t deadline = clock_now() + worker->options->timeout;
   worker->next_tick = clock_now() + TICK;
-  while (worker->in_state[CONNECTING] && step(worker, deadline))
+  while (is_connecting(worker) && step(worker, deadline))
     continue;
 }
 
@@ -119,11 +126,11 @@ static void finish_schedule(struct worker *worker) {
 static void drain(struct worker *worker) {
   worker->phase = DRAINING;
   int64_t deadline = clock_now() + worker->options->timeout;
-  while ((worker->in_flight || worker->in_state[CONNECTING]) && step(worker, deadline))
+  while ((worker->in_flight || is_connecting(worker)) && step(worker, deadline))
     continue;
   for (int index = 0; index < worker->connection_count; index++) {
     struct connection *connection = &worker->connections[index];
-    if (connection->queued || connection->state == CONNECTING)
+    if (connection->queued || connection_is_opening(connection))
       connection_abandon(worker, connection, clock_now());
   }
 }

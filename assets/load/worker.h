@@ -37,6 +37,9 @@ struct worker {
 
   // Warm-ups have their own, or a rare request could fall into the warm-up of every turn.
   struct mix mix, warmup_mix;
+  struct draws draws;
+  // For bytes that are needed only until the function returns.
+  struct buffer scratch;
   struct open_loop open_loop;
   struct tally tally;
 };

@@ -1,7 +1,7 @@
 server_engines_0 := uring-missing.c
 server_engines_1 := ring.c uring.c
 server_libraries_1 := -luring
-SERVER_HTTP := server/buffer.c $(wildcard server/http/*.c)
+SERVER_HTTP := common/buffer.c $(wildcard server/http/*.c)
 SERVER_SOURCES := $(sort $(COMMON) $(SERVER_HTTP) $(wildcard server/*.c)) \
   $(addprefix server/engines/,busy-poll.c connections.c epoll.c $(server_engines_$(LIBURING)))
 SERVER_LIBRARIES := -DHAVE_LIBURING=$(LIBURING) -pthread $(server_libraries_$(LIBURING))

@@ -1,7 +1,7 @@
 // Serializes objects of strings, which is all the JSON that the routes need.
 #pragma once
 
-#include "server/buffer.h"
+#include "common/buffer.h"
 
 struct json_member {
   struct text name;

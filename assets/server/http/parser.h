@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "server/buffer.h"
+#include "common/buffer.h"
 
 // The most that a request line and its headers may take together.
 #define HEAD_LIMIT 16384

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <time.h>
 
-#include "server/buffer.h"
+#include "common/buffer.h"
 
 // What the request asked of its response, whatever the route.
 struct manner {

@@ -1,48 +1,99 @@
-import type { WorkloadRequest } from '../workload';
-import { headerLines, refuse, repeated, requestsOf, threadsOf, urlOf, warmupOf } from './job';
+import { UsageError } from '../../errors';
+import type { Pattern, Variable, WorkloadRequest } from '../workload';
+import { headerLines, requestsOf, threadsOf, urlOf, warmupOf } from './job';
 import { parseOutput } from './reports';
 import type { Invocation, LoadJob, LoadTool } from './types';
 
 const NAME = 'tunelab-load';
 
-const bodyFile = (index: number): string => `body-${index + 1}`;
-
 function shapeArguments(job: LoadJob): string[] {
   const { connections, durationSeconds, rate, pipeline = 1, churn } = job.shape;
   return [
-    ...['-t', threadsOf(job), '-c', connections],
+    ...['-t', threadsOf(job), '-c', connections, '--timeout', job.workload.timeoutSeconds],
     ...(job.turns ? ['--turns'] : ['-D', warmupOf(job), '-d', durationSeconds]),
-    ...['--timeout', job.workload.timeoutSeconds],
     ...(rate === undefined ? [] : ['-R', rate]),
     ...(pipeline > 1 ? ['--pipeline', pipeline] : []),
     ...(churn ? ['--churn'] : []),
+    ...(job.workload.protocol === 'http/2' ? ['--http2'] : []),
   ].map(String);
 }
 
-function requestArguments(job: LoadJob, request: WorkloadRequest, index: number): string[] {
-  const { weight, method, path, body, expect } = request;
-  return [
-    ...['--request', `${weight} ${method} ${path}`],
-    ...repeated('-H', headerLines(job, request)),
-    ...(body === undefined ? [] : ['--body-file', bodyFile(index)]),
-    ...(expect?.status === undefined ? [] : ['--expect-status', String(expect.status)]),
-    ...(expect?.body === undefined ? [] : ['--expect-body', expect.body]),
-  ];
+const asLines = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join('');
+
+/** Headers and bodies go in files, since they may hold secrets and any user can read a command line. */
+class RequestFlags {
+  readonly files: Record<string, string> = {};
+  readonly variableFlags: string[] = [];
+  private readonly placeholders = new Map<string, string>();
+  private prefix = 'v';
+
+  constructor(private readonly job: LoadJob) {
+    // The user's own text must never read as a placeholder.
+    const text = JSON.stringify(requestsOf(job));
+    while (text.includes(`{{${this.prefix}`)) this.prefix += 'v';
+  }
+
+  private file(kind: string, content: string): string {
+    const name = `${kind}-${Object.keys(this.files).length + 1}`;
+    this.files[name] = content;
+    return name;
+  }
+
+  private define(variable: Variable): string {
+    const { index, count } = this.job.client ?? { index: 0, count: 1 };
+    if (variable.kind === 'uuid') return 'uuid';
+    if (variable.kind === 'random') return `random:${variable.from}:${variable.to}`;
+    if (variable.kind === 'sequence') return `sequence:${index + 1}:${count}`;
+    const broken = variable.values.find((value) => /[\0\r\n]/.test(value));
+    if (broken !== undefined)
+      throw new UsageError(`The choice ${JSON.stringify(broken)} spans lines. Write each value on one line.`);
+    return `choice:${this.file('values', asLines(variable.values))}`;
+  }
+
+  /** Equal variables share one definition, so all requests draw from the same sequence. */
+  private placeholder(variable: Variable): string {
+    const key = JSON.stringify(variable);
+    if (!this.placeholders.has(key)) {
+      const name = `${this.prefix}${this.placeholders.size + 1}`;
+      this.placeholders.set(key, `{{${name}}}`);
+      this.variableFlags.push('--variable', `${name}=${this.define(variable)}`);
+    }
+    return this.placeholders.get(key)!;
+  }
+
+  private template(pattern: Pattern | undefined): string | undefined {
+    return pattern?.map((part) => (typeof part === 'string' ? part : this.placeholder(part))).join('');
+  }
+
+  of(request: WorkloadRequest): string[] {
+    const { name, weight, method, varying, expect } = request;
+    const body = this.template(varying?.body) ?? request.body;
+    return [
+      ...['--request', `${weight} ${method} ${this.template(varying?.path) ?? request.path}`, '--name', name],
+      ...['-H', `@${this.file('headers', asLines(headerLines(this.job, request)))}`],
+      ...(body === undefined ? [] : ['--body-file', this.file('body', body)]),
+      ...(expect?.status === undefined ? [] : ['--expect-status', String(expect.status)]),
+      ...(expect?.body === undefined ? [] : ['--expect-body-file', this.file('expected', expect.body)]),
+    ];
+  }
 }
 
 function invocation(job: LoadJob): Invocation {
-  if (job.workload.protocol === 'http/2') refuse(NAME, 'speak HTTP/2', 'h2load or oha');
-  if (job.workload.scheme === 'https') refuse(NAME, 'speak TLS', 'h2load or oha');
   const requests = requestsOf(job);
+  const flags = new RequestFlags(job);
+  const mix = requests.flatMap((request) => flags.of(request));
+  const isPlain = job.workload.scheme === 'http' && job.workload.protocol === 'http/1.1';
   return {
     args: [
-      ...['--json', '--pin-cpus', ...shapeArguments(job)],
-      ...requests.flatMap((request, index) => requestArguments(job, request, index)),
+      '--json',
+      '--pin-cpus',
+      ...shapeArguments(job),
+      ...flags.variableFlags,
+      ...mix,
       urlOf(job, requests[0]!.path),
     ],
-    files: Object.fromEntries(
-      requests.flatMap(({ body }, index) => (body === undefined ? [] : [[bodyFile(index), body]])),
-    ),
+    files: flags.files,
+    recipe: isPlain ? undefined : 'tunelab-load-tls',
   };
 }
 

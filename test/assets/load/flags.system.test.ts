@@ -99,7 +99,6 @@ describeLoad("tunelab-load's flags", () => {
   });
 
   it.each([
-    [(url) => url.replace('http', 'https'), 'use wrk, h2load or oha'],
     [(url) => url.replace('http://', ''), 'not an http URL'],
     [(url) => `${url}a b`, 'percent-encode'],
     [(url) => url.replace('//', '//me:secret@'), 'Authorization'],

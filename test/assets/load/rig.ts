@@ -56,7 +56,8 @@ export async function startTurns(url, ...args) {
   };
 }
 
-async function listen(server, host = '127.0.0.1') {
+/** Gives the URL of `server`, which is closed after the test. */
+export async function listen(server, host = '127.0.0.1') {
   const sockets = new Set();
   server.on('connection', (socket) => {
     sockets.add(socket.setNoDelay());

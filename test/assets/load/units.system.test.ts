@@ -7,8 +7,11 @@ describeWith(['linux', 'cc', 'make'], "the load generator's C tests, under ASan 
   });
 });
 
-describeWith(['linux', 'clang', 'make'], 'the response parser', () => {
-  it('survives a short seeded fuzz', () => {
-    expect(() => makeSanitized('fuzz-load-response', 'FUZZ_FLAGS=-seed=1 -runs=50000')).not.toThrow();
+describeWith(['linux', 'clang', 'make'], "the load generator's parsers", () => {
+  it.each([
+    ['response', 50_000],
+    ['pattern', 5000],
+  ])('survive a short seeded fuzz: %s', (parser, runs) => {
+    expect(() => makeSanitized(`fuzz-load-${parser}`, `FUZZ_FLAGS=-seed=1 -runs=${runs}`)).not.toThrow();
   });
 });

@@ -1,7 +1,7 @@
 // What a client sends, the statuses that it must get, and whether the connection then ends.
 #pragma once
 
-#include "server/buffer.h"
+#include "common/buffer.h"
 
 #define CASE(name, input, answers) \
   { name, {input, sizeof(input) - 1}, answers }

@@ -27,8 +27,10 @@ test("the longer of the workload's and the trial's warm-up wins, as a first run 
 });
 
 test('a path of its own is checked against its own answer', () => {
-  expect(invoke('tunelab-load', { path: '/plaintext' }).args.slice(-3)).toEqual([
-    '--expect-body',
+  const { args, files } = invoke('tunelab-load', { path: '/plaintext' });
+  const [flag, file, url] = args.slice(-3);
+  expect([flag, files[file], url]).toEqual([
+    '--expect-body-file',
     'Hello, World!',
     'http://10.0.0.5:8080/plaintext',
   ]);
@@ -40,7 +42,6 @@ test('a list of URLs holds each path by its weight', () => {
 });
 
 test.each([
-  ['tunelab-load', {}, { scheme: 'https' }, /TLS. Use --load h2load or oha/],
   ['wrk', {}, { protocol: 'http/2' }, /HTTP\/2. Use --load h2load or oha/],
   ['twrk', { rate: 1000 }, {}, /fixed rate. Use --load tunelab-load/],
   ['wrk', { durationSeconds: 0.5 }, {}, /whole seconds/],

@@ -1,7 +1,7 @@
 // The real tools against a server on loopback that notes what arrives. oha joins in where it is on the PATH.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createSecureServer } from 'node:http2';
 import { join } from 'node:path';
@@ -9,6 +9,7 @@ import { text } from 'node:stream/consumers';
 import { findLoadTool } from '../../../lib/measure/load-tools';
 import { loadWorkload } from '../../../lib/measure/workload';
 import { packagePath } from '../../../lib/paths';
+import { selfSigned } from '../../assets/load/certificate';
 import { scratchFolders, start } from '../../rigs/command';
 import { describeWith } from '../../rigs/needs';
 
@@ -27,11 +28,6 @@ describeWith(['linux', 'make', 'wrk', 'h2load', 'openssl'], 'load tools', () => 
 
   beforeAll(() => {
     execFileSync('make', ['-C', packagePath('assets'), `BUILD=${built}`, 'OPTIMIZE=0', 'load']);
-    const key = '-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem';
-    execFileSync('openssl', `req -x509 ${key} -subj /CN=test -out cert.pem`.split(' '), {
-      cwd: built,
-      stdio: 'pipe',
-    });
   });
 
   async function drive(name, requests, { secure = false, shape = {} } = {}) {
@@ -44,10 +40,7 @@ describeWith(['linux', 'make', 'wrk', 'h2load', 'openssl'], 'load tools', () => 
       response.statusCode = url === '/missing' ? 404 : 200;
       response.end('ok');
     };
-    const pem = (file) => readFileSync(join(built, `${file}.pem`));
-    const listener = secure
-      ? createSecureServer({ key: pem('key'), cert: pem('cert') }, answer)
-      : createServer(answer);
+    const listener = secure ? createSecureServer(selfSigned(scratch()), answer) : createServer(answer);
     await once(listener.listen(0, '127.0.0.1'), 'listening');
 
     const cwd = scratch();
@@ -95,7 +88,7 @@ describeWith(['linux', 'make', 'wrk', 'h2load', 'openssl'], 'load tools', () => 
     expect(measurement.valid).toBe(true);
   });
 
-  test.each(['h2load', ...OHA])('%s speaks HTTP/2 over TLS', async (name) => {
+  test.each(['tunelab-load', 'h2load', ...OHA])('%s speaks HTTP/2 over TLS', async (name) => {
     const { seen, measurement } = await drive(name, [POST], { secure: true });
     expect(distinct(seen)).toEqual([{ ...arrived, httpVersion: '2.0' }]);
     expect(measurement.valid).toBe(true);

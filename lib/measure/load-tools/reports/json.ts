@@ -28,7 +28,7 @@ type Reader = (json: unknown) => Measurement;
 /** By a key that only that kind of document has: oha's, or what tunelab-load and `import` print. */
 const READERS = new Map<string, Reader>([
   ['"responseTimeHistogram"', readOhaJson],
-  ['"requestsPerSecond"', (json) => measurement.parse(json)],
+  ['"problems"', (json) => measurement.parse(json)],
 ]);
 
 interface OpenObject {

@@ -1,4 +1,4 @@
-#include "server/buffer.h"
+#include "common/buffer.h"
 
 #include <stdlib.h>
 
