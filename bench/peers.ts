@@ -15,11 +15,12 @@ import { localProvider } from '../lib/labs/local/provider';
 import { openTestbed } from '../lib/measure/lab-testbed';
 import type { Testbed } from '../lib/measure/testbed';
 import { renderResults } from './peers/markdown';
+import { measureProtocols, PROTOCOL_ROUNDS, PROTOCOLS } from './peers/protocols';
 import { PEER_CLIENTS, PEER_SERVERS, prepareServers } from './peers/servers';
 import { targetsOf } from './peers/targets';
 import { designOf, WORKS } from './peers/work';
 
-const WORK_NAMES = WORKS.map(({ name }) => name);
+const WORK_NAMES = [...WORKS.map(({ name }) => name), PROTOCOLS];
 
 interface Flags {
   readonly only?: string[];
@@ -59,11 +60,11 @@ async function buildAll(
 ): Promise<void> {
   const specs = designs.flatMap(({ arms }) => arms.map(({ spec }) => spec));
   for (const spec of new Map(specs.map((spec) => [`${spec.server} ${spec.load}`, spec])).values()) {
-    const { result } = await testbed.runTrial(
-      { ...spec, shape: { connections: 8, warmupSeconds: 0, durationSeconds: 1 } },
-      signal,
-    );
-    if (!result.valid) throw new Error(`${spec.load} against ${spec.server}: ${result.problems[0]?.symptom}`);
+    const brief = { ...spec, shape: { connections: 8, warmupSeconds: 0, durationSeconds: 1 } };
+    for await (const { result } of testbed.runRound([brief], { seed: '', signal })) {
+      if (!result.valid)
+        throw new Error(`${spec.load} against ${spec.server}: ${result.problems[0]?.symptom}`);
+    }
   }
 }
 
@@ -76,7 +77,7 @@ async function measure(
   late: AbortSignal,
 ): Promise<Analysis> {
   say(design.title);
-  const { onActivity, stop: endProgress } = showProgress(design.arms.length * design.rounds);
+  const { onActivity, stop: endProgress } = showProgress(testbed);
   try {
     await runExperiment({ testbed, design, dir, onActivity, signal: AbortSignal.any([stop, late]) });
   } catch (error) {
@@ -107,12 +108,19 @@ async function bench(flags: Flags): Promise<void> {
     if (flags.buildOnly) return;
 
     const [began, late] = [Date.now(), AbortSignal.timeout(flags.limit * 1000)];
+    const wantsProtocols = flags.only?.includes(PROTOCOLS) ?? true;
+    const protocols = wantsProtocols
+      ? await measureProtocols(flags.rounds ?? PROTOCOL_ROUNDS, plan.without)
+      : {};
     const analyses = new Map<string, Analysis>();
     for (const [index, { name }] of works.entries()) {
       if (!late.aborted)
         analyses.set(name, await measure(testbed, designs[index]!, join(flags.out, name), stop, late));
     }
-    const targets = targetsOf(Object.fromEntries([...analyses].map(([name, { arms }]) => [name, arms])));
+    const targets = targetsOf(
+      Object.fromEntries([...analyses].map(([name, { arms }]) => [name, arms])),
+      protocols,
+    );
     const markdown = renderResults([...analyses.values()], targets, (Date.now() - began) / 1000);
     writeFileSync(join(flags.out, 'results.md'), markdown);
     process.stdout.write(markdown);

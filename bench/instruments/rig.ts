@@ -15,7 +15,7 @@ export const TARGET = `http://127.0.0.1:${PORT}/json`;
 export const ON_SERVER_CPU = ['taskset', '-c', '0'];
 export const ON_CLIENT_CPU = ['taskset', '-c', '1'];
 
-export const START_MS = 500;
+const START_MS = 500;
 
 export const program = (name: string): string => join(FOLDER, `tunelab-${name}`);
 
@@ -27,6 +27,7 @@ export async function output([file = '', ...args]: readonly string[]): Promise<s
 export async function runIsolated(work: () => Promise<void>): Promise<never> {
   if (process.pid !== 1) {
     const namespaces = ['--net', '--mount', '--pid', '--kill-child', '--mount-proc'];
+    if (process.getuid?.() !== 0) namespaces.push('--map-root-user');
     const self = [process.execPath, ...process.execArgv, ...process.argv.slice(1)];
     process.exit(spawnSync('unshare', [...namespaces, ...self], { stdio: 'inherit' }).status ?? 1);
   }

@@ -78,7 +78,7 @@ export function renderResults(
   ]);
   const blocks = [
     '## Results',
-    hardware(analyses[0]!, seconds),
+    ...analyses.slice(0, 1).map((first) => hardware(first, seconds)),
     '### Targets',
     table(['Program', 'Figure', 'Target', 'Measured', 'Outcome'], rows),
     ...analyses.flatMap(workSection),

@@ -1,4 +1,5 @@
 import type { Metric, RatioEstimate } from '../../lib/experiment';
+import { PROTOCOL_CASES, type ProtocolRatios } from './protocols';
 import { type Arms, pairedRatio } from './ratios';
 import { FLOOR, OUR_CLIENT, OUR_SERVERS, PEER_CLIENTS, PEER_SERVERS } from './servers';
 import { fewArm } from './work';
@@ -74,7 +75,7 @@ function cheaper(
 }
 
 /** From each work's arms, by its name. */
-export function targetsOf(works: Readonly<Record<string, Arms>>): Target[] {
+export function targetsOf(works: Readonly<Record<string, Arms>>, protocols: ProtocolRatios = {}): Target[] {
   const { json = [], pipelined = [], connections = [] } = works;
   const ofServer = (server: string): Omit<Target, 'subject'>[] => {
     const { peer, measured } = againstBest(pipelined, server, PEER_SERVERS, 'throughput');
@@ -87,10 +88,16 @@ export function targetsOf(works: Readonly<Record<string, Arms>>): Target[] {
     ];
   };
   // The floor's arm is the one in which our client drives the floor.
-  const ofClient = [
+  const ofClient: Omit<Target, 'subject'>[] = [
     cheaper(json, FLOOR, ['wrk'], 'client-cpu', 0.82),
     cheaper(json, FLOOR, PEER_CLIENTS, 'client-cpu', 1),
     growth(connections, FLOOR, 'client-cpu'),
+    ...PROTOCOL_CASES.map(({ title, peer }) => ({
+      figure: `${title}: CPU per request, over ${peer}`,
+      goal: 'at most' as const,
+      limit: 0.8,
+      measured: protocols[title] ?? null,
+    })),
   ];
   return [
     ...OUR_SERVERS.flatMap((subject) => ofServer(subject).map((target) => ({ subject, ...target }))),
