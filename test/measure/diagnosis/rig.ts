@@ -20,7 +20,7 @@ const WIRE = `
 const scratch = scratchFolders();
 
 /** A machine of namespaces, with nothing in it but what a test starts. `close` ends it all. */
-export async function openMachine() {
+async function openMachine() {
   const namespaces = ['--pid', '--fork', '--mount-proc', '--net', '--kill-child'];
   const holder = start(['unshare', ...namespaces, 'bash', '-ec', WIRE], { stdio: 'pipe' });
   const inner = (await until('the namespaces', () => holder.output.stdout)).trim();
@@ -59,13 +59,16 @@ export async function openMachine() {
       return this.serve(`exec ${launcher} nginx -e stderr -p . -c nginx.conf`);
     },
     /** What `tunelab diagnose` does, without starting Node again. `as` is put before the watcher. */
-    async diagnose({ as = [], ...order } = {}) {
+    async watch({ as = [], ...order } = {}) {
       const run = async (words) => {
         const { status, stdout, stderr } = await launch([...as, ...words]).done;
         return { exitCode: status, stdout, stderr };
       };
       const recording = await watch({ run }, { port: 8080, seconds: 1.5, profile: false, ...order });
-      return diagnose(recording, { again: ['diagnose', '--port', '8080'] }).diagnosis;
+      return diagnose(recording, { again: ['diagnose', '--port', '8080'] });
+    },
+    async diagnose(order) {
+      return (await this.watch(order)).diagnosis;
     },
     close: () => (holder.child.stdin.end(), holder.done),
   };

@@ -88,8 +88,8 @@ test('a healthy host has no finding', () => {
   expect(ids()).toEqual([]);
 });
 
-test.each(FAULTS)('%s %s is found alone, with a command that can be run', (id, _, changes, cpus) => {
-  const found = findings(changes, cpus);
+test.each(FAULTS)('%s %s is found alone, with a command that can be run', (id, _, ...recorded) => {
+  const found = findings(...recorded);
   expect(found).toMatchObject([{ id, command: expect.stringMatching(/^tunelab (compare|diagnose) /) }]);
   expect(JSON.stringify(found)).not.toMatch(/NaN|undefined|null|∞/);
   tuningsOf(found[0].command).forEach((tuning) => parseTuning(tuning));
