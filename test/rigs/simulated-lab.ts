@@ -1,5 +1,6 @@
 // A testbed whose true gains are known, with the kinds of noise that real hosts have.
 import { build, encodeIntoCompressedBase64 } from 'hdr-histogram-js';
+import { MOST_ROUNDS } from '../../lib/experiment/budget';
 import { resultsOf } from '../../lib/experiment/journal/read';
 import { runInto } from '../../lib/experiment/runner/experiment';
 import { sum } from '../../lib/sum';
@@ -20,6 +21,14 @@ export const methodWith = (changes = {}) => ({
   profile: false,
   ...changes,
 });
+
+export const untilDecided = (budgetSeconds, changes = {}) =>
+  methodWith({
+    rounds: MOST_ROUNDS,
+    stopping: { budgetSeconds, whenDecided: true },
+    autoDuration: true,
+    ...changes,
+  });
 
 const SHORT_TRIAL = { durationSeconds: 0.4, warmupSeconds: 0.05 };
 

@@ -1,3 +1,4 @@
+export * from './anytime';
 export * from './estimates';
 export * from './looks';
 export * from './random';

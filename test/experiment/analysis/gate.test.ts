@@ -1,0 +1,148 @@
+import { checkGateCanPass, gateMethodOf } from '../../../lib/cli/experiment/gate';
+import { routeTargets } from '../../../lib/cli/experiment/values';
+import { analyse } from '../../../lib/experiment';
+import { compareDesign } from '../../../lib/experiment/types/compare/design';
+import {
+  CONDITIONS,
+  histogramOf,
+  invalidBecause,
+  normalSource,
+  simulate,
+  simulatedLab,
+  untilDecided,
+} from '../../rigs/simulated-lab';
+
+function designOf(flags, seconds = 100) {
+  const shape = { ...CONDITIONS.shape, rate: flags.rate };
+  const specs = ['main', 'branch'].map((server) => ({ ...CONDITIONS, shape, server, tuning: 'stock' }));
+  return compareDesign(specs, untilDecided(seconds, gateMethodOf({ gate: true, ...flags })));
+}
+
+const gate = async (lab, flags = {}, seconds?) =>
+  analyse(
+    await simulate(designOf(flags, seconds), simulatedLab({ turns: true, processNoise: 0.02, ...lab })),
+  );
+const branchAt = (ratio) => ({ capacityFactor: ({ server }) => (server === 'branch' ? ratio : 1) });
+
+/** 38 GETs and 2 POSTs in each trial. The POST of the branch takes `extraUs` longer. */
+function mix(extraUs) {
+  const normal = normalSource(1);
+  const partOf = (requests, us) => ({
+    requests,
+    latencyUs: { p50: us, p99: us },
+    histogram: histogramOf([[us, requests]]),
+  });
+  const routeOf = (name, requests, us) => ({
+    name,
+    requestsPerSecond: requests / 0.4,
+    errors: {},
+    ...partOf(requests, us),
+  });
+  return ({ server }) => {
+    const [get, post] = [1000, 5000].map((us) => us * Math.exp(0.03 * normal()));
+    const routes = [
+      routeOf('GET /', 38, get),
+      routeOf('POST /orders', 2, post + (server === 'branch' ? extraUs : 0)),
+    ];
+    return { measurement: { ...partOf(40, get), requestsPerSecond: 100, routes } };
+  };
+}
+
+test('passes once a loss of the margin is ruled out, though the size of the gain is unknown', async () => {
+  const { gate: outcome, comparisons, method } = await gate(branchAt(1.012));
+  expect(outcome).toMatchObject({
+    status: 0,
+    reasons: [expect.stringContaining('a loss of 2% is ruled out')],
+  });
+  expect(comparisons).toMatchObject([{ verdict: 'inconclusive', lossRuledOut: true }]);
+  expect(method.stoppedBy).toBe('decided');
+});
+
+test('a clear loss well inside the margin passes', async () => {
+  expect((await gate(branchAt(0.95), { margin: 0.07 })).gate.status).toBe(0);
+});
+
+test('too little time leaves it undecided, with the way out', async () => {
+  const { gate: outcome, answer } = await gate({ processNoise: 0.1 }, {}, 8);
+  expect([outcome.status, answer]).toEqual([
+    4,
+    expect.stringMatching(/^The gate is undecided.*Raise --budget/),
+  ]);
+});
+
+describe('a server that fails some of its starts', () => {
+  const symptom = '303 of 1,200 requests returned 500.';
+  const failing = (which, fails) => {
+    let starts = 0;
+    return ({ server }) =>
+      which.includes(server) && fails(++starts)
+        ? invalidBecause('wrong-responses', { blame: 'arm', symptom })
+        : undefined;
+  };
+
+  test.each([
+    [['branch'], (start) => start % 3 !== 0, '4 of 6'],
+    [['branch'], (start) => start === 12, '1 of 12'],
+    [['main', 'branch'], (start) => start === 3 || start === 4, '1 of 6'],
+  ])('never passes (%#)', async (which, fails, count) => {
+    const { gate: outcome } = await gate({ ...branchAt(2), onTrial: failing(which, fails) });
+    expect(outcome.status).toBe(3);
+    expect(outcome.reasons[0]).toBe(`branch failed in ${count} starts: ${symptom}`);
+  });
+
+  test('does not stop the change that mends it', async () => {
+    const { gate: outcome } = await gate({
+      ...branchAt(2),
+      onTrial: failing(['main'], (start) => start === 2),
+    });
+    expect(outcome).toMatchObject({
+      status: 0,
+      reasons: [expect.stringMatching(/^main failed in 1 of/), expect.anything()],
+    });
+  });
+});
+
+describe('with a mix of requests', () => {
+  test('a rare route that got slower fails it by name, unless --metric names one figure', async () => {
+    const { gate: outcome, arms, comparisons } = await gate({ onTrial: mix(100_000) }, { rate: 100 });
+    expect(outcome.status).toBe(3);
+    expect(outcome.reasons[0]).toMatch(/POST \/orders is slower, with a p50 of 105 ms against [45]/);
+    expect(comparisons[0].verdict).not.toBe('worse');
+    expect(arms[1].routes[1]).toMatchObject({
+      name: 'POST /orders',
+      requestsPerSecond: 5,
+      sparse: expect.arrayContaining(['p99']),
+    });
+    expect(
+      (await gate({ onTrial: mix(100_000) }, { rate: 100, metric: 'cpu' }, 10)).routeComparisons,
+    ).toEqual([]);
+  });
+
+  test.each([
+    ['POST /orders p50=6ms', 0, 'within its limit of 6 ms'],
+    ['POST /orders p50 < 4ms', 3, 'over its limit of 4 ms'],
+    ['POST /orders p99=1s', 4, 'cannot be checked from 32 requests'],
+    ['p99=0.5ms', 3, 'over its limit of 500 µs'],
+  ])('the limit %s gives status %i', async (text, status, reason) => {
+    const { gate: outcome } = await gate({ onTrial: mix(0) }, { rate: 100, slo: routeTargets(text) }, 20);
+    expect([outcome.status, outcome.reasons.join()]).toEqual([status, expect.stringContaining(reason)]);
+  });
+
+  test.each([
+    [{ metric: 'p99.99' }, 'judging p99.99 takes 20000 requests'],
+    [{ slo: routeTargets('POST /orders p99=1s') }, 'the p99 of POST /orders takes 10000 requests'],
+    [{ slo: routeTargets('POST /order p50=1s') }, 'no route "POST /order"'],
+  ])('%j is refused beforehand', (flags, message) => {
+    const design = designOf({ rate: 100, ...flags });
+    const workload = {
+      name: 'app',
+      requests: [
+        { name: 'GET /', weight: 99 },
+        { name: 'POST /orders', weight: 1 },
+      ],
+    };
+    expect(() => checkGateCanPass({ ...design, ...flags }, design.arms[0].spec, workload, 50)).toThrow(
+      message,
+    );
+  });
+});
