@@ -17,6 +17,7 @@ export function armsOf(specs: readonly TrialSpec[]): Arm[] {
     );
   }
   const aspects = [
+    (spec: TrialSpec) => spec.machine ?? '',
     (spec: TrialSpec) => serverLabel(spec.server, specs),
     (spec: WorkloadChoice) => spec.commit?.slice(0, 7) ?? 'working tree',
     (spec: TrialSpec) => describeKnobs(spec.knobs),

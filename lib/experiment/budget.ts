@@ -1,6 +1,7 @@
 // What the clock and the count of rounds allow. Nothing here looks at a result.
 import type { Phase, Stopping } from './design';
 import type { History } from './history';
+import { hasCopies } from './machines';
 import { EARLY_LOOK, LAST_LOOK, type Look, ONLY_LOOK } from './statistics';
 
 /** The `rounds` of a phase that a budget ends. */
@@ -24,8 +25,13 @@ export function limitReached(
   return stopping && !hasTimeForRound(stopping, begun, history.secondsSpent(name)) ? 'budget' : null;
 }
 
+/** Where each host is one sample, more rounds add no samples, and no interval is valid at every look. */
+export function mayStopEarly({ stopping }: Phase, { lab }: History): boolean {
+  return Boolean(stopping?.whenDecided) && !hasCopies(lab);
+}
+
 /** The look that keeps false alarms at 5%, given how the phase stops. */
 export function lookAt(phase: Phase, history: History): Look {
-  if (!phase.stopping?.whenDecided) return ONLY_LOOK;
+  if (!mayStopEarly(phase, history)) return ONLY_LOOK;
   return limitReached(phase, history) ? LAST_LOOK : EARLY_LOOK;
 }

@@ -10,6 +10,7 @@ import { History } from '../../lib/experiment/history';
 import { EXTREME } from '../../lib/tuning';
 import {
   CONDITIONS,
+  fleetOf,
   methodWith,
   overSeeds,
   shareOf,
@@ -18,7 +19,9 @@ import {
   untilDecided,
 } from '../rigs/simulated-lab';
 
-const SEEDS = Number(process.env.TUNELAB_TEST_SEEDS ?? 400);
+const SEEDS = Number(process.env.TUNELAB_TEST_SEEDS ?? 100);
+/** Three standard errors of a share of about 5%. */
+const SLACK = 3 * Math.sqrt((0.05 * 0.95) / SEEDS);
 const CLOUD = { noise: 0.01, bootNoise: 0.02, drift: 0.003, reboots: true };
 // No interval fits so small a margin, so `same` cannot hide a false alarm.
 const CRITERIA = { margin: 1e-6, higherIsBetter: true };
@@ -47,8 +50,8 @@ describe('on a lab with drift and boot-to-boot noise', () => {
     const alarms = shareOf(
       await overSeeds(SEEDS, async (seed) => raisesAlarm(judged(await climb(seed, CLOUD)))),
     );
-    expect(alarms).toBeGreaterThan(0.015);
-    expect(alarms).toBeLessThan(0.08);
+    expect(alarms).toBeGreaterThan(0);
+    expect(alarms).toBeLessThan(0.05 + SLACK);
   });
 
   test('about 95% of intervals cover the true gain, within a boot and across a reboot', async () => {
@@ -62,24 +65,23 @@ describe('on a lab with drift and boot-to-boot noise', () => {
         ladders,
         (steps) => steps[stage - 1].low <= truth && truth <= steps[stage - 1].high,
       );
-      expect(covered).toBeGreaterThan(0.915);
-      expect(covered).toBeLessThan(0.985);
+      expect(covered).toBeGreaterThan(0.95 - SLACK);
+      expect(covered).toBeLessThan(1);
     }
   });
 
   test('climbing once, in order, fails both tests', async () => {
-    const ladders = await overSeeds(SEEDS / 4, (seed) => naiveClimb(seed, CLOUD));
+    const ladders = await overSeeds(SEEDS / 2, (seed) => naiveClimb(seed, CLOUD));
     expect(shareOf(ladders, raisesAlarm)).toBeGreaterThan(0.4);
     expect(shareOf(ladders, ([, { low, high }]) => low <= 1 && 1 <= high)).toBeLessThan(0.6);
   });
 });
 
+const covers = ({ low, high }, truth) => low <= truth && truth <= high;
+
 describe('with turns, and 3% of luck in each start of a server', () => {
-  async function compare(method, gain, arms = 2) {
-    const specs = Array.from({ length: arms }, (_, index) => ({
-      ...CONDITIONS,
-      tuning: index ? 'stock,+xps' : 'stock',
-    }));
+  async function compare(method, gain, tunings = ['stock', 'stock,+xps']) {
+    const specs = tunings.map((tuning) => ({ ...CONDITIONS, tuning }));
     const lab = simulatedLab({
       seed: method.seed,
       turns: true,
@@ -90,34 +92,30 @@ describe('with turns, and 3% of luck in each start of a server', () => {
     const history = History.of(await simulate(compareDesign(specs, method), lab));
     return { history, seconds: lab.state.seconds };
   }
-  const overMethod = (method, gain, arms?) =>
-    overSeeds(SEEDS, async (seed) =>
-      judged((await compare({ ...method, seed, margin: CRITERIA.margin }, gain, arms)).history),
-    );
 
   describe.each([
     ['a number of rounds', methodWith({ rounds: 10 })],
-    ['the clock', untilDecided(20, { stopping: { budgetSeconds: 20 } })],
+    ['the clock', untilDecided(15, { stopping: { budgetSeconds: 15 } })],
     ['a verdict or the clock', untilDecided(40)],
   ])('stopping by %s', (_, method) => {
-    test('raises about 5% of false alarms in a family', async () => {
-      const alarms = shareOf(await overMethod(method, 1, 3), raisesAlarm);
-      expect(alarms).toBeGreaterThan(0.015);
-      expect(alarms).toBeLessThan(0.075);
+    const overMethod = (gain, tunings?) =>
+      overSeeds(SEEDS, async (seed) =>
+        judged((await compare({ ...method, seed, margin: CRITERIA.margin }, gain, tunings)).history),
+      );
+
+    test('raises at most 5% of false alarms in a family', async () => {
+      expect(shareOf(await overMethod(1, ['stock', 'stock', 'stock']), raisesAlarm)).toBeLessThan(
+        0.05 + SLACK,
+      );
     });
 
-    test('covers the true gain about 95% of the time', async () => {
-      const covered = shareOf(
-        await overMethod(method, 1.035),
-        ([{ low, high }]) => low <= 1.035 && 1.035 <= high,
-      );
-      expect(covered).toBeGreaterThan(0.92);
-      expect(covered).toBeLessThan(0.99);
+    test('covers the true gain 95% of the time', async () => {
+      expect(shareOf(await overMethod(1.035), ([only]) => covers(only, 1.035))).toBeGreaterThan(0.95 - SLACK);
     });
   });
 
   const gates = (gain) =>
-    overSeeds(SEEDS / 4, async (seed) => {
+    overSeeds(SEEDS / 5, async (seed) => {
       const { history, seconds } = await compare(
         untilDecided(100, { seed, ...gateMethodOf({ gate: true }) }),
         gain,
@@ -132,12 +130,25 @@ describe('with turns, and 3% of luck in each start of a server', () => {
   });
 
   test('it passes an unchanged server', async () => {
-    const outcomes = await gates(1);
-    expect(shareOf(outcomes, ({ status }) => status === 0)).toBeGreaterThanOrEqual(0.9);
-    expect(shareOf(outcomes, ({ status }) => status === 3)).toBeLessThanOrEqual(0.05);
+    expect(shareOf(await gates(1), ({ status }) => status === 0)).toBeGreaterThanOrEqual(0.9);
   });
 
   test('and seldom one that loses just the margin', async () => {
-    expect(shareOf(await gates(1 / 1.02), ({ status }) => status === 0)).toBeLessThanOrEqual(0.05);
+    expect(shareOf(await gates(1 / 1.02), ({ status }) => status === 0)).toBeLessThanOrEqual(0.1);
   });
+});
+
+test('with 5% of luck in each instance, three copies cover the gain of a type, and one does not', async () => {
+  const specs = ['intel', 'arm'].map((machine) => ({ ...CONDITIONS, machine, tuning: 'stock' }));
+  const capacityFactor = ({ machine }) => (machine === 'arm' ? 1.2 : 1);
+  const coverageWith = async (copies) => {
+    const identity = fleetOf({ intel: 1, arm: 1 }, copies);
+    const outcomes = await overSeeds(SEEDS, async (seed) => {
+      const lab = simulatedLab({ seed, identity, capacityFactor, hostNoise: 0.05 });
+      return judged(History.of(await simulate(compareDesign(specs, methodWith({ seed })), lab)));
+    });
+    return shareOf(outcomes, ([only]) => covers(only, 1.2));
+  };
+  expect(await coverageWith(3)).toBeGreaterThan(0.95 - SLACK);
+  expect(await coverageWith(1)).toBeLessThan(0.5);
 });

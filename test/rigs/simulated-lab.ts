@@ -47,6 +47,8 @@ const DEFAULTS = {
   /** Of each start of a server. Turns cancel `noise` and `drift`, but not this. */
   processNoise: 0,
   turns: false,
+  /** Of each server host, for its life. `identity.servers` lists them. */
+  hostNoise: 0,
   reboots: false,
   unsupported: [] as string[],
   /** Tweaks that fail to apply. */
@@ -149,6 +151,10 @@ export function simulatedLab(changes: Partial<typeof DEFAULTS> = {}) {
   let reported = 0;
   const luckOf = (spread) => (spread ? spread * normal() : 0);
 
+  const hostLuck = new Map<string, number>(
+    description.lab.servers?.map(({ name }) => [name, luckOf(options.hostNoise)]),
+  );
+
   async function reboot(tuning) {
     Object.assign(state, { tuning, boots: state.boots + 1, bootLuck: options.bootNoise * normal() });
     state.seconds += description.lab.rebootSeconds;
@@ -178,7 +184,13 @@ export function simulatedLab(changes: Partial<typeof DEFAULTS> = {}) {
     const overrides = options.onTrial(spec, ++state.trials);
     const settings = settingsOf(spec);
     const on = new Set<string>(settings.settingsDigest.split(',').filter(Boolean));
-    const luck = Math.exp(state.drifted + state.bootLuck + passingNoise + luckOf(options.processNoise));
+    const luck = Math.exp(
+      state.drifted +
+        state.bootLuck +
+        passingNoise +
+        luckOf(options.processNoise) +
+        (hostLuck.get(spec.host) ?? 0),
+    );
     const capacity = BASE_RATE * productOf(options.gains, on) * options.capacityFactor(spec, on) * luck;
     const delay = productOf(options.delays, on) / luck;
     return {
@@ -260,6 +272,13 @@ export const invalidBecause = (check, more = {}) => ({
       ...more,
     },
   ],
+});
+
+/** A lab's identity with this many copies of each machine, given by name with its price. */
+export const fleetOf = (prices, copies) => ({
+  servers: Object.entries(prices)
+    .flatMap(([machine, pricePerHour]) => Array(copies).fill({ machine, pricePerHour }))
+    .map((server, index) => ({ ...server, name: index ? `server-${index + 1}` : 'server' })),
 });
 
 /** Runs an experiment with its journal in memory, and gives its results. */

@@ -11,12 +11,12 @@ import {
   requestDifference,
 } from '../../measure/workload';
 import { workingTreeCommit, type Workload } from '../../measure/workload';
-import { parseTuning } from '../../tuning';
 import { conduct } from '../experiment/conduct';
 import { checkGateCanPass, type GateFlags, gateMethodOf } from '../experiment/gate';
 import { addExperimentOptions, allConditions, methodOf } from '../experiment/options';
 import { routeTargets } from '../experiment/values';
 import { collect } from '../values';
+import { readTuning } from '../tuning-argument';
 
 interface Flags extends GateFlags {
   readonly base?: string;
@@ -41,7 +41,7 @@ export function define(command: Command): void {
       routeTargets,
     );
   addExperimentOptions(command).action(async (texts: string[], typed: Flags) => {
-    const tunings = texts.map((text) => parseTuning(text).name);
+    const tunings = texts.map((text) => readTuning(text).name);
     const flags = typed.base === undefined ? typed : { server: ['.'], ...typed };
     const method = { ...methodOf(flags), ...gateMethodOf(flags) };
     const commits = await commitsOf(flags, tunings);
@@ -51,6 +51,11 @@ export function define(command: Command): void {
       const sides = servers.flatMap((server, index) =>
         knobValuesOf(workloads[index]!, flags).map((knobs): Conditions => ({ ...server, knobs })),
       );
+      if (commits && sides.length > 1) {
+        throw new UsageError(
+          '--base compares two commits, so it takes one --server, one value for each knob and a lab with one kind of server host.',
+        );
+      }
       const base = commits ? sides.map((side) => ({ ...side, commit: commits.base.id })) : [];
       const specs = [...base, ...sides].flatMap((side) => tunings.map((tuning) => ({ ...side, tuning })));
       const design = {
@@ -68,18 +73,12 @@ export function define(command: Command): void {
 }
 
 async function commitsOf(
-  { base, server: [server = '.', ...others] = [], knob = [] }: Flags,
+  { base, server: [server = '.'] = [] }: Flags,
   tunings: readonly string[],
 ): Promise<Analysis['commits']> {
   if (base === undefined) return undefined;
-  if (
-    others.length > 0 ||
-    tunings.length > 1 ||
-    knobCombinations(await loadWorkload(server), knob).length > 1
-  ) {
-    throw new UsageError(
-      '--base compares two commits, so give one --server, one tuning and one value for each knob.',
-    );
+  if (tunings.length > 1) {
+    throw new UsageError('--base compares two commits, so it takes one tuning.');
   }
   return { base: await findCommit(server, base), head: await workingTreeCommit(server) };
 }

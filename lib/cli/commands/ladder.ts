@@ -1,12 +1,19 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../errors';
 import type { Method } from '../../experiment';
-import { ladderDesign } from '../../experiment/types/ladder/design';
+import { ladderDesign, onEveryMachine } from '../../experiment/types/ladder/design';
 import { parseCpuList } from '../../labs/cpu-list';
 import type { TestbedDescription } from '../../measure/testbed';
 import { EXTREME, findLadder, type Ladder, LADDERS, type Topology } from '../../tuning';
 import { conduct } from '../experiment/conduct';
-import { addExperimentOptions, conditionsOf, type ExperimentFlags, methodOf } from '../experiment/options';
+import {
+  addExperimentOptions,
+  allConditions,
+  clientCount,
+  type ExperimentFlags,
+  methodOf,
+  onlyOne,
+} from '../experiment/options';
 
 /** A ladder asks how much each stage gains, not only whether. Locally it ends within three minutes. */
 const LENGTH = { budgetSeconds: 150, precise: true };
@@ -41,17 +48,20 @@ export function define(command: Command): void {
       connections: ladder.connections,
       ...flags,
     };
-    await conduct(command, async ({ description }) =>
-      ladderDesign(ladder, await conditionsOf(load, description), method, {
-        stages,
-        available: sizeOf(description),
-      }),
-    );
+    await conduct(command, async ({ description }) => {
+      const machines = await allConditions(load, description);
+      onlyOne(machines);
+      const climb = { stages, available: sizeOf(description) };
+      return onEveryMachine(machines.map((conditions) => ladderDesign(ladder, conditions, method, climb)));
+    });
   });
 }
 
-function sizeOf({ hosts: { server, ...clients } }: TestbedDescription): Topology {
-  return { clients: Object.keys(clients).length, interfaces: server?.interfaces?.split(/[ ,]+/).length ?? 1 };
+function sizeOf(testbed: TestbedDescription): Topology {
+  return {
+    clients: clientCount(testbed),
+    interfaces: testbed.hosts.server?.interfaces?.split(/[ ,]+/).length ?? 1,
+  };
 }
 
 function stageNumbers(text: string, { name, stages }: Ladder): number[] {

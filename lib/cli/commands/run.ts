@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { runDesign } from '../../experiment/types/run/design';
-import { parseTuning } from '../../tuning';
 import { conduct } from '../experiment/conduct';
 import { addExperimentOptions, conditionsOf, type ExperimentFlags, methodOf } from '../experiment/options';
+import { readTuning } from '../tuning-argument';
 
 /** One arm has no verdict to wait for. */
 const ROUNDS = 6;
@@ -10,7 +10,7 @@ const ROUNDS = 6;
 export function define(command: Command): void {
   command.argument('<tuning>', 'such as 5, locality, 9,-noqueue or stock,+busy-poll');
   addExperimentOptions(command, ['metric', 'margin']).action(async (text: string, flags: ExperimentFlags) => {
-    const tuning = parseTuning(text).name;
+    const tuning = readTuning(text).name;
     await conduct(command, async ({ description }) =>
       runDesign(tuning, await conditionsOf(flags, description), methodOf(flags, ROUNDS)),
     );

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { serversDesign } from '../../experiment/types/servers/design';
 import { loadWorkload, READY_SERVERS } from '../../measure/workload';
-import { parseTuning } from '../../tuning';
 import { conduct } from '../experiment/conduct';
 import { addExperimentOptions, allConditions, type ExperimentFlags, methodOf } from '../experiment/options';
+import { readTuning } from '../tuning-argument';
 
 const LENGTH = { budgetSeconds: 300 };
 
@@ -19,7 +19,7 @@ export function define(command: Command): void {
     // Static coalescing slows a server that lacks steering and busy polling, so the article withheld it too.
     .option('--after <tuning>', 'the tuning to measure', '9,-static-coalescing');
   addExperimentOptions(command).action(async (names: string[], flags: Flags) => {
-    const tunings = { before: parseTuning(flags.before).name, after: parseTuning(flags.after).name };
+    const tunings = { before: readTuning(flags.before).name, after: readTuning(flags.after).name };
     const named = [...new Set([...names, ...(flags.server ?? [])])];
     const server = named.length > 0 ? named : READY_SERVERS;
     await Promise.all(server.map((name) => loadWorkload(name)));

@@ -18,6 +18,7 @@ import { loadWorkload } from '../../measure/workload';
 import { renderTerminal, writeReport } from '../../report';
 import { wrap } from '../../report/terminal/table';
 import { shellCommand } from '../../shell-command';
+import { freshFolder } from '../fresh-folder';
 import { interruption } from '../interruption';
 import { type LabFlags, withLab } from '../lab-options';
 import { printResult, say } from '../output';
@@ -69,10 +70,10 @@ export async function undertake(
       const testbed = withRingTrials(await openTestbed(lab, { onProgress: say }), lab, say);
       const { history, run } = await prepare(testbed);
       const expected = forecast(history, testbed);
+      const specs = typeOf(history.design).specs(history.design);
       const plan = `${history.design.title}. ${describeForecast(expected)}`;
       if (!lock) return printResult({ ...expected, design: history.design }, () => wrap(plan));
       say(plan);
-      const specs = typeOf(history.design).specs(history.design);
       await lab.approve?.(specs.map(({ tuning }) => tuning));
       const { onActivity, stop } = showProgress(testbed);
       await run({ testbed, signal: interruption(), onActivity, hold: lock.hold }).finally(stop);
@@ -106,13 +107,6 @@ export async function presentResults(
 function shown(path: string): string {
   const near = relative('.', path) || '.';
   return near.startsWith('..') ? path : near;
-}
-
-function freshFolder(kind: string): string {
-  const stem = `results/${new Date().toISOString().slice(0, 19).replaceAll(':', '').replace('T', '-')}-${kind}`;
-  let dir = stem;
-  for (let copy = 2; existsSync(dir); copy++) dir = `${stem}-${copy}`;
-  return dir;
 }
 
 /** The command as typed, with its seed and without its results folder, which a repeat could not use. */

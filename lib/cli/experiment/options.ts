@@ -5,6 +5,7 @@ import { UsageError } from '../../errors';
 import { DEFAULT_MARGIN, type Method, type Metric, METRIC_NAMES, type Stopping } from '../../experiment';
 import type { Conditions } from '../../experiment/arms';
 import { MOST_ROUNDS } from '../../experiment/budget';
+import { machinesOf } from '../../experiment/machines';
 import type { LabIdentity } from '../../labs/lab';
 import { findLoadTool, LOAD_TOOLS } from '../../measure/load-tools';
 import type { TestbedDescription } from '../../measure/testbed';
@@ -156,12 +157,15 @@ function lengthOf(
   return { rounds: MOST_ROUNDS, stopping: { ...length, ...limit, whenDecided: true } };
 }
 
-/** One for each `--server`. Refuses now what would otherwise fail in the middle of the experiment. */
-export function allConditions(flags: ExperimentFlags, testbed: TestbedDescription): Promise<Conditions[]> {
+/** One for each `--server` on each of the lab's machines. Refuses now what would otherwise fail in the middle of the experiment. */
+export async function allConditions(
+  flags: ExperimentFlags,
+  testbed: TestbedDescription,
+): Promise<Conditions[]> {
   const load = flags.load ?? (flags.rate === undefined ? testbed.defaultLoad : OPEN_LOOP_TOOL);
   const asked = shapeOf(flags, testbed.lab);
-  checkShape(asked, Object.keys(testbed.hosts).filter((name) => name.startsWith('client')).length);
-  return Promise.all(
+  checkShape(asked, clientCount(testbed));
+  const servers = await Promise.all(
     (flags.server ?? [testbed.defaultServer]).map(async (given) => {
       const workload = await loadWorkload(given);
       const shape = { ...asked, warmupSeconds: Math.max(asked.warmupSeconds, workload.warmupSeconds) };
@@ -174,6 +178,10 @@ export function allConditions(flags: ExperimentFlags, testbed: TestbedDescriptio
       return { server: lastingName(given), load, shape };
     }),
   );
+  const machines = machinesOf(testbed.lab);
+  return machines.length > 1
+    ? servers.flatMap((server) => machines.map((machine) => ({ ...server, machine })))
+    : servers;
 }
 
 /** For an experiment that sets rates of its own. */
@@ -189,9 +197,14 @@ export async function conditionsOf(flags: ExperimentFlags, testbed: TestbedDescr
   return onlyOne(await allConditions(flags, testbed));
 }
 
+/** On the lab's first machine. */
 export function onlyOne([only, ...others]: readonly Conditions[]): Conditions {
-  if (only && others.length === 0) return only;
+  if (only && others.every(({ machine }) => machine !== only.machine)) return only;
   throw new UsageError('This experiment takes one --server. `compare`, `sweep` and `servers` take several.');
+}
+
+export function clientCount({ hosts }: TestbedDescription): number {
+  return Object.keys(hosts).filter((name) => name.startsWith('client')).length;
 }
 
 function checkShape({ connections, pipeline = 1, churn }: LoadShape, clients: number): void {

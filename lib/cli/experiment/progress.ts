@@ -71,6 +71,10 @@ export function showProgress(testbed: Testbed): Progress {
         symptoms.add(key);
         return;
       }
+      case 'lost-host':
+        return say(`Going on without the host ${activity.host}, which failed: ${activity.reason}`);
+      case 'not-restored':
+        return say(activity.advice);
       case 'restore':
         return note(`Restoring the tuning ${activity.tuning}`);
     }

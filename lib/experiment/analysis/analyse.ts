@@ -7,6 +7,7 @@ import { typeOf } from '../types';
 import { summariseArm } from './arms';
 import { comparePhase, metricFor } from './comparisons';
 import { judgeGate } from './gate';
+import { machineDifferencesOf } from './machine-summaries';
 import { notesOf } from './notes';
 import { compareRoutes } from './route-comparisons';
 import { failureSentences } from './sentences';
@@ -32,6 +33,7 @@ export function analyse(results: Results): Analysis {
     valid: isValid(arms, comparisons),
     lab: testbed.lab,
     hosts: testbed.hosts,
+    ...(testbed.lab.servers && { machineDifferences: machineDifferencesOf(testbed) }),
     method: {
       metric: judged ? metricFor(judged, history) : 'throughput',
       margin,

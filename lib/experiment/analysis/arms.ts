@@ -3,8 +3,10 @@ import type { Arm, Phase } from '../design';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
 import { forEachMetric, isPercentile, type Metric, metricOf } from '../metrics';
-import { mean, median, pairedEstimate, ratioOf } from '../statistics';
+import { geometricMean, mean, median, pairedEstimate, ratioOf } from '../statistics';
+import { costOf } from './machine-summaries';
 import { poolLatency } from './latency';
+import { byHost } from './pairs';
 import { summariseRoutes } from './route-summaries';
 import type { ArmSummary, CountedFinding, Failures, Level } from './types';
 
@@ -17,14 +19,19 @@ export function summariseArm(arm: Arm, phase: Phase, history: History): ArmSumma
   const routes = summariseRoutes(arm.id, history);
   const lastRead = original === arm.id ? (trials.at(-1) ?? attempts.at(-1))?.result : undefined;
   const services = results.flatMap((result) => Object.entries(result.cpuUsPerRequest?.services ?? {}));
+  const hosts = byHost(trials);
   const localities = results.flatMap((result) => result.locality ?? []);
 
   const level = (metric: Metric): Level | null => {
     const values = valuesOf(trials, metric);
     if (history.design.protocol === 'article') return values.length > 0 ? bare(median(values)) : null;
-    if (!isPercentile(metric)) return geometricLevel(values);
+    if (!isPercentile(metric)) {
+      const hostLevels = hosts.map((own) => geometricMean(valuesOf(own, metric))).filter(Number.isFinite);
+      return geometricLevel(hosts.length > 1 ? hostLevels : values);
+    }
     return bare(isShownWhenSparse(metric, phase, history) ? latency.estimate(metric) : latency.at(metric));
   };
+  const cost = costOf(arm.spec, level('throughput')?.value, history.lab);
   return {
     ...arm,
     phase: phase.name,
@@ -32,6 +39,7 @@ export function summariseArm(arm: Arm, phase: Phase, history: History): ArmSumma
     ...(failures && { failures }),
     ...(routes.length > 0 && { routes }),
     ...(services.length > 0 && { serviceCpuUs: meansOf(services) }),
+    ...(cost && { cost }),
     levels: forEachMetric(level),
     sparse: latency.sparse,
     loop: arm.spec.shape.rate === undefined ? 'closed' : 'open',

@@ -16,6 +16,8 @@ const LEAST_ROUNDS_TO_PASS = 15;
 const ROUTE_GROWTH_TO_RULE_OUT = 0.25;
 /** Nor until each limit's percentile has this many samples beyond it. */
 const SAMPLES_BEYOND_LIMIT = 10;
+/** An early interval reaches about four standard errors each way. */
+const STANDARD_ERROR_SHARE = 1 / 4;
 const OUTCOMES = { 0: 'passed', 1: 'failed', 3: 'failed', 4: 'undecided' } as const;
 const BY_WEIGHT = [1, 3, 4, 0] as const;
 
@@ -43,11 +45,9 @@ export function judgeGate(phase: Phase, history: History): Gate {
 /** Whether more rounds would be wasted. */
 export function isGateSettled(phase: Phase, history: History): boolean {
   const [judged, routes] = [judgePhase(phase, history), compareRoutes(phase, history)];
-  // A clear loss that is smaller than the margin may still turn out to pass.
-  const isLost = ({ verdict, ratio, metric, failures }: JudgedContrast): boolean =>
-    Boolean(failures?.to) ||
-    (verdict === 'worse' && isLoss(ratio, { ...METRICS[metric], margin: history.design.margin }));
-  if (judged.some(isLost) || routes.some(({ verdict }) => verdict === 'worse')) return true;
+  const isLost = (each: JudgedContrast): boolean =>
+    Boolean(each.failures?.to) || isWellBeyond(history.design.margin, each);
+  if (judged.some(isLost) || routes.some((route) => isWellBeyond(route.margin, route))) return true;
   return (
     history.roundsBegun(phase.name) >= LEAST_ROUNDS_TO_PASS &&
     judged.every(({ lossRuledOut }) => lossRuledOut) &&
@@ -57,6 +57,13 @@ export function isGateSettled(phase: Phase, history: History): boolean {
       return requests >= requestsNeededFor(percentile, SAMPLES_BEYOND_LIMIT);
     })
   );
+}
+
+/** A clear loss may still prove smaller than the margin, so it must exceed that by about a standard error. */
+function isWellBeyond(margin: number, { verdict, ratio, low, high, metric }: JudgedContrast): boolean {
+  if (verdict !== 'worse' || ratio === null || low === null || high === null) return false;
+  const step = (high / ratio) ** STANDARD_ERROR_SHARE;
+  return [ratio / step, ratio * step].every((each) => isLoss(each, { ...METRICS[metric], margin }));
 }
 
 /** A base that fails is named, but does not stop a change that may be the fix. */

@@ -1,6 +1,7 @@
 import type { Results } from '../journal/records';
 import { isPercentile, METRICS, requestsNeededFor } from '../metrics';
 import { typeOf } from '../types';
+import { machineCautions } from './machine-summaries';
 import type { Analysis, Findings } from './types';
 
 const ARTICLE_NOTE =
@@ -16,6 +17,7 @@ export function notesOf(findings: Findings, results: Results): Pick<Analysis, 'n
     busyPollingNote(findings),
     ...(typeOf(findings).notes?.(findings) ?? []),
     ...(results.experiment.design.cautions ?? []),
+    ...machineCautions(results),
     ...results.notices,
   ].filter((note) => note !== false);
   const others = [
@@ -74,7 +76,8 @@ function busyPollingNote({ arms, method }: Findings): string | false {
 }
 
 function scopeNote({ lab }: Findings): string {
+  if (lab.servers) return 'This holds for this load only.';
   return lab.kind === 'aws'
-    ? 'This holds for these instances. A claim about the instance type needs three deployments or more.'
+    ? 'This holds for these instances. A claim about the instance type takes a lab with three copies or more.'
     : 'This holds for these hosts and this load only.';
 }

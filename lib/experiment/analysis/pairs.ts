@@ -1,31 +1,60 @@
-// Turns trials into independent samples of a contrast: one log ratio for each round.
+// Turns trials into independent samples of a contrast.
 import { sum } from '../../sum';
 import type { Contrast } from '../design';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
 import { isPercentile, type Metric, metricOf, type Percentile, requestsNeededFor } from '../metrics';
-import { type LogEstimate, pairedEstimate } from '../statistics';
+import { geometricMean, type LogEstimate, mean, pairedEstimate, welchEstimate } from '../statistics';
 import { type Latencies, latenciesOf, pool } from './latency';
 
 /** Merging histograms is slow, and an experiment that may stop early asks again after every round. */
 const pooledFigures = new WeakMap<Latencies, Map<string, number>>();
 
-/** From each round in which every arm concerned has a figure. Only a percentile can be of one route. */
+/**
+ * Each round is a sample or, where both arms ran on several copies of a machine, each host is.
+ * Only a percentile can be of one route.
+ */
 export function estimateOf(
   contrast: Contrast,
   metric: Metric,
   history: History,
   route: string | null = null,
 ): LogEstimate {
+  const samplesOf = (rounds: readonly TrialRecord[][]): number[][] =>
+    isPercentile(metric)
+      ? percentileSamples(rounds, metric, route)
+      : rounds.map((trials) => trials.map(({ result }) => metricOf(result, metric) ?? NaN));
+  const [from = [], to = []] = [contrast.from, contrast.to].map((arm) => byHost(history.scored(arm)));
   const rounds = completeRounds(contrast, history);
-  const samples = isPercentile(metric)
-    ? percentileSamples(rounds, metric, route)
-    : rounds.map((trials) => trials.map(({ result }) => metricOf(result, metric) ?? NaN));
-  const logRatios = samples.map(([from = NaN, to = NaN, ...parts]) => {
-    const gain = (value: number): number => Math.log(value) - Math.log(from);
-    return gain(to) - sum(parts.map(gain));
+  if (from.length < 2 || to.length < 2) return pairedEstimate(logRatiosOf(samplesOf(rounds)));
+
+  const hosts = from.map(([first]) => first?.host);
+  if (to.some(([first]) => hosts.includes(first?.host))) {
+    const on = (host?: string): TrialRecord[][] =>
+      rounds.filter((trials) => trials.every((trial) => trial.host === host));
+    return pairedEstimate(
+      hosts.map((host) => mean(logRatiosOf(samplesOf(on(host))))).filter(Number.isFinite),
+    );
+  }
+  const levelsOf = (side: readonly TrialRecord[][]): number[] =>
+    side
+      .map((trials) => geometricMean(samplesOf(trials.map((trial) => [trial])).flat()))
+      .filter(Number.isFinite);
+  return welchEstimate(levelsOf(from), levelsOf(to));
+}
+
+export function byHost(trials: readonly TrialRecord[]): TrialRecord[][] {
+  return [...new Set(trials.map(({ host }) => host))].map((host) =>
+    trials.filter((trial) => trial.host === host),
+  );
+}
+
+function logRatiosOf(samples: readonly number[][]): number[] {
+  const logRatios = samples.map((values) => {
+    const [from = NaN, to = NaN, ...parts] = values.map(Math.log);
+    return to - from - sum(parts.map((part) => part - from));
   });
-  return pairedEstimate(logRatios.filter(Number.isFinite));
+  return logRatios.filter(Number.isFinite);
 }
 
 /** For each round, the trials of `from`, `to` and the parts. */

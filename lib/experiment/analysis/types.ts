@@ -48,11 +48,26 @@ export interface RouteSummary {
   readonly sparse: readonly Percentile[];
 }
 
+/** In US dollars, at the server's on-demand price and its peak rate. */
+export interface Cost {
+  readonly pricePerHour: number;
+  readonly requestsPerSecondPerDollarHour: number;
+  readonly dollarsPerMillion: number;
+}
+
+export interface MachineDifference {
+  /** One of the hosts' facts, such as `kernel` or `vulnerability.spectre_v2`. */
+  readonly fact: string;
+  /** By machine. */
+  readonly values: Readonly<Record<string, string>>;
+}
+
 export interface ArmSummary extends Arm {
   readonly phase: string;
   /** It changes no setting that this other arm does not, so it was not measured, and shows that one's figures. */
   readonly sameAs?: string;
   readonly failures?: Failures;
+  readonly cost?: Cost;
   /** For a mix of two or more requests. */
   readonly routes?: readonly RouteSummary[];
   /** The percentiles in `levels` with fewer than 100 samples beyond them. */
@@ -88,7 +103,7 @@ export interface JudgedContrast extends Contrast {
   readonly high: number | null;
   /** After Holm's correction. */
   readonly p: number | null;
-  /** Rounds in which every arm concerned has a valid trial. Those pooled for a percentile count as one. */
+  /** Rounds in which every arm concerned has a valid trial. Those pooled for a percentile, or on one of several copies, count as one. */
   readonly pairs: number;
   /** For an inconclusive verdict: the size of a fresh experiment that would probably settle it. */
   readonly roundsNeeded: number | null;
@@ -227,6 +242,8 @@ export interface Analysis {
   readonly routeComparisons?: readonly RouteComparison[];
   /** Under `--gate`, once the experiment is finished. */
   readonly gate?: Gate;
+  /** In a lab with several server hosts. */
+  readonly machineDifferences?: readonly MachineDifference[];
   /** Under `--base`. */
   readonly commits?: { readonly base: Commit; readonly head: Commit };
   readonly invalidTrials: readonly InvalidTrial[];

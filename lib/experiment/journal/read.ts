@@ -61,6 +61,7 @@ export function resultsOf(dir: string, records: readonly JournalRecord[]): Resul
     phases: phases.map(({ phase }) => phase),
     readBacks: Object.fromEntries(phases.flatMap(({ readBacks = {} }) => Object.entries(readBacks))),
     trials,
+    lostHosts: records.filter((record) => record.type === 'lost-host'),
     finished: records.some((record) => record.type === 'finished'),
     resumptions: records.filter((record) => record.type === 'resumed').length,
     notices: [],

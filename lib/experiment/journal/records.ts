@@ -54,6 +54,8 @@ export interface TrialRecord extends CommonRecord {
   readonly round: number;
   /** From 1; a trial that the lab spoiled is tried again. */
   readonly attempt: number;
+  /** The server host, in a lab that has several. */
+  readonly host?: string;
   /** False for a profile. */
   readonly scored: boolean;
   /** All that the trial took, the lab's overhead included. */
@@ -71,6 +73,13 @@ export interface ResumedRecord extends CommonRecord {
   readonly version: string;
 }
 
+/** The experiment went on without this server host. A resumed one tries it again. */
+export interface LostHostRecord extends CommonRecord {
+  readonly type: 'lost-host';
+  readonly host: string;
+  readonly reason: string;
+}
+
 export interface FinishedRecord extends CommonRecord {
   readonly type: 'finished';
   /** How many of each the journal should hold. The first release did not count. */
@@ -78,7 +87,8 @@ export interface FinishedRecord extends CommonRecord {
   readonly trials?: number;
 }
 
-export type JournalRecord = ExperimentRecord | PhaseRecord | TrialRecord | ResumedRecord | FinishedRecord;
+export type JournalRecord =
+  ExperimentRecord | PhaseRecord | TrialRecord | LostHostRecord | ResumedRecord | FinishedRecord;
 
 /** A results folder, read. */
 export interface Results {
@@ -88,6 +98,7 @@ export interface Results {
   /** By arm, of all phases. */
   readonly readBacks?: Readonly<Record<string, ReadBack>>;
   readonly trials: readonly TrialRecord[];
+  readonly lostHosts?: readonly LostHostRecord[];
   readonly finished: boolean;
   readonly resumptions: number;
   /** What was odd about the journal, such as a last line cut short. */

@@ -61,8 +61,9 @@ const trial = z.object({
   }),
 });
 
+const lostHost = z.object({ type: z.literal('lost-host'), host: z.string(), reason: z.string() });
 const marker = z.object({ type: z.enum(['resumed', 'finished']) });
-const record = z.discriminatedUnion('type', [experiment, phase, trial, marker]);
+const record = z.discriminatedUnion('type', [experiment, phase, trial, lostHost, marker]);
 
 /** Why the value is not a journal record, or null if it is one. */
 export function faultOf(value: unknown): string | null {

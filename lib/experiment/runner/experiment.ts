@@ -119,6 +119,10 @@ async function runThenRestore(
       `The lab is not back at the tuning "${tuning}"${cause}`,
       `\`${shellCommand(['tunelab', 'apply', tuning])}\`, with this lab's flags, puts it back.`,
     ];
+    // A host that was given up cannot be restored, and that must not cost the others' result.
+    if (runner.hasLostHost && failures.length === 0) {
+      return controls.onActivity?.({ type: 'not-restored', advice: advice.join('\n') });
+    }
     throw new Error([...told, ...advice].join('\n'), { cause: error });
   }
   if (failures.length > 0) throw failures[0];

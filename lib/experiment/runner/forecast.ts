@@ -1,10 +1,11 @@
 import type { Testbed } from '../../measure/testbed';
 import { sum } from '../../sum';
-import { hasTimeForRound } from '../budget';
+import { hasTimeForRound, mayStopEarly } from '../budget';
 import type { Phase } from '../design';
 import type { Work } from '../experiment-type';
 import type { History } from '../history';
 import { typeOf } from '../types';
+import { ServerHosts } from './hosts';
 import { type Batch, batchesOf, needsReboot, pendingArms, PROFILE_ROUND, profileBatches } from './schedule';
 import { roundOptionsOf, specsOf } from './schedule';
 
@@ -34,7 +35,7 @@ export function forecast(history: History, testbed: Testbed): Forecast {
     reboots,
     seconds,
     cost: lab.pricePerHour === null ? null : (lab.pricePerHour * seconds) / 3600,
-    atMost: Boolean(later?.seconds || phase?.stopping?.whenDecided || mayRepeatArms),
+    atMost: Boolean(later?.seconds || (phase && mayStopEarly(phase, history)) || mayRepeatArms),
   };
 }
 
@@ -43,16 +44,18 @@ function pendingWork(phase: Phase, history: History, testbed: Testbed): Work {
   const bootGroupOf = (tuning: string): string => testbed.bootGroup(tuning);
   const found = bootGroupOf(testbed.description.status.tuning);
   const begun = history.roundsBegun(name);
+  const hosts = new ServerHosts(history.lab);
   const work = { trials: 0, reboots: 0, seconds: 0 };
-  let bootGroup = found;
+  const bootGroups = new Map<string | undefined, string>();
 
   const add = (batch: Batch): void => {
     const arms = pendingArms(batch, phase, history);
     if (arms.length === 0) return;
     work.trials += arms.length;
-    work.reboots += Number(needsReboot(batch, bootGroup));
+    const host = hosts.hostFor(arms[0]!, batch.round) ?? undefined;
+    work.reboots += Number(needsReboot(batch, bootGroups.get(host) ?? found));
     work.seconds += secondsOf({ ...batch, arms }, phase, history, testbed);
-    bootGroup = batch.bootGroup;
+    bootGroups.set(host, batch.bootGroup);
   };
   let round = history.design.protocol === 'article' ? 1 : Math.max(1, begun);
   for (; round <= phase.rounds; round++) {
@@ -61,7 +64,10 @@ function pendingWork(phase: Phase, history: History, testbed: Testbed): Work {
     batchesOf(phase, round, history, bootGroupOf).forEach(add);
   }
   if (round <= phase.rounds) profileBatches(phase, history, bootGroupOf).forEach(add);
-  return { ...work, reboots: work.reboots + Number(bootGroup !== found) };
+  return {
+    ...work,
+    reboots: work.reboots + Number([...bootGroups.values()].some((group) => group !== found)),
+  };
 }
 
 function secondsOf({ arms, round }: Batch, phase: Phase, history: History, testbed: Testbed): number {

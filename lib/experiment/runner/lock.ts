@@ -37,9 +37,11 @@ export interface Lock {
 }
 
 /** On the server, where every user of the lab looks. A local lab's hosts are new each time, but not its CPUs. */
-export function lockPlaceOf({ identity, server }: Lab): LockPlace {
+export function lockPlaceOf({ identity, server, servers, clients }: Lab): LockPlace {
   if (identity.kind !== 'local') {
-    return { path: 'experiment.lock', run: server.run.bind(server), put: server.put.bind(server) };
+    // An experiment outlives any one of several servers, but not a client.
+    const host = (servers && clients.find(({ untuned }) => !untuned)) ?? server;
+    return { path: 'experiment.lock', run: host.run.bind(host), put: host.put.bind(host) };
   }
   mkdirSync(cacheDir(), { recursive: true });
   return { path: join(cacheDir(), `local-${identity.name}.lock`), run: runProcess, put: writeFile };

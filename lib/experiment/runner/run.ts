@@ -1,3 +1,4 @@
+import { messageOf } from '../../errors';
 import type { RoundTrial, Testbed, TestbedDescription } from '../../measure/testbed';
 import type { ReadBack } from '../../measure/trial';
 import type { Arm, Phase } from '../design';
@@ -5,6 +6,7 @@ import type { History } from '../history';
 import { JOURNAL_FORMAT, type Origin, type TrialRecord } from '../journal/records';
 import type { JournalStore } from '../journal/write';
 import { typeOf } from '../types';
+import { ServerHosts } from './hosts';
 import { armsToReadBack, attemptsIn, type Batch, batchesOf, needsReboot, pendingArms } from './schedule';
 import { PROFILE_ROUND, profileBatches, roundOptionsOf, specsOf } from './schedule';
 import { isOver } from './stopping';
@@ -19,7 +21,9 @@ export type Activity =
   | { readonly type: 'reboot'; readonly tuning: string }
   | { readonly type: 'measuring'; readonly phase: Phase; readonly round: number; readonly history: History }
   | { readonly type: 'measured'; readonly arm: Arm; readonly trial: TrialRecord }
-  | { readonly type: 'restore'; readonly tuning: string };
+  | { readonly type: 'lost-host'; readonly host: string; readonly reason: string }
+  | { readonly type: 'restore'; readonly tuning: string }
+  | { readonly type: 'not-restored'; readonly advice: string };
 
 export interface RunControls {
   readonly testbed: Testbed;
@@ -29,16 +33,26 @@ export interface RunControls {
   readonly hold?: (seconds: number) => Promise<void>;
 }
 
+interface Place {
+  readonly phase: Phase;
+  readonly round: number;
+  readonly host?: string;
+}
+
 export function stamp(): { format: typeof JOURNAL_FORMAT; at: string } {
   return { format: JOURNAL_FORMAT, at: new Date().toISOString() };
 }
 
 /** Makes the trials that the history lacks. A fresh experiment and a resumed one take the same path. */
 export class Runner {
+  hasLostHost = false;
   private readonly testbed: Testbed;
   private readonly origin: Origin;
   /** Null when the host waits for a reboot, and so is in no group. */
-  private bootGroup: string | null;
+  private readonly firstBootGroup: string | null;
+  /** By server host, once it has been rebooted. */
+  private readonly bootGroups = new Map<string | undefined, string>();
+  private readonly hosts: ServerHosts;
   /** What `seconds()` was, or would have been without a break, when the phase began. */
   private phaseStart = 0;
   private trialSeconds = 0;
@@ -51,7 +65,8 @@ export class Runner {
     this.testbed = controls.testbed;
     const { description } = this.testbed;
     this.origin = originOf(description);
-    this.bootGroup =
+    this.hosts = new ServerHosts(description.lab);
+    this.firstBootGroup =
       description.status.state === 'converged' ? this.testbed.bootGroup(description.status.tuning) : null;
   }
 
@@ -61,7 +76,7 @@ export class Runner {
     if (unfinished) await this.runPhase(unfinished);
     for (let phase; (phase = typeOf(history.design).nextPhase(history.design, history));) {
       this.controls.onActivity?.({ type: 'phase', phase });
-      const readBacks = await this.readBack(armsToReadBack(phase));
+      const readBacks = await this.readBack(phase);
       this.store.append({ type: 'phase', ...stamp(), phase, readBacks });
       history.begin(phase, readBacks);
       await this.runPhase(phase);
@@ -74,14 +89,16 @@ export class Runner {
     });
   }
 
-  private async readBack(arms: readonly Arm[]): Promise<Record<string, ReadBack>> {
+  private async readBack(phase: Phase): Promise<Record<string, ReadBack>> {
     const { signal, onActivity, hold } = this.controls;
-    const found: [string, ReadBack][] = [];
-    for (const arm of arms) {
+    const found = new Map<string, ReadBack>();
+    for (const arm of armsToReadBack(phase)) {
       signal?.throwIfAborted();
       onActivity?.({ type: 'read-back', arm });
       await hold?.(BUILD_SECONDS);
-      found.push([arm.id, await this.testbed.readBack(arm.spec, signal)]);
+      await this.onHost(arm, 1, phase, async (host) => {
+        found.set(arm.id, await this.testbed.readBack({ ...arm.spec, host }, signal));
+      });
     }
     signal?.throwIfAborted();
     return Object.fromEntries(found);
@@ -101,26 +118,55 @@ export class Runner {
   }
 
   private async fill(batch: Batch, phase: Phase): Promise<void> {
-    let arms = pendingArms(batch, phase, this.history);
-    if (arms[0] && needsReboot(batch, this.bootGroup)) await this.reboot(arms[0].spec.tuning);
-    for (; arms.length > 0; arms = pendingArms(batch, phase, this.history))
-      await this.measure(arms, batch.round, phase);
+    const pending = (): Arm[] => pendingArms(batch, phase, this.history);
+    const [first] = pending();
+    if (!first) return;
+    await this.onHost(first, batch.round, phase, async (host) => {
+      if (needsReboot(batch, this.bootGroups.get(host) ?? this.firstBootGroup))
+        await this.reboot(first.spec.tuning, host);
+      for (let arms = pending(); arms.length > 0; arms = pending())
+        await this.measure(arms, { round: batch.round, phase, host });
+    });
   }
 
-  private async reboot(tuning: string): Promise<void> {
+  /** Does the work on the arm's server host for that round or, if that one fails, on another copy. */
+  private async onHost(
+    arm: Arm,
+    round: number,
+    phase: Phase,
+    work: (host?: string) => Promise<void>,
+  ): Promise<void> {
+    for (let host; (host = this.hosts.hostFor(arm, round)) !== null;) {
+      try {
+        return await work(host);
+      } catch (error) {
+        if (!host || this.controls.signal?.aborted || !this.hosts.giveUp(host, error, phase.arms))
+          throw error;
+        const lost = { type: 'lost-host', host, reason: messageOf(error) } as const;
+        this.store.append({ ...lost, ...stamp() });
+        this.controls.onActivity?.(lost);
+        this.hasLostHost = true;
+      }
+    }
+  }
+
+  private async reboot(tuning: string, host?: string): Promise<void> {
     const { signal, onActivity, hold } = this.controls;
     signal?.throwIfAborted();
     onActivity?.({ type: 'reboot', tuning });
     await hold?.(BUILD_SECONDS + this.history.lab.rebootSeconds);
-    await this.testbed.reboot(tuning, signal);
-    this.bootGroup = this.testbed.bootGroup(tuning);
+    await this.testbed.reboot(tuning, signal, host);
+    this.bootGroups.set(host, this.testbed.bootGroup(tuning));
   }
 
-  private async measure(arms: readonly Arm[], round: number, phase: Phase): Promise<void> {
+  private async measure(arms: readonly Arm[], place: Place): Promise<void> {
+    const { round, phase, host } = place;
     const { history, testbed } = this;
     const { signal, onActivity, hold } = this.controls;
-    const [specs, options] = [specsOf(arms, round), roundOptionsOf(phase, history.design)];
-    const mayBuild = round === PROFILE_ROUND || arms.some(({ id }) => history.attempts(id).length === 0);
+    const specs = specsOf(arms, round).map((spec) => ({ ...spec, host }));
+    const options = roundOptionsOf(phase, history.design);
+    const isNewHere = ({ id }: Arm): boolean => !history.attempts(id).some((trial) => trial.host === host);
+    const mayBuild = round === PROFILE_ROUND || arms.some(isNewHere);
 
     signal?.throwIfAborted();
     onActivity?.({ type: 'measuring', phase, round, history });
@@ -130,14 +176,14 @@ export class Runner {
       // Ctrl-C also reaches the load tool, and a trial that it spoiled must not count against its arm.
       if (!outcome.result.valid) signal?.throwIfAborted();
       const arm = arms[outcome.index]!;
-      const trial = this.recordOf(outcome, arm, round, phase);
+      const trial = this.recordOf(outcome, arm, place);
       this.store.append(trial);
       history.add(trial);
       onActivity?.({ type: 'measured', arm, trial });
     }
   }
 
-  private recordOf(outcome: RoundTrial, arm: Arm, round: number, phase: Phase): TrialRecord {
+  private recordOf(outcome: RoundTrial, arm: Arm, { round, phase, host }: Place): TrialRecord {
     const { history } = this;
     const number = (history.trials.at(-1)?.number ?? 0) + 1;
     // The clock adds what passes between trials. It is behind only when a testbed simulates time.
@@ -151,6 +197,7 @@ export class Runner {
       arm: arm.id,
       round,
       attempt: attemptsIn(round, arm, history).length + 1,
+      host,
       scored: round !== PROFILE_ROUND,
       seconds: toMillisecond(outcome.seconds),
       elapsedSeconds: toMillisecond(elapsed),

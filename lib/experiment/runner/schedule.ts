@@ -10,7 +10,7 @@ import { shuffled } from '../statistics';
 const MAX_ATTEMPTS = 3;
 export const PROFILE_ROUND = 0;
 
-/** The arms of one round that share a boot, and so go to the testbed together. */
+/** The arms of one round that share a boot of one host, and so go to the testbed together. */
 export interface Batch {
   readonly round: number;
   readonly arms: readonly Arm[];
@@ -41,10 +41,11 @@ export function batchesOf(phase: Phase, round: number, history: History, bootGro
   }
   const groups = groupByBoot(measuredArms(phase, history), bootGroupOf);
   const key = `${seed}/${phase.name}/${round}`;
-  return shuffled(groups, key).flatMap(([bootGroup, group]) => {
+  return shuffled(groups, key).flatMap(({ bootGroup, machine, arms: group }) => {
+    const sharesHost = groups.some((other) => other.machine === machine && other.bootGroup !== bootGroup);
     const batches = groupBy(shuffled(group, `${key}/${bootGroup}`), ({ batch = '' }) => batch);
-    return batches.flatMap(([, arms], index) =>
-      withProfiles({ round, arms, bootGroup, freshBoot: groups.length > 1 && index === 0 }),
+    return batches.flatMap((arms, index) =>
+      withProfiles({ round, arms, bootGroup, freshBoot: sharesHost && index === 0 }),
     );
   });
 }
@@ -52,20 +53,26 @@ export function batchesOf(phase: Phase, round: number, history: History, bootGro
 /** For a phase that stopped before its last round. */
 export function profileBatches(phase: Phase, history: History, bootGroupOf: BootGroupOf): Batch[] {
   const groups = phase.profile ? groupByBoot(measuredArms(phase, history), bootGroupOf) : [];
-  return groups.map(([bootGroup, arms]) => ({ round: PROFILE_ROUND, arms, bootGroup, freshBoot: false }));
+  return groups.map(({ bootGroup, arms }) => ({ round: PROFILE_ROUND, arms, bootGroup, freshBoot: false }));
 }
 
 function measuredArms({ arms }: Phase, history: History): Arm[] {
   return arms.filter(({ id, stage }) => !stage?.needs && history.measuredAs(id) === id);
 }
 
-function groupByBoot(arms: readonly Arm[], bootGroupOf: BootGroupOf): [string, Arm[]][] {
-  return groupBy(arms, ({ spec }) => bootGroupOf(spec.tuning));
+function groupByBoot(
+  all: readonly Arm[],
+  bootGroupOf: BootGroupOf,
+): { bootGroup: string; machine?: string; arms: Arm[] }[] {
+  return groupBy(all, ({ spec }) => `${spec.machine}\n${bootGroupOf(spec.tuning)}`).map((arms) => {
+    const { tuning, machine } = arms[0]!.spec;
+    return { bootGroup: bootGroupOf(tuning), machine, arms };
+  });
 }
 
-function groupBy(arms: readonly Arm[], nameOf: (arm: Arm) => string): [string, Arm[]][] {
+function groupBy(arms: readonly Arm[], nameOf: (arm: Arm) => string): Arm[][] {
   const names = arms.map(nameOf);
-  return [...new Set(names)].map((name) => [name, arms.filter((_, index) => names[index] === name)]);
+  return [...new Set(names)].map((name) => arms.filter((_, index) => names[index] === name));
 }
 
 export function needsReboot(batch: Batch, currentGroup: string | null): boolean {

@@ -1,7 +1,7 @@
 import { judgePhase } from '../analysis/comparisons';
 import { isGateSettled } from '../analysis/gate';
 import type { JudgedContrast } from '../analysis/types';
-import { limitReached } from '../budget';
+import { limitReached, mayStopEarly } from '../budget';
 import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 
@@ -15,7 +15,7 @@ export function isOver(phase: Phase, history: History): boolean {
 
 function isDecided(phase: Phase, history: History): boolean {
   const { stopping, contrasts, name } = phase;
-  if (!stopping?.whenDecided || contrasts.length === 0) return false;
+  if (!mayStopEarly(phase, history) || contrasts.length === 0) return false;
   const { gate, margin } = history.design;
   const isMoot = ({ from, to, parts = [] }: Contrast): boolean =>
     history.measuredAs(from) === history.measuredAs(to) ||
@@ -30,6 +30,6 @@ function isDecided(phase: Phase, history: History): boolean {
   const hasVerdict = ({ verdict }: JudgedContrast): boolean =>
     verdict !== 'inconclusive' && verdict !== 'invalid';
   return judgePhase(phase, history).every(
-    (judged) => isMoot(judged) || (hasVerdict(judged) && (!stopping.precise || isPrecise(judged))),
+    (judged) => isMoot(judged) || (hasVerdict(judged) && (!stopping?.precise || isPrecise(judged))),
   );
 }

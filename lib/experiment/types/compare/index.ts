@@ -1,3 +1,4 @@
+import { costSentences } from '../../analysis/machine-summaries';
 import { failureSentences, verdictSentence } from '../../analysis/sentences';
 import type { Findings } from '../../analysis/types';
 import type { ExperimentType } from '../../experiment-type';
@@ -12,7 +13,8 @@ export const compare: ExperimentType<CompareDesign> = {
 };
 
 function compareAnswer({ gate, arms, comparisons }: Findings): string {
-  if (!gate) return [...comparisons.map(verdictSentence), ...failureSentences(arms)].join(' ');
+  if (!gate)
+    return [...comparisons.map(verdictSentence), ...costSentences(arms), ...failureSentences(arms)].join(' ');
   const advice = gate.outcome === 'undecided' ? ['Raise --budget or --margin.'] : [];
   const outcome = gate.outcome === 'undecided' ? 'is undecided' : gate.outcome;
   return [`The gate ${outcome}.`, ...gate.reasons, ...advice].join(' ');

@@ -48,6 +48,38 @@ export function ladderDesign(
   };
 }
 
+/** The same ladder on each machine, and each machine's top stage against the first's. */
+export function onEveryMachine(designs: readonly FixedDesign[]): FixedDesign {
+  const ladders = designs.length > 1 ? designs.map(namedByMachine) : designs;
+  const [first, ...others] = ladders.flatMap(({ arms }) => arms.findLast(({ stage }) => !stage?.needs) ?? []);
+  const between = others.map(({ id, label }): Contrast => ({
+    label: `${label} against ${first?.label}`,
+    role: 'versus',
+    from: first!.id,
+    to: id,
+  }));
+  return {
+    ...ladders[0]!,
+    arms: ladders.flatMap(({ arms }) => arms),
+    contrasts: [...ladders.flatMap(({ contrasts }) => contrasts), ...between],
+  };
+}
+
+function namedByMachine(design: FixedDesign): FixedDesign {
+  const machine = design.arms[0]?.spec.machine;
+  const idOf = (stage: string): string => `${machine}/${stage}`;
+  return {
+    ...design,
+    arms: design.arms.map((arm) => ({ ...arm, id: idOf(arm.id), label: `${arm.label} on ${machine}` })),
+    contrasts: design.contrasts.map(({ label, role, from, to }) => ({
+      label: `${label} on ${machine}`,
+      role,
+      from: idOf(from),
+      to: idOf(to),
+    })),
+  };
+}
+
 function shortfall(wanted?: Topology, available?: Topology): string | undefined {
   if (!wanted || !available) return undefined;
   const lacking = (['clients', 'interfaces'] as const).filter((part) => wanted[part] > available[part]);

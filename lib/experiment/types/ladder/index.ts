@@ -1,3 +1,4 @@
+import { costSentences } from '../../analysis/machine-summaries';
 import { changeOf, failureSentences, helped, verdictSentence } from '../../analysis/sentences';
 import type { Comparison, Findings } from '../../analysis/types';
 import type { FixedDesign } from '../../design';
@@ -17,6 +18,11 @@ function ladderAnswer(findings: Findings): string {
   const total = comparisons.find(({ role }) => role === 'total') ?? comparisons[0];
   if (!total) return run.answer(findings);
   if (method.protocol === 'article') return `${total.label}: ${changeOf(total)}, with no interval.`;
+  const machines = comparisons.filter(({ role }) => role === 'versus');
+  if (machines.length > 0) {
+    const totals = comparisons.filter(({ role }) => role === 'total');
+    return [...[...machines, ...totals].map(verdictSentence), ...costSentences(findings.arms)].join(' ');
+  }
   const steps = comparisons.filter(({ role, unchanged }) => role === 'step' && !unchanged);
   const byStage = (step: Comparison): Comparison => ({
     ...step,

@@ -7,7 +7,8 @@ export function serversDesign(
   method: Method,
 ): FixedDesign {
   const pairs = servers.map((conditions, index) => {
-    const series = serverLabel(conditions.server, servers);
+    const series =
+      serverLabel(conditions.server, servers) + (conditions.machine ? ` on ${conditions.machine}` : '');
     const arm = (side: 'before' | 'after'): Arm => ({
       id: `${index + 1}/${side}`,
       label: `${series}, ${side}`,
