@@ -1,5 +1,5 @@
 import type { TrialSpec } from '../measure/trial';
-import type { PublishedFigures, Risk } from '../tuning';
+import type { PublishedFigures } from '../tuning';
 import type { Metric, Percentile } from './metrics';
 
 /** One thing to measure: a tuning, a server and a load. */
@@ -130,27 +130,4 @@ export interface FixedDesign extends Design {
   readonly arms: readonly Arm[];
   readonly contrasts: readonly Contrast[];
   readonly ladder?: { readonly name: string; readonly source: string; readonly publishedOn?: string };
-}
-
-export interface SweepDesign extends Design {
-  readonly kind: 'sweep';
-  /** One arm for each curve, without a rate. */
-  readonly curves: readonly Arm[];
-  /** Requests a second. Default: shares of the closed-loop rates, which are measured first. */
-  readonly rates?: readonly number[];
-  readonly slo?: Slo;
-}
-
-export interface TuneDesign extends Design {
-  readonly kind: 'tune';
-  /** The tuning to improve on, with the server and load. */
-  readonly base: TrialSpec;
-  /** The tweaks to try. Those of one group are screened as one. */
-  readonly groups: readonly (readonly string[])[];
-  readonly maxRisk: Risk;
-  /** The most trials that the time budget allows. */
-  readonly budgetTrials: number;
-  readonly budgetSeconds: number;
-  /** With a target, the search is for the highest rate that holds it. */
-  readonly slo?: Slo;
 }

@@ -22,7 +22,7 @@ import { freshFolder } from '../fresh-folder';
 import { interruption } from '../interruption';
 import { type LabFlags, withLab } from '../lab-options';
 import { printResult, say } from '../output';
-import type { ExperimentFlags } from './options';
+import { checkLoadFlags, type ExperimentFlags } from './options';
 import { describeForecast, showProgress } from './progress';
 
 /** An experiment that is about to start, or to go on. */
@@ -38,6 +38,7 @@ export async function conduct(
   const flags = command.opts<ExperimentFlags>();
   const dir = resolve(flags.out ?? freshFolder(command.name()));
   checkUnused(dir);
+  checkLoadFlags(flags);
   // A mistake in a workload file should not wait for a lab to open.
   await Promise.all((flags.server ?? []).map((server) => loadWorkload(server)));
 

@@ -164,7 +164,7 @@ export async function allConditions(
 ): Promise<Conditions[]> {
   const load = flags.load ?? (flags.rate === undefined ? testbed.defaultLoad : OPEN_LOOP_TOOL);
   const asked = shapeOf(flags, testbed.lab);
-  checkShape(asked, clientCount(testbed));
+  checkConnections(asked, clientCount(testbed));
   const servers = await Promise.all(
     (flags.server ?? [testbed.defaultServer]).map(async (given) => {
       const workload = await loadWorkload(given);
@@ -207,12 +207,16 @@ export function clientCount({ hosts }: TestbedDescription): number {
   return Object.keys(hosts).filter((name) => name.startsWith('client')).length;
 }
 
-function checkShape({ connections, pipeline = 1, churn }: LoadShape, clients: number): void {
+/** Needs no lab, so it can come before one is opened. */
+export function checkLoadFlags({ pipeline = 1, churn }: ExperimentFlags): void {
   if (churn && pipeline > 1) {
     throw new UsageError(
       `--churn sends one request on each connection, so it cannot take --pipeline ${pipeline}. Drop one of them.`,
     );
   }
+}
+
+function checkConnections({ connections }: LoadShape, clients: number): void {
   if (connections < clients) {
     throw new UsageError(
       `--connections ${connections} leaves some of the ${clients} clients with none. Use ${clients} or more.`,

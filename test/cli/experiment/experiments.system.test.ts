@@ -16,7 +16,7 @@ const hasTrial = (dir) =>
 async function startUntilFirstTrial(args, dir) {
   const running = start([...TUNELAB, ...args, ...BRIEF, '--out', dir]);
   await until('the first trial', () => hasTrial(dir) || running.child.exitCode !== null, 150);
-  expect(running.child.exitCode ?? running.output.stderr).toContain('[0/');
+  expect(running.child.exitCode ?? running.output.stderr).toContain('Round 1');
   return running;
 }
 
@@ -52,11 +52,20 @@ describeWith(['linux', 'namespaces'], 'experiments on the local lab', () => {
 
     const refusal = { status: 1, stderr: expect.stringContaining(`\`tunelab run\`, writing to ${dir}`) };
     expect([second, apply, revert, forced]).toMatchObject([refusal, refusal, refusal, { status: 0 }]);
-    expect(JSON.parse(dry.stdout)).toMatchObject({ trials: 60, reboots: 0, seconds: 180, cost: null });
+    expect(JSON.parse(dry.stdout)).toMatchObject({ reboots: 0, cost: null, atMost: true });
+    expect(JSON.parse(dry.stdout).seconds).toBeLessThan(180);
     expect(existsSync(unused)).toBe(false);
     expect(await running.done).toMatchObject({
       status: 130,
-      stderr: expect.stringMatching(/^restoring the tuning stock[^]*tunelab resume/m),
+      stderr: expect.stringMatching(/^Restoring the tuning stock[^]*tunelab resume/m),
+    });
+  });
+
+  test('a dry run refuses fewer connections than clients', async () => {
+    const args = ['run', '0', ...LAB, '--clients', '2', '--connections', '1', '--dry-run'];
+    expect(await tunelab(args)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('Use 2 or more'),
     });
   });
 
@@ -84,13 +93,15 @@ describeWith(['linux', 'namespaces'], 'experiments on the local lab', () => {
       dir,
     ]);
     expect(status).toBe(3);
-    expect(readFileSync(join(dir, 'summary.md'), 'utf8')).toContain('worse');
+    expect(readFileSync(join(dir, 'summary.md'), 'utf8')).toContain('The gate failed');
   });
 });
 
 test.each([
   [['ladder', '--stages', '3-12'], 'has stages 0 to 9'],
   [['compare', '0', '9', '--gate', '--rounds', '1'], 'could never pass'],
+  [['compare', '0', '9', '--slo', 'p99=1ms'], 'Add --gate'],
+  [['run', '0', '--churn', '--pipeline', '8', '--dry-run'], 'cannot take --pipeline 8'],
   [['resume', 'nowhere'], 'Give the results folder'],
 ])('%j is wrong usage', async (args, message) => {
   expect(await tunelab(args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });

@@ -15,7 +15,7 @@ import {
 function designOf(flags, seconds = 100) {
   const shape = { ...CONDITIONS.shape, rate: flags.rate };
   const specs = ['main', 'branch'].map((server) => ({ ...CONDITIONS, shape, server, tuning: 'stock' }));
-  return compareDesign(specs, untilDecided(seconds, gateMethodOf({ gate: true, ...flags })));
+  return compareDesign(specs, untilDecided(seconds, { ...flags, ...gateMethodOf({ gate: true, ...flags }) }));
 }
 
 const gate = async (lab, flags = {}, seconds?) =>
@@ -141,8 +141,6 @@ describe('with a mix of requests', () => {
         { name: 'POST /orders', weight: 1 },
       ],
     };
-    expect(() => checkGateCanPass({ ...design, ...flags }, design.arms[0].spec, workload, 50)).toThrow(
-      message,
-    );
+    expect(() => checkGateCanPass(design, design.arms[0].spec, workload, 50)).toThrow(message);
   });
 });
