@@ -15,6 +15,10 @@
 #define SO_DETACH_REUSEPORT_BPF 68
 #endif
 
+#ifndef IPPROTO_MPTCP
+#define IPPROTO_MPTCP 262
+#endif
+
 static bool same_group(const struct tcp_socket *a, const struct tcp_socket *b) {
   return a->listening && b->listening && a->family == b->family && a->interface == b->interface &&
          IN6_ARE_ADDR_EQUAL(&a->address, &b->address);
@@ -43,6 +47,11 @@ static void borrow_listener(struct group *group) {
   if (group->descriptor < 0)
     fail("cannot reach a listener on %s: its process has ended, or only root can see it",
          group->name);
+  if (sockets_option(group->descriptor, SOL_SOCKET, SO_PROTOCOL) == IPPROTO_MPTCP)
+    fail(
+        "%s is an MPTCP listener, which the kernel cannot steer: make the server listen with plain "
+        "TCP (Go 1.24 and later need GODEBUG=multipathtcp=0)",
+        group->name);
 }
 
 struct group *groups_find(const struct sockets *sockets, size_t *count) {

@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { scratchFolders, until } from '../../rigs/command';
@@ -93,6 +93,19 @@ describeWith(NEEDS, 'tunelab-steer', () => {
 
   it('explains a port with no server', async () => {
     expect(await host.steer()).toMatchObject(refusal('nothing listens on TCP port 8080'));
+  });
+
+  const itWithMptcp = existsSync('/proc/sys/net/mptcp') ? it : it.skip;
+  itWithMptcp('explains an MPTCP listener', async () => {
+    const server = [
+      'import signal, socket',
+      'listener = socket.socket(proto=socket.IPPROTO_MPTCP)',
+      'listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)',
+      'listener.bind(("", 8080)); listener.listen(); print(flush=True); signal.pause()',
+    ];
+    const { output } = host.launch('python3', '-c', server.join('\n'));
+    await until('the listener', () => output.stdout);
+    expect(await host.steer()).toMatchObject(refusal('GODEBUG=multipathtcp=0'));
   });
 
   it('explains a lack of permission', async () => {
