@@ -2,8 +2,7 @@
 # The host's side of `tunelab diagnose`. It is sent to the host as one text, after lib/queue-irqs,
 # trial/counters and trial/profile, so that nothing has to be installed there.
 
-# Costs a busy server about 1% in a virtual machine.
-PROFILE_MOST_HERTZ=299
+PROFILE_MOST_HERTZ=299 PROFILE_KEEPS_MAPS=yes
 
 # watch NAME=VALUE…: prints its findings in parts, each after a line of `boundary` and the part's name.
 watch() {

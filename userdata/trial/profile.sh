@@ -5,8 +5,8 @@
 
 # Enough to see a frame of 0.1%. DWARF copies 8 kB of stack a sample and unwinds it slowly.
 readonly PROFILE_SAMPLES_FP=20000 PROFILE_SAMPLES_DWARF=4000
-# On each CPU. A live server is given a lower rate.
-: "${PROFILE_MOST_HERTZ:=1997}"
+# A live server is sampled less often on each CPU, and keeps the maps of names that it wrote itself.
+PROFILE_MOST_HERTZ=1997 PROFILE_KEEPS_MAPS=
 
 # profile_start DIR SECONDS SCOPE SERVER PORT: returns at once. SCOPE is `host`, `namespace` for all of this
 # pid namespace, or `server` for its processes alone.
@@ -45,8 +45,8 @@ profile_is_recording() {
 
 profile_record() {
   local dir=$1 seconds=$2 scope=$3 server=$4 unwinder=fp samples=$PROFILE_SAMPLES_FP target=(--all-cpus) _
-  # Distributions build nginx without frame pointers.
-  if [[ $server == nginx* ]]; then unwinder=dwarf samples=$PROFILE_SAMPLES_DWARF; fi
+  # Distributions build nginx and Python without frame pointers.
+  if [[ $server == nginx* ]] || profile_is_python "$dir"; then unwinder=dwarf samples=$PROFILE_SAMPLES_DWARF; fi
 
   # perf gives up when a listed process ends before it attaches, so list them again.
   for _ in 1 2 3; do
@@ -90,10 +90,23 @@ profile_server_pids() {
   awk '/^==> / { listed = $2 == "servers"; next } listed && NF { print $1 }' "$1/processes.txt"
 }
 
+profile_is_python() {
+  local pid
+  for pid in $(profile_server_pids "$1"); do
+    if grep -qsE '/(lib)?python3[.0-9]*(\.so[.0-9]*)?$' "/proc/$pid/maps"; then return; fi
+  done
+  return 1
+}
+
 # At the lowest priority, since a live server is still serving.
 profile_print_stacks() {
-  local dir=$1 map maps
-  maps=$(profile_java_maps "$dir" 2>>"$dir/perf.log")
+  local dir=$1 pid map ours=()
+  for pid in $(profile_server_pids "$dir"); do
+    # Where a runtime writes the names of the functions that it has compiled.
+    map=/proc/$pid/root/tmp/perf-$(awk '$1 == "NSpid:" { print $NF }' "/proc/$pid/status" 2>/dev/null).map || continue
+    [[ -e $map && -n $PROFILE_KEEPS_MAPS ]] || ours+=("$map")
+    profile_name_java_methods "$pid" >>"$dir/perf.log" 2>&1
+  done
   # --force, or perf ignores the names that a server under another user has written.
   if nice -n 19 perf script --force --input "$dir/perf.data" --fields comm,pid,tid,ip,sym,dso --no-inline \
     >"$dir/perf.txt" 2>>"$dir/perf.log"; then
@@ -101,20 +114,13 @@ profile_print_stacks() {
   else
     profile_explain_failure "$dir"
   fi
-  for map in $maps; do rm -f "$map"; done
+  if [[ -n ${ours[0]-} ]]; then rm -f "${ours[@]}" 2>>"$dir/perf.log" || echo 'A map was left.' >>"$dir/perf.log"; fi
 }
 
-# Has each JVM write the names of its compiled methods where perf looks. Prints the files that are new.
-profile_java_maps() {
-  local pid map
-  command -v jcmd >/dev/null || return 0
-  for pid in $(profile_server_pids "$1"); do
-    # jcmd begins with a SIGQUIT, which would end any other program.
-    grep -qs '/libjvm\.so' "/proc/$pid/maps" || continue
-    map=/proc/$pid/root/tmp/perf-$(awk '$1 == "NSpid:" { print $NF }' "/proc/$pid/status").map
-    [[ -e $map ]] || echo "$map"
-    timeout 20 jcmd "$pid" Compiler.perfmap >&2 || echo "jcmd failed for process $pid." >&2
-  done
+profile_name_java_methods() {
+  # jcmd begins with a SIGQUIT, which would end any other program.
+  command -v jcmd >/dev/null && grep -qs '/libjvm\.so' "/proc/$1/maps" || return 0
+  timeout 20 jcmd "$1" Compiler.perfmap || echo "jcmd failed for process $1."
 }
 
 profile_explain_failure() {

@@ -28,6 +28,7 @@ export interface Snapshot extends ProcessSnapshot {
   readonly conntrack: { readonly count: number; readonly limit: number };
 
   // Of the whole kernel.
+  readonly softnetPackets: number;
   readonly softnetDrops: number;
   /** NET_RX softirqs, by CPU number. */
   readonly receiveSoftirqs: ReadonlyMap<number, number>;
@@ -62,7 +63,8 @@ export function parseSnapshot(text: string): Snapshot {
     interfaces: parseInterfaces(sections),
     overruns: network.parseDevices(section('/proc/net/dev'), 'overruns'),
     conntrack: { count: conntrack('count'), limit: conntrack('max') },
-    softnetDrops: parseSoftnetDrops(section('/proc/net/softnet_stat')),
+    softnetPackets: softnetColumn(section('/proc/net/softnet_stat'), 0),
+    softnetDrops: softnetColumn(section('/proc/net/softnet_stat'), 1),
     receiveSoftirqs: parseCpuTable(section('/proc/softirqs')).get('NET_RX') ?? new Map(),
     memoryStallSeconds: stallSeconds(section('/proc/pressure/memory')),
     files: { open: openFiles, limit: fileLimit },
@@ -99,6 +101,6 @@ function parseCpuTable(text: string): Map<string, Map<number, number>> {
   );
 }
 
-function parseSoftnetDrops(text: string): number {
-  return sumOf([...text.matchAll(/^\w+ (\w+)/gm)].map(([, dropped = '']) => parseInt(dropped, 16)));
+function softnetColumn(text: string, column: number): number {
+  return sumOf((text.match(/^\w+ \w+/gm) ?? []).map((line) => parseInt(line.split(' ')[column]!, 16)));
 }

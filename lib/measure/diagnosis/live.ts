@@ -12,6 +12,10 @@ import { type Overhead, overheadLimits, overheadsIn } from './rules/overheads';
 import type { Recording } from './watch';
 
 const MOST_PROCESSES = 10;
+/** Of one CPU. Other processes that use less are not listed. */
+const LEAST_CPU = 0.01;
+/** The kernel counts a container's packet at each of the NIC, the bridge and the veth. */
+const MOST_HOPS = 3;
 /** Under this many segments a second, there was no load to be limited. */
 const IDLE_SEGMENTS = 10;
 /** A trial warns of less, since it spoils a measurement. A server is not held back by it. */
@@ -81,7 +85,9 @@ export function diagnose(recording: Recording, invocation: Invocation): Diagnose
       command: commandFor(proof, invocation),
     })),
     overheads,
-    processes: processes.slice(0, MOST_PROCESSES),
+    processes: processes
+      .filter((use) => use.isServer || cpuSeconds(use) >= LEAST_CPU * seen.seconds)
+      .slice(0, MOST_PROCESSES),
     cpus: seen.cpus,
     series: seriesOf(
       parseSamples(part('samples')),
@@ -105,17 +111,16 @@ function profileIn(recording: Recording): ReturnType<typeof readProfile> | undef
 }
 
 /**
- * Some kernels charge an interrupt to the process that it interrupts, and none charges an idle CPU's. So
- * interrupts are added to the server's time, but only as far as the CPUs were busy beyond all processes' time.
+ * Some kernels charge an interrupt to the process that it interrupts, and none charges an idle CPU's. So the
+ * server's part of the interrupts is added, as far as the CPUs were busy beyond their processes' time.
  */
-function ceilingOfServer(
-  { cpus, seconds }: Observation,
-  processes: readonly ProcessUse[],
-): Ceiling | undefined {
+function ceilingOfServer(seen: Observation, processes: readonly ProcessUse[]): Ceiling | undefined {
+  const { before, after, cpus, seconds, tcp } = seen;
   const own = processes.filter(({ isServer }) => isServer);
   if (own.length === 0) return ceilingOfCpus(cpus);
   const uncharged = sumOf(cpus.map(({ busy }) => busy)) * seconds - sumOf(processes.map(cpuSeconds));
-  const interrupts = sumOf(cpus.map(({ interrupt }) => interrupt)) * seconds;
+  const ofTraffic = (MOST_HOPS * tcp('InSegs')) / Math.max(1, after.softnetPackets - before.softnetPackets);
+  const interrupts = sumOf(cpus.map(({ interrupt }) => interrupt)) * seconds * Math.min(1, ofTraffic);
   return ceilingOfProcesses(own, Math.max(0, Math.min(interrupts, uncharged)));
 }
 

@@ -7,6 +7,8 @@ import { isKernel, KERNEL_SUFFIX, OTHER_SUFFIX, type Stack } from './stacks';
 const IDLE = /^(do_idle|cpu_startup_entry|(arch_cpu|default|intel|poll)_idle|\w*safe_halt)_\[k\]$/;
 /** What a trial itself runs, to measure and to pack up. */
 const LAB_SCRIPTS = /^(tunelab-host|perf|perf-exec|bash|sh|sleep|flock|awk|ethtool|ss|tc|tail|tar|gzip|rm)$/;
+/** In `py::render:/srv/app/views.py`. Only the file and its own folder are kept. */
+const PYTHON_FOLDER = /^(py::[^:]*:)\/.*\/(?=[^/]+\/)/;
 /** Work that merely borrowed the CPU from one of those. */
 const INTERRUPT_WORK = /softirq|^(do_IRQ|common_interrupt|handle_irq_event|gic_handle_irq)_\[k\]$/;
 
@@ -56,7 +58,7 @@ function frameOf(line: string): string {
   const symbol = text.slice(addressEnd + 1, objectStart);
   const object = text.slice(objectStart + 2, -1);
   const name = symbol === '[unknown]' && object.startsWith('/') ? `[${posix.basename(object)}]` : symbol;
-  return clean(plainName(name)) + suffix;
+  return clean(plainName(name).replace(PYTHON_FOLDER, '$1')) + suffix;
 }
 
 /** A function's copies and versions, such as `send.constprop.0` and `send@@GLIBC_2.2.5`, are that function. */

@@ -13,7 +13,7 @@ const RUNTIMES = [
   {
     process: /^(python|gunicorn|uvicorn|uwsgi)/,
     named: /^py::/,
-    how: 'Python 3.12 or later, built with frame pointers, and PYTHONPERFSUPPORT=1',
+    how: 'Python 3.12 or later with PYTHONPERFSUPPORT=1',
   },
   {
     process: /^node/,
@@ -62,7 +62,8 @@ function namelessRuntimes(stacks: readonly Stack[]): string[] {
       ({ frames: [name = ''] }) => process.test(name) && !name.endsWith(OTHER_SUFFIX),
     );
     const matters = totalSamples(own.filter(isInUserSpace)) > totalSamples(stacks) / 20;
-    if (!matters || own.some(({ frames }) => frames.some((frame) => named.test(frame)))) return [];
+    const withNames = own.filter(({ frames }) => frames.some((frame) => named.test(frame)));
+    if (!matters || totalSamples(withNames) > totalSamples(own) / 10) return [];
     return `The profile lacks the names of ${own[0]?.frames[0]}'s own functions. They need ${how}.`;
   });
 }

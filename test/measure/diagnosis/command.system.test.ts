@@ -45,7 +45,7 @@ describeWith(['root', 'nginx', 'wrk', 'nft', 'perf', 'setpriv'], 'tunelab diagno
   test.concurrent("names Node's functions, and says how little the kernel can give it", () =>
     withMachine(async (machine) => {
       const flags = '--perf-basic-prof --interpreted-frames-native-stack';
-      await machine.serve(`exec ${process.execPath} ${flags} -e '${BUSY_NODE}'`);
+      await machine.serve(`mount -t tmpfs none /tmp; exec ${process.execPath} ${flags} -e '${BUSY_NODE}'`);
       machine.outside(LOAD);
       const { diagnosis, profile } = await machine.watch({ profile: true, seconds: 2 });
       expect(String(profile.folded)).toMatch(/renderPage/);

@@ -24,6 +24,7 @@ describe("folding perf's text", () => {
     ['a semicolon in a symbol', user('Ljava/Map;::get'), 'Ljava/Map:::get'],
     ["a compiler's clone", kernel('tcp_ack.constprop.0'), 'tcp_ack_[k]'],
     ["a clone's cold part", user('parse.part.0.cold'), 'parse'],
+    ['a Python function', user('py::render:/srv/shop/app/views.py'), 'py::render:app/views.py'],
     ['a versioned symbol', user('send@@GLIBC_2.2.5'), 'send'],
     ['a module', 'ffffffffc01ffee0 ena_io_poll (/lib/modules/ena.ko.xz)', 'ena_io_poll_[k]'],
     ["Graviton's kernel", 'ffff800008c0ffee tcp_ack ([kernel.kallsyms])', 'tcp_ack_[k]'],
