@@ -23,12 +23,13 @@ spaces don't matter. \`tunelab plan TUNING\` shows every setting that it would w
 | \`9,-noqueue\`, \`9,-mitigations\` | Stage 9 without one tweak, or without one stage |
 | \`stock,+busy-poll,+rps=7\` | Only these two |
 | \`million:7\` | A stage of another ladder |
+| \`stock,+net.ipv4.tcp_fastopen=3\` | [Any setting](engine.md#your-own-settings), in the catalogue or not |
 
 Every figure on this page is its source's own, from another machine. [The engine](engine.md) says how
 settings are written, and what each lab can do.`;
 
 const NOT_TWEAKS = `The article also tried these, which no setting here expresses: other compilers and flags, \`writev\`, a larger
-\`maxevents\`, \`SO_PRIORITY\`, \`TCP_NODELAY\`, real-time scheduling, rebuilding the ENA driver or resizing its ring,
+\`maxevents\`, \`SO_PRIORITY\`, \`TCP_NODELAY\`, real-time scheduling, rebuilding the ENA driver,
 unloading the VLAN module, \`tcp_mem\`, newer kernels (deploy one with \`-c kernel=\`), and running outside Docker.`;
 
 /** The text of docs/stages.md. */

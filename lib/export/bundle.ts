@@ -10,7 +10,8 @@ export const SCRIPTS = ['apply', 'verify', 'undo'];
 
 const ENGINE = [
   ...['apply', 'boot', 'revert', 'verify'].map((name) => `commands/${name}`),
-  ...'core conf state plan setting converge status apply boot cpus interfaces'
+  'settings/service',
+  ...'core conf state plan setting converge status apply reachability boot cpus interfaces'
     .split(' ')
     .map((name) => `lib/${name}`),
 ];
@@ -19,12 +20,14 @@ const ENGINE = [
 const NEEDED_BY: Partial<Record<Kind, readonly string[]>> = {
   'kernel-argument': ['lib/os', 'os/amazon', 'os/debian'],
   netfilter: ['lib/docker-daemon', 'lib/firewall'],
-  docker: ['lib/docker-daemon', 'settings/service'],
+  docker: ['lib/docker-daemon'],
   dhcp: ['lib/processes'],
   napi: ['lib/build'],
   irq: ['lib/queue-irqs'],
   rps: ['lib/queue-irqs'],
-  channels: ['lib/queue-irqs', 'settings/irq', 'settings/xps', 'settings/rps'],
+  channels: ['lib/queue-irqs', 'settings/irq', 'settings/xps', 'settings/rps', 'settings/rfs'],
+  ring: ['lib/queue-irqs', 'settings/irq'],
+  memory: ['settings/sysctl'],
   sysctl: ['settings/offload'],
 };
 

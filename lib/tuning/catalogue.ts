@@ -4,6 +4,7 @@ import { APPLICATION_TWEAKS } from './tweaks/application';
 import { KERNEL_TWEAKS } from './tweaks/kernel';
 import { MODERN_TWEAKS } from './tweaks/modern';
 import { NETWORK_TWEAKS } from './tweaks/network';
+import { PRACTICE_TWEAKS } from './tweaks/practice';
 import { QUIET_TWEAKS } from './tweaks/quiet';
 import { RECEIVE_TWEAKS } from './tweaks/receive';
 import { RETEST_TWEAKS } from './tweaks/retest';
@@ -17,6 +18,7 @@ export const TWEAKS: readonly Tweak[] = [
   ...MODERN_TWEAKS,
   ...QUIET_TWEAKS,
   ...RETEST_TWEAKS,
+  ...PRACTICE_TWEAKS,
 ];
 
 /** A tweak of the catalogue, or the one that a setting's name stands for. */

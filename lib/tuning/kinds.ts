@@ -14,7 +14,12 @@ export interface SettingsByKind {
   service: Record<string, Running>;
   docker: { daemon: Running };
   clock: { source: string };
-  card: { access: 'direct' };
+  cpu: { governor: Given; 'idle-latency': number };
+  memory: { hugepages: Given };
+  notrack: { port: Given };
+  card: { access: 'direct'; 'ena-express': 'on' };
+  rss: { queues: Given };
+  rfs: { flows: number };
   channels: { queues: Given };
   ring: Record<'rx' | 'tx', Given>;
   irq: { affinity: 'per-queue' | 'per-node' };
@@ -47,6 +52,8 @@ const SWITCHING_BY_KIND: Partial<Record<Kind, Switching>> = {
   docker: 'restart',
   channels: 'restart',
   ring: 'restart',
+  memory: 'restart',
+  notrack: 'reconnect',
 };
 
 const LIVE_SYSCTLS =

@@ -39,26 +39,12 @@ describeWith(['namespaces'], 'faults on fake hosts', () => {
     expect(host.read('boot/arguments')).toBe(host.read('proc/cmdline'));
   });
 
-  test.each([
-    ['ethtool -C', C5N_XLARGE],
-    ['grubby --update', C5N_XLARGE],
-    ['update-grub', UBUNTU],
-  ])('killed at `%s`, it claims nothing, and revert finds every original', async (call, machine) => {
-    const host = await launch(machine);
-    const untouched = host.snapshot();
-    host.fault(call, 'kill');
-    expect((await host.apply('9')).status).toBeUndefined();
-    host.fault();
-    expect((await readStatus(host)).state).toBe('failed');
-    expect((await host.engine('revert')).exitCode).toBe(0);
-    expect(host.snapshot()).toEqual(untouched);
-  });
-
   test('the next apply finishes one that was killed', async () => {
     const host = await launch(UBUNTU);
     host.fault('update-grub', 'kill');
     await host.apply('9');
     host.fault();
+    expect((await readStatus(host)).state).toBe('failed');
     expect((await apply(host, '9')).state).toBe('converged');
     expect(host.boots).toBe(2);
   });

@@ -4,6 +4,7 @@ import { FakeHost } from '../rigs/fake-host';
 import * as machines from '../rigs/fake-host/machines';
 import { describeWith } from '../rigs/needs';
 import tunedDisk from './fixtures/state-format-1.json';
+import tunedHosts from './fixtures/state-format-1-hosts.json';
 
 const { AMAZON_LINUX_2, BOOT_ARGUMENTS, C5N_18XLARGE, C5N_XLARGE, GRAVITON, UBUNTU, irqOf } = machines;
 const ARTICLES_FLAGS = 'nospectre_v1 nospectre_v2 pti=off mds=off tsx_async_abort=off mitigations=off';
@@ -171,6 +172,17 @@ describeWith(['namespaces'], 'the nine stages on fake hosts', () => {
     await host.engine('boot');
     expect(await readStatus(host)).toMatchObject({ tuning: '9', state: 'converged' });
     await revertLab(host.lab, quickly);
+    expect(host.snapshot()).toEqual(untouched);
+  });
+
+  test.each(tunedHosts)('$machine at $tuning in state format 1 reverts', async ({ machine, files }) => {
+    const host = await launch(machines[machine]);
+    const untouched = host.snapshot();
+    for (const [path, content] of Object.entries(files)) {
+      if (content === null) host.remove(path);
+      else host.write({ [path]: content });
+    }
+    expect((await revertLab(host.lab, quickly)).server.state).toBe('converged');
     expect(host.snapshot()).toEqual(untouched);
   });
 

@@ -1,11 +1,11 @@
-# apply PLAN_FILE [--server NAME] [--profile] [--restart | --keep-server | --no-server]:
+# apply PLAN_FILE [--server NAME] [--profile] [--restart] [--no-server]:
 # converges, and prints the status.
 
-import lib/apply
+import lib/apply settings/service
 
 command_apply() {
-  local plan=$1 server_mode=
-  [[ $plan == [^-]* ]] || usage 'Usage: tunelab-host apply PLAN_FILE [--server NAME] [--profile] [--restart | --keep-server | --no-server]'
+  local plan=$1 restart=
+  [[ $plan == [^-]* ]] || usage 'Usage: tunelab-host apply PLAN_FILE [--server NAME] [--profile] [--restart] [--no-server]'
   lock_engine
   state_load
   REQUEST['server']=${REQUEST[server]:-$DEFAULT_SERVER} REQUEST['run']=yes REQUEST['profile']=off
@@ -13,18 +13,18 @@ command_apply() {
     case $1 in
     --server) REQUEST['server']=$2 && shift ;;
     --profile) REQUEST['profile']=on ;;
-    --restart) server_mode=restart ;;
-    --keep-server) server_mode=keep ;;
+    --restart) restart=restart ;;
     --no-server) REQUEST['run']=no ;;
-    *) usage "apply has no flag \"$1\". It takes --server NAME, --profile, --restart, --keep-server and --no-server." ;;
+    *) usage "apply has no flag \"$1\". It takes --server NAME, --profile, --restart and --no-server." ;;
     esac
   done
   [[ $ROLE == server ]] || REQUEST['run']=no
   [[ ${REQUEST[run]} == no ]] || require_server "${REQUEST[server]}"
   plan_load "$plan"
   read_file "$plan"
-  apply_plan "$REPLY" "$server_mode"
+  apply_plan "$REPLY" "$restart"
   status_exit
+  irqbalance_await
 }
 
 require_server() {

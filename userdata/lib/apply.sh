@@ -1,13 +1,13 @@
 # What apply, revert, boot and status share.
 
-import lib/state lib/plan lib/converge lib/status lib/boot
+import lib/state lib/plan lib/converge lib/reachability lib/status lib/boot
 
 PLAN_FILE=$STATE_DIR/plan
 
 # Loads the plan last applied; an untouched host has none.
 plan_recall() { [[ ! -e $PLAN_FILE ]] || plan_load "$PLAN_FILE"; }
 
-# apply_plan TEXT [restart|keep]: prints the status. The plan is loaded from TEXT, and REQUEST says what to run.
+# apply_plan TEXT [restart]: prints the status. The plan is loaded from TEXT, and REQUEST says what to run.
 apply_plan() {
   local results
   whole_host || { import lib/overheads && require_own_network; }
@@ -24,7 +24,7 @@ apply_plan() {
   table_save REQUEST
 
   ERRORS=()
-  converge "$HOST_PLAN"
+  if whole_host; then converge_guarded "$HOST_PLAN"; else converge "$HOST_PLAN"; fi
   results=$REPLY
   if concerns_server; then
     server_converge "$SERVER_PLAN" "$results" "$2"

@@ -71,7 +71,7 @@ nft_own_rule() {
 
 # nft_rule_is_own TABLE CHAIN LINE
 nft_rule_is_own() {
-  [[ $1 != 'table ip tunelab {' && ! $1 =~ $DOCKERS_RULE ]] || return 1
+  [[ $1 != 'table i'*' tunelab'* && ! $1 =~ $DOCKERS_RULE ]] || return 1
   case $2:$3 in
   *:type\ *) [[ $3 == *'policy drop'* && $2 != 'chain FORWARD {' ]] ;;
   'chain DOCKER-USER {':*) [[ ! $3 =~ ^(counter\ packets\ [0-9]+\ bytes\ [0-9]+\ )?return$ ]] ;;

@@ -58,25 +58,25 @@ rss_entries() {
   [[ -n $all ]]
 }
 
-# masks_read INTERFACE rx|tx FILE: the CPU mask of each queue.
-masks_read() {
-  local queue count masks=
+# queue_files_read INTERFACE rx|tx FILE: a number or a CPU mask for each queue.
+queue_files_read() {
+  local queue count values=
   queue_count "$1" "$2"
   count=$REPLY
   for ((queue = 0; queue < count; queue++)); do
     read_file "/sys/class/net/$1/queues/$2-$queue/$3" && [[ -n $REPLY ]] ||
       fail "$1 has no $3: that takes a kernel built for it and, for XPS, several queues." || return
     mask_plain "$REPLY"
-    masks+=" $REPLY"
+    values+=" $REPLY"
   done
-  REPLY=${masks# }
+  REPLY=${values# }
 }
 
-# masks_write INTERFACE rx|tx FILE MASKS
-masks_write() {
-  local mask queue=0
-  for mask in $4; do
-    mask_for_kernel "$mask"
+# queue_files_write INTERFACE rx|tx FILE VALUES
+queue_files_write() {
+  local value queue=0
+  for value in $4; do
+    mask_for_kernel "$value"
     write_kernel_file "/sys/class/net/$1/queues/$2-$((queue++))/$3" "$REPLY" || return
   done
 }

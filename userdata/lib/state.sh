@@ -9,6 +9,7 @@ BY_SIDE_EFFECT='~'
 # By setting: the boot in which a value was left for the next one.
 declare -gA AWAITED
 # By SETTING=VALUE: the status and reason of a write that went wrong in the last apply.
+# Under `guard`: why that apply took settings back.
 declare -gA ERRORS
 # What the last apply asked of the server: its name, whether to run it, and whether for a profile.
 declare -gA REQUEST

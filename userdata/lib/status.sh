@@ -8,7 +8,7 @@ WEIGHTS=(['already']=1 ['unsupported']=2 ['changed']=3 ['pending-reboot']=4 ['fa
 status_print() {
   local id tweak choice state wanted found reason tweaks='' names=()
   local -A choices=() states=() reasons=() settings=() changed=() left_out=()
-  HOST_STATE=converged FAILURES=$2
+  HOST_STATE=converged FAILURES=$2${2:+${ERRORS[guard]:+$'\n'}}${ERRORS[guard]}
   while IFS=$FS read -r -u 5 id tweak choice state wanted found reason && [[ -n $id ]]; do
     [[ -n ${choices[$tweak]} ]] || names+=("$tweak") choices[$tweak]=$choice states[$tweak]=$state reasons[$tweak]=$reason
     ((${WEIGHTS[$state]} <= ${WEIGHTS[${states[$tweak]}]})) || states[$tweak]=$state reasons[$tweak]=$reason

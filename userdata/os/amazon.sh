@@ -11,8 +11,8 @@ os_packages() {
   compiler:*) REPLY='gcc make' ;;
   autotools:*) REPLY='gcc-c++ autoconf automake libtool file' ;;
   openssl:*) REPLY=openssl-devel ;;
-  liburing:2) REPLY= ;;
-  liburing:*) REPLY=liburing-devel ;;
+  liburing:*) REPLY= ;;
+  nghttp2:*) REPLY=libnghttp2-devel ;;
   tc:*) REPLY=iproute-tc ;;
   h2load:*) REPLY=nghttp2 ;;
   perf:2) REPLY=perf ;;

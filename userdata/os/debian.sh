@@ -9,6 +9,7 @@ os_packages() {
   autotools:*) REPLY='g++ autoconf automake libtool file' ;;
   openssl:*) REPLY=libssl-dev ;;
   liburing:*) REPLY=liburing-dev ;;
+  nghttp2:*) REPLY=libnghttp2-dev ;;
   tc:*) REPLY=iproute2 ;;
   audit:*) REPLY=auditd ;;
   docker:*) REPLY='docker.io apparmor iptables' ;;

@@ -71,10 +71,10 @@ read_setting() {
     row fixed "$found" "$staged" "$value" "$REASON"
   elif ((status != 0)); then
     row unsupported "$found" "$staged" "$value" "$REASON"
-  elif [[ $found == "$target" && $staged == "$target" ]]; then
-    row settled "$found" "$staged" "$target" ''
   elif [[ $2 == target && $error == "$REFUSED "* ]]; then
     row unsupported "$found" "$staged" "$target" "${error#* }"
+  elif [[ $found == "$target" && $staged == "$target" ]]; then
+    row settled "$found" "$staged" "$target" ''
   elif [[ $staged == "$target" ]]; then
     row staged "$found" "$staged" "$target" "${error#* }"
   else

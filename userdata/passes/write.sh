@@ -2,7 +2,7 @@
 
 # A new number of queues remakes their interrupts, RPS depends on where those are, NAPI on offloads, and a
 # qdisc on its default. Other kinds follow in the plan's order, and Docker's daemon is stopped last.
-KIND_ORDER='rss channels ring service irq xps rps offload link sysctl'
+KIND_ORDER='rss channels ring service irq xps rps offload link memory sysctl'
 
 # write_settings READINGS: fails if there is nothing to write.
 write_settings() {

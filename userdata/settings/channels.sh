@@ -36,7 +36,7 @@ channels_target() {
 
 # The driver makes its queues anew, and their settings are lost.
 channels_linked() {
-  local ids=({irq:affinity,xps:map,rps:cpus}"@$2")
+  local ids=({irq:affinity,xps:map,rps:cpus,rfs:flows}"@$2")
   channels_are_combined "$2" || ids+=(channels:{queues,rx,tx}"@$2")
   REPLY=${ids[*]}
 }

@@ -22,11 +22,15 @@ kernel_argument_staged() {
 }
 
 kernel_argument_target() {
-  local word=$1 value=$3
+  local word=$1 value=$3 original=$5
   if contains "$word" "$X86_ARGUMENTS" && cached uname -m && [[ $REPLY != x86_64 ]]; then
     fail "$word means nothing to an $REPLY kernel."
   elif [[ $word == ena.* && ! -d /sys/module/ena ]]; then
     fail 'The host has no ENA NIC. Use --lab aws.'
+  elif [[ $word:$value == selinux=0:present && -z $original ]] && ! read_file /sys/fs/selinux/enforce; then
+    fixed_because 'SELinux is not enabled here.'
+  elif [[ $word:$value == selinux=0:present ]] && read_file /sys/fs/selinux/enforce && [[ $REPLY == 1 ]]; then
+    fail 'SELinux is enforcing. Files made while it is off have no labels, which could lock you out after a revert.'
   else
     os_boot_can_edit "$word" && REPLY=$value
   fi

@@ -5,7 +5,7 @@ import lib/queue-irqs
 
 rps_ids() { on_each_interface "rps:$1"; }
 
-rps_read() { masks_read "$2" rx rps_cpus; }
+rps_read() { queue_files_read "$2" rx rps_cpus; }
 
 rps_target() {
   local interface=$2 policy=$3 queue queues masks=
@@ -23,7 +23,7 @@ rps_target() {
 
 rps_restored() { fit_to_queues "$3" "$4" 0; }
 
-rps_write() { masks_write "$2" rx rps_cpus "$3"; }
+rps_write() { queue_files_write "$2" rx rps_cpus "$3"; }
 
 # rps_cpus POLICY INTERFACE QUEUE
 rps_cpus() {

@@ -22,6 +22,7 @@ sysctl_read() {
   local path
   sysctl_path "$1" "$2"
   path=$REPLY
+  [[ -e $path ]] || needs_host "This kernel has no $1, or it belongs to" || return
   whole_host || { sysctl_is_namespaced "$1" && [[ -w $path ]]; } || needs_host "$1 belongs to" || return
   [[ -f $path ]] || fail "This kernel has no $1." || return
   read_file "$path" || fail "$1 cannot be read." || return

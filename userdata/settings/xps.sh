@@ -2,7 +2,7 @@
 
 xps_ids() { on_each_interface "xps:$1"; }
 
-xps_read() { masks_read "$2" tx xps_cpus; }
+xps_read() { queue_files_read "$2" tx xps_cpus; }
 
 xps_target() {
   local queue queues index senders masks=
@@ -22,4 +22,4 @@ xps_target() {
 
 xps_restored() { fit_to_queues "$3" "$4" 0; }
 
-xps_write() { masks_write "$2" tx xps_cpus "$3"; }
+xps_write() { queue_files_write "$2" tx xps_cpus "$3"; }

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { table, wrap } from '../../report/terminal/table';
-import { bootTweaks, parseTuning, type Plan, planFor, type Role, valueText } from '../../tuning';
+import { bootTweaks, type Plan, planFor, type Role, valueText } from '../../tuning';
 import { printResult } from '../output';
+import { readTuning } from '../tuning-argument';
 import { oneOf } from '../values';
 
 export function define(command: Command): void {
@@ -9,7 +10,7 @@ export function define(command: Command): void {
     .argument('<tuning...>', 'such as 5, locality, 9,-noqueue or stock,+busy-poll')
     .option('--role <role>', 'the plan of a server or of a client', oneOf(['server', 'client']), 'server')
     .action((words: string[], { role }: { role: Role }) => {
-      const tuning = parseTuning(words.join(' '));
+      const tuning = readTuning(words.join(' '));
       const plan = planFor(tuning, role);
       const needReboot = role === 'server' ? bootTweaks(tuning) : [];
       printResult({ ...plan, needReboot }, () => describe(plan, needReboot));

@@ -1,4 +1,4 @@
 export { type ApplyOptions, applyTuning, revertLab } from './apply';
-export { parseStatus, readFacts, readStatus } from './read';
+export { parseStatus, readFacts, readSettings, readStatus } from './read';
 export { rebootHost, type RebootOptions } from './reboot';
 export type * from './status';

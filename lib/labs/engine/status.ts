@@ -18,6 +18,17 @@ export interface SettingStatus {
   readonly reason?: string;
 }
 
+export interface SettingReading {
+  /** With the interface where each has its own: `gro@eth0`. */
+  readonly key: string;
+  /** Absent if the host has no such setting. */
+  readonly found?: string;
+  /** What it would read once written. Absent if the host cannot take the value. */
+  readonly wanted?: string;
+  /** Why either is absent. */
+  readonly reason?: string;
+}
+
 export interface TweakStatus {
   readonly name: string;
   readonly choice: Choice;

@@ -63,6 +63,17 @@ export const KERNEL_TWEAKS = fromSource(EXTREME_ARTICLE, [
     ...kernelArguments('mitigations=off'),
   },
   {
+    name: 'no-selinux',
+    does: 'Boots without SELinux, as the article did. Amazon Linux 2023 runs it in permissive mode.',
+    why: 'Even when it forbids nothing, its hooks run on every socket call and packet.',
+    risk: 'security',
+    caution:
+      'Files made meanwhile get no labels, so relabel the disk before you ever enforce it. An enforcing host is left alone.',
+    source: "Amazon Linux 2023's documentation of SELinux",
+    on: settings('kernel-argument', { 'selinux=0': 'present' }),
+    off: [],
+  },
+  {
     name: 'no-audit',
     does: 'Exempts new processes from system call auditing.',
     why: 'An audited process takes the slow way into and out of the kernel, even with no rule to match.',

@@ -14,16 +14,18 @@ const BACKGROUND_UNITS = [
   'rpcbind.socket',
   'rpcbind',
   'gssproxy',
+  'refresh-policy-routes@*.timer',
 ];
 
 /** The article's advanced setup, which steadies a measurement. */
 export const QUIET_TWEAKS = fromSource(EXTREME_ARTICLE, [
   {
     name: 'quiet-services',
-    does: "Stops logging, mail, cron and time services and, last, Docker's daemon. SSH, SSM and the cost guard stay.",
+    does: "Stops logging, mail, cron and time services, Amazon Linux's refresh of routes each minute and, last, Docker's daemon. SSH, SSM and the cost guard stay.",
     why: 'Nothing else wakes on a CPU that a worker is using.',
     risk: 'availability',
-    caution: 'Scheduled jobs do not run, syslog is not written, and the clock drifts.',
+    caution:
+      'Scheduled jobs do not run, syslog is not written, the clock drifts, and an address added to the instance is not picked up.',
     on: [
       ...BACKGROUND_UNITS.flatMap((unit) => settings('service', { [unit]: 'stopped' })),
       ...settings('docker', { daemon: 'stopped' }),

@@ -22,3 +22,6 @@ kill() {
 }
 
 sync() { :; }
+
+# shellcheck source=/dev/null
+source "${BASH_SOURCE[0]%/*}/../kill-engine.sh"

@@ -7,8 +7,9 @@ import { parseTuning, planFor, planText } from '../../../lib/tuning';
 import { diskOf, memoryOf } from './machines';
 
 const RIG = packagePath('test/rigs/fake-host');
-const EVERYWHERE =
-  'ethtool tc ip auditctl systemctl systemd-run dockerd docker iptables-save uname sleep'.split(' ');
+const EVERYWHERE = 'tc ip ping auditctl systemctl systemd-run dockerd docker iptables-save uname sleep'.split(
+  ' ',
+);
 const NAMESPACES = ['--user', '--map-root-user', '--mount', '--net', '--pid', '--fork', '--kill-child'];
 
 /**
@@ -24,10 +25,12 @@ export class FakeHost {
 
   static async launch(root, machine) {
     const host = Object.assign(new FakeHost(), { root, machine });
-    host.write(diskOf(machine));
+    host.write({ ...diskOf(machine), ...machine.disk });
     fs.mkdirSync(join(root, 'usr/sbin'), { recursive: true });
     const link = (target, name) => fs.symlinkSync(target, join(root, 'usr/sbin', name));
     for (const name of [...EVERYWHERE, ...machine.programs]) link(join(RIG, 'bin', name), name);
+    link(join(RIG, machine.driver ? `drivers/ethtool-${machine.driver}.sh` : 'bin/ethtool'), 'ethtool');
+    link(join(RIG, 'bin/ethtool'), 'ethtool-ena');
     link('iptables-save', 'ip6tables-save');
     link('dnf', 'yum');
     link(packagePath('userdata/bin/tunelab-host'), 'tunelab-host');
@@ -46,6 +49,7 @@ export class FakeHost {
       fs.rmSync(join(this.root, folder), { recursive: true, force: true });
     this.write({
       ...memoryOf(this.machine),
+      ...this.machine.memory,
       'proc/cmdline': cmdline,
       'proc/sys/kernel/random/boot_id': randomUUID(),
     });
@@ -101,6 +105,10 @@ export class FakeHost {
       fs.mkdirSync(dirname(join(this.root, path)), { recursive: true });
       fs.writeFileSync(join(this.root, path), content === '' ? '' : `${content}\n`);
     }
+  }
+
+  remove(path) {
+    fs.rmSync(join(this.root, path), { recursive: true, force: true });
   }
 
   read(path) {

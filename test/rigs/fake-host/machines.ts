@@ -56,13 +56,13 @@ export const C3_8XLARGE = { ...AL2023, cpus: 32, nodes: ['0-15', '16-31'], queue
 export const BOOT_ARGUMENTS = 'console=ttyS0,115200n8 nvme_core.io_timeout=4294967295';
 
 /** The files that outlive a boot. */
-export const diskOf = (machine) => ({
-  'etc/os-release': machine.release,
-  'etc/default/grub': `GRUB_CMDLINE_LINUX_DEFAULT="${BOOT_ARGUMENTS}"\nGRUB_TIMEOUT=0`,
+export const diskOf = ({ release, bootArguments = BOOT_ARGUMENTS }) => ({
+  'etc/os-release': release,
+  'etc/default/grub': `GRUB_CMDLINE_LINUX_DEFAULT="${bootArguments}"\nGRUB_TIMEOUT=0`,
   'etc/systemd/system/multi-user.target.wants/.keep': '',
   'etc/tunelab/host.conf': 'role=server\nscope=host\nruntime=docker',
-  'boot/arguments': BOOT_ARGUMENTS,
-  'boot/grub/grub.cfg': `menuentry Linux {\n\tlinux\t/boot/vmlinuz ${BOOT_ARGUMENTS}\n}`,
+  'boot/arguments': bootArguments,
+  'boot/grub/grub.cfg': `menuentry Linux {\n\tlinux\t/boot/vmlinuz ${bootArguments}\n}`,
   'var/lib/tunelab/work/.keep': '',
   'var/fake/calls': '',
   'var/fake/faults': '',
@@ -71,6 +71,9 @@ export const diskOf = (machine) => ({
 const SYSCTLS = {
   'vm/swappiness': 60,
   'vm/dirty_ratio': 20,
+  'vm/dirty_bytes': 0,
+  'net/core/rps_sock_flow_entries': 0,
+  'net/ipv4/conf/all/rp_filter': 0,
   'net/core/somaxconn': 4096,
   'net/core/busy_poll': 0,
   'net/ipv4/tcp_max_syn_backlog': 512,
@@ -88,6 +91,7 @@ export function memoryOf(machine) {
   return Object.fromEntries([
     ...Object.entries(SYSCTLS).map(([path, value]) => [`proc/sys/${path}`, value]),
     ['proc/sys/kernel/osrelease', machine.kernel],
+    ['proc/uptime', '5.20 18.01'],
     ['proc/modules', 'ena 163840 0 - Live 0x0'],
     ['proc/interrupts', interruptsOf(machine)],
     ['proc/net/route', `Iface\tDestination\tGateway\n${machine.interfaces[0]}\t00000000\t0100000A`],
@@ -130,15 +134,20 @@ function cardOf(machine, name, card) {
     ...since58,
     ...range(machine.queues).flatMap((queue) => [
       [`${net}/queues/rx-${queue}/rps_cpus`, 0],
+      [`${net}/queues/rx-${queue}/rps_flow_cnt`, 0],
       [`${net}/queues/tx-${queue}/xps_cpus`, 0],
     ]),
     ...range(machine.queues + 1, -1).map((queue) => [
       `proc/irq/${irqOf(card, queue)}/smp_affinity_list`,
       `0-${machine.cpus - 1}`,
     ]),
-    ...Object.entries({ ...machine.coalescing, gro: 'on', 'max-queues': machine.queues }).map(
-      ([key, value]) => [`run/fake/${name}/${key}`, value],
-    ),
+    ...Object.entries({
+      ...machine.coalescing,
+      gro: 'on',
+      'rx-ring': 1024,
+      'tx-ring': 1024,
+      'max-queues': machine.queues,
+    }).map(([key, value]) => [`run/fake/${name}/${key}`, value]),
   ];
 }
 
