@@ -2,7 +2,7 @@
 
 import lib/state lib/plan lib/converge lib/reachability lib/status lib/boot
 
-PLAN_FILE=$STATE_DIR/plan
+PLAN_FILE=$SERVER_STATE_DIR/plan
 
 # Loads the plan last applied; an untouched host has none.
 plan_recall() { [[ ! -e $PLAN_FILE ]] || plan_load "$PLAN_FILE"; }
@@ -38,7 +38,7 @@ apply_plan() {
 
 # Loads the server's code if there is, was or should be a server. An export has none of it.
 concerns_server() {
-  local traces=("$STATE_DIR"/server.*)
+  local traces=("$SERVER_STATE_DIR"/server.*)
   [[ ${REQUEST[run]} == yes || -n $SERVER_PLAN || ${#traces[@]} != 0 ]] || return
   import lib/server
   server_load

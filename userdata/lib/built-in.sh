@@ -7,7 +7,8 @@ built_in() {
 build_program() {
   { has cc && has make; } || os_install compiler
   [[ $BUILT_IN != server && $BUILT_IN != load ]] || provide_liburing
-  make -C "$ASSETS" BUILD="$PWD" OPTIMIZE="${OPTIMIZE:-1}" NATIVE="${NATIVE:-1}" PROFILE="${PROFILE:-0}" "$BUILT_IN"
+  # make cannot take a path with a space, and this one to the current folder has none.
+  make -C "$ASSETS" BUILD="/proc/$$/cwd" OPTIMIZE="${OPTIMIZE:-1}" NATIVE="${NATIVE:-1}" PROFILE="${PROFILE:-0}" "$BUILT_IN"
 }
 
 # Amazon Linux 2023 packages a liburing that is too old, so one is built.

@@ -1,6 +1,6 @@
 # nginx_prepare AFFINITY LISTEN_OPTION: writes servers/nginx.conf out for this host, and sets SERVER_COMMAND.
 nginx_prepare() {
-  local folder=$STATE_DIR/nginx conf user='root root'
+  local folder=$SERVER_STATE_DIR/nginx conf user='root root'
   # A user namespace has only root.
   ! whole_host || user="nobody $(id -gn nobody)"
   read_file "$USERDATA/servers/nginx.conf"

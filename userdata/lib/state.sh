@@ -14,13 +14,25 @@ declare -gA ERRORS
 # What the last apply asked of the server: its name, whether to run it, and whether for a profile.
 declare -gA REQUEST
 
+# Servers whose tunings share the host's settings may run side by side. TUNELAB_INSTANCE numbers those
+# after the first, and each has a folder for its plan, its request and all that describes its processes.
+server_state_select() { SERVER_STATE_DIR=$STATE_DIR${TUNELAB_INSTANCE:+/instances/$TUNELAB_INSTANCE}; }
+server_state_select
+[[ -d $SERVER_STATE_DIR ]] || mkdir -p "$SERVER_STATE_DIR"
+
+table_file() {
+  if contains "$1" REQUEST STARTED REFUSALS; then REPLY=$SERVER_STATE_DIR/${1,,}; else REPLY=$STATE_DIR/${1,,}; fi
+}
+
 state_load() {
   local table
   for table in ORIGINALS OWNERS AWAITED ERRORS REQUEST; do table_load $table; done
 }
 
 table_load() {
-  local file=$STATE_DIR/${1,,} key value
+  local REPLY
+  table_file "$1"
+  local file=$REPLY key value
   [[ -e $file ]] || return 0
   {
     IFS=$'\t' read -r key value && [[ $key == format && $value == "$STATE_FORMAT" ]] ||
@@ -36,7 +48,9 @@ table_save() {
 }
 
 table_save_changes() {
-  local file=$STATE_DIR/${1,,} keys key value text=format$'\t'$STATE_FORMAT
+  local REPLY
+  table_file "$1"
+  local file=$REPLY keys key value text=format$'\t'$STATE_FORMAT
   eval "keys=(\"\${!$1[@]}\")"
   [[ -e $file ]] || ((${#keys[@]})) || return 0
   for key in "${keys[@]}"; do

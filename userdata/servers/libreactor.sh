@@ -7,6 +7,7 @@ SERVER_FIXED=(['pinning']=on ['io']=send-recv ['idle-thread']=off)
 SERVER_START_SECONDS=30
 
 server_prepare() {
+  ((SERVER_PORT == 8080)) || fail 'libreactor listens only on port 8080.' || return
   local -A bit=([on]=1 [off]=0)
   build_once libreactor "OPTIMIZE=${bit[${WANT[optimize]}]}" "NATIVE=${bit[${WANT['march-native']}]}" \
     "STEERING=${bit[${WANT[steering]}]}" "PROFILE=${bit[${WANT[profile]}]}" || return
