@@ -18,7 +18,7 @@ export async function openTestbed(
   const description = await describeLab(lab);
   const fleet = new Fleet(lab, description.hosts, onProgress);
   const { rebootSeconds } = lab.identity;
-  const testbed: Testbed = {
+  return {
     description,
     bootGroup: (tuning) => (rebootSeconds > 0 ? bootTweaks(parseTuning(tuning)).join() : ''),
 
@@ -37,20 +37,15 @@ export async function openTestbed(
     },
 
     readBack: (spec, signal) =>
-      fleet.of(spec).readBack(spec, signal).then(hideSecrets, rethrowWithoutSecrets),
-    forecastRound: (specs, options) => fleet.forecast(specs, options),
+      fleet.of([spec]).readBack(spec, signal).then(hideSecrets, rethrowWithoutSecrets),
+    forecastRound: (specs, options) => fleet.of(specs).forecast(specs, options),
 
     async *runRound(specs, options) {
       try {
-        for await (const trial of fleet.run(specs, options)) yield hideSecrets(trial);
+        for await (const trial of fleet.of(specs).run(specs, options)) yield hideSecrets(trial);
       } catch (error) {
         rethrowWithoutSecrets(error);
       }
-    },
-
-    async runTrial(spec, signal) {
-      for await (const trial of testbed.runRound([spec], { seed: '', signal })) return trial;
-      throw new Error('The round gave no trial.');
     },
 
     async restore(tuning = description.status.tuning, found = description.status.server) {
@@ -64,7 +59,6 @@ export async function openTestbed(
       );
     },
   };
-  return testbed;
 }
 
 function rethrowWithoutSecrets(error: unknown): never {

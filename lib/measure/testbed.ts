@@ -50,13 +50,11 @@ export interface Testbed {
   /** A guess, made without asking the hosts. */
   forecastRound(specs: readonly TrialSpec[], options: Omit<RoundOptions, 'seed'>): RoundForecast;
   /**
-   * Starts every arm afresh, measures each once, and yields each trial as it ends. Whole trials run in the
+   * For arms on one server host. Starts every arm afresh, measures each once, and yields each trial as it ends. Whole trials run in the
    * order given. Whatever goes wrong with one arm is an invalid result; the round rejects only when a host
    * is lost, a server cannot be built or the signal fires.
    */
   runRound(specs: readonly TrialSpec[], options: RoundOptions): AsyncIterable<RoundTrial>;
-  /** @deprecated Use `runRound`. */
-  runTrial(spec: TrialSpec, signal?: AbortSignal): Promise<TrialOutcome>;
   /** Brings back the tuning and server that were found, or the given ones, rebooting if that takes it. */
   restore(tuning?: string, server?: string | null): Promise<void>;
 }

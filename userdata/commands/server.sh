@@ -1,5 +1,5 @@
-# server pids|services|log|stop: the server's processes, one a line and the first one first; the name and
-# first process of each of its services; its output; or its end.
+# server pids|services|log|stop|restart: the server's processes, one a line and the first one first; the name
+# and first process of each of its services; its output; its end; or a fresh start as the last apply made it.
 
 import lib/state lib/server
 
@@ -23,6 +23,23 @@ command_server() {
     table_save REQUEST
     server_stop || die "$REASON"
     ;;
-  *) usage 'Usage: tunelab-host server pids|services|log|stop' ;;
+  restart) server_restart ;;
+  *) usage 'Usage: tunelab-host server pids|services|log|stop|restart' ;;
   esac
+}
+
+# Much quicker than an apply, since it neither reads nor writes the host's settings.
+server_restart() {
+  import lib/plan
+  lock_engine
+  table_load REQUEST
+  [[ -n ${REQUEST[server]} ]] || die 'No server has been started.'
+  REQUEST['run']=yes
+  table_save REQUEST
+  plan_load "$SERVER_STATE_DIR/plan"
+  server_load
+  server_start_unless_running "$SERVER_PLAN" "${STARTED[settings]}" restart && return
+  say "$REASON"
+  server_stop || say "$REASON"
+  exit 1
 }

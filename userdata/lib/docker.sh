@@ -10,7 +10,7 @@ container_start() {
   docker_wake || return
   [[ ${WANT[seccomp]} == on ]] || arguments+=(--security-opt seccomp=unconfined)
   for variable in "${SERVER_ENV[@]}"; do arguments+=(--env "$variable"); done
-  if [[ -n $SERVER_IMAGE ]]; then arguments+=("$SERVER_IMAGE"); else container_of_host || return; fi
+  if [[ -n $SERVER_IMAGE ]]; then arguments+=(--log-driver json-file --log-opt max-size=8m "$SERVER_IMAGE"); else container_of_host || return; fi
   # One may be left from before a reboot, or from while the daemon was stopped.
   container_remove || return
   save_file "$CONTAINER_MARK" "${SERVER_IMAGE:-$HOST_IMAGE}" &&

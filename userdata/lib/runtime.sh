@@ -5,7 +5,7 @@ import lib/docker
 runtime_start() {
   : >"$SERVER_LOG"
   if [[ $RUNTIME == docker || -n $SERVER_IMAGE ]]; then
-    container_start && process_remember "$STATE_DIR/server.pid" "$REPLY"
+    container_start && process_remember "$SERVER_STATE_DIR/server.pid" "$REPLY"
   else
     process_start
   fi
@@ -18,13 +18,13 @@ process_start() {
     confine=("$REPLY")
   fi
   cd "$SERVER_DIR" || fail "The server's folder $SERVER_DIR is missing." || return
-  detach_remembered "$STATE_DIR/server.pid" "$SERVER_LOG" \
+  detach_remembered "$SERVER_STATE_DIR/server.pid" "$SERVER_LOG" \
     env "${SERVER_ENV[@]}" "${SERVER_WRAPPER[@]}" "${confine[@]}" "${SERVER_COMMAND[@]}"
   cd "$from" || return
 }
 
 runtime_stop() {
-  process_stop "$STATE_DIR/server.pid" || return
+  process_stop "$SERVER_STATE_DIR/server.pid" || return
   [[ ! -e $CONTAINER_MARK ]] || container_remove
 }
 

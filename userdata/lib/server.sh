@@ -12,16 +12,24 @@
 #   server_probe KEY VALUE optional: fails if this build or kernel cannot do it
 #   server_reports KEY     optional: the running server's own word on a switch
 
-import lib/build lib/cpus lib/processes lib/runtime lib/server-options lib/services lib/setting
+import lib/build lib/cpus lib/processes lib/runtime lib/server-options lib/services lib/setting lib/state
 
 declare -gA WANT SERVER_FIXED
 # How the running server was started: its options, its command as `signature`, and the host's `settings`.
 declare -gA STARTED
 # By option: why the last start could not have it. Under `server`: why there was no start at all.
 declare -gA REFUSALS
-SERVER_LOG=$STATE_DIR/server.log
 # A server may listen a moment before its routes are in place.
 WRONG_ANSWER_SECONDS=5
+# As in lib/measure/trial/plan.ts.
+PORTS_PER_INSTANCE=100
+
+server_select() {
+  server_state_select
+  SERVER_LOG=$SERVER_STATE_DIR/server.log CONTAINER_MARK=$SERVER_STATE_DIR/container
+  CONTAINER=tunelab-server${TUNELAB_INSTANCE:+-$TUNELAB_INSTANCE}
+}
+server_select
 
 server_exists() {
   [[ $1 =~ ^[a-z0-9-]+(:[A-Za-z0-9][A-Za-z0-9_.-]*)?$ && -f $USERDATA/servers/${1%%:*}.sh ]]
@@ -36,12 +44,15 @@ server_load() {
   SERVER=${REQUEST[server]} SERVER_PORT=8080 SERVER_START_SECONDS=60 SERVER_DIR=$WORK_DIR
   [[ $SERVER != *:* ]] || SERVER_ARGUMENT=${SERVER#*:}
   import "servers/${SERVER%%:*}"
+  SERVER_PORT=$((SERVER_PORT + TUNELAB_INSTANCE * PORTS_PER_INSTANCE))
 }
 
-# server_converge OPTIONS RESULTS [restart|keep]: RESULTS are those of the host's settings.
+# server_converge OPTIONS RESULTS [restart]: RESULTS are those of the host's settings.
 server_converge() {
   REFUSALS=()
-  if [[ -z $SERVER ]]; then
+  if [[ -z $TUNELAB_INSTANCE ]] && ! capture instances_stop; then
+    REFUSALS[server]=$REPLY
+  elif [[ -z $SERVER ]]; then
     server_stop || REFUSALS[server]=$REASON
   elif ! server_bring_up "$@"; then
     REFUSALS[server]=$REASON
@@ -53,21 +64,35 @@ server_converge() {
 }
 
 # A process keeps some settings, such as auditing and congestion control, from when it started.
-# So it restarts when the host's settings change, unless told to `keep`.
+# So it restarts when the host's settings change.
 server_bring_up() {
-  local settings signature
   changed_settings "$2"
-  settings=$REPLY
+  server_start_unless_running "$1" "$REPLY" "$3"
+}
+
+# server_start_unless_running OPTIONS SETTINGS [restart]
+server_start_unless_running() {
+  local signature
   options_choose "$1"
   server_prepare || return
   signature="$SERVER ${SERVER_COMMAND[*]} ${SERVER_ENV[*]} $SERVER_IMAGE $SERVER_REVISION ${WANT[*]}"
-  if [[ $3 == restart || ${STARTED[signature]} != "$signature" || ($3 != keep && ${STARTED[settings]} != "$settings") ]] ||
+  if [[ $3 == restart || ${STARTED[signature]} != "$signature" || ${STARTED[settings]} != "$2" ]] ||
     ! server_running || ! server_answers; then
     server_stop && server_start || return
   fi
-  STARTED[signature]=$signature STARTED[settings]=$settings
+  STARTED[signature]=$signature STARTED[settings]=$2
   table_save STARTED
   [[ -z ${STARTED[refusal]} ]] || REFUSALS[steering]=${STARTED[refusal]}
+}
+
+# The other instances belong to the tuning that is being replaced. Run it in a subshell, since it selects them.
+instances_stop() {
+  local folder
+  for folder in "$STATE_DIR"/instances/*; do
+    TUNELAB_INSTANCE=${folder##*/}
+    server_select
+    runtime_stop && workload_stop || die "$REASON"
+  done
 }
 
 # changed_settings RESULTS: how the host differs from its untouched state, as one text.
@@ -125,7 +150,7 @@ server_fail() {
   fail "$SERVER $1. The end of its log:"$'\n'"$(tail -n 30 "$SERVER_LOG" | hide_secrets)"
 }
 
-server_running() { process_recall "$STATE_DIR/server.pid" && SERVER_PID=$REPLY; }
+server_running() { process_recall "$SERVER_STATE_DIR/server.pid" && SERVER_PID=$REPLY; }
 
 server_stop() {
   unset 'STARTED[signature]'

@@ -52,7 +52,7 @@ server_start_afresh() {
   if [[ -e $request/plan ]]; then
     "$TUNELAB_HOST" apply "$request/plan" "${flags[@]}" >status-before.json
   else
-    "$TUNELAB_HOST" apply "$STATE_DIR/plan" "${flags[@]}" >/dev/null
+    "$TUNELAB_HOST" server restart
   fi
 }
 
@@ -109,6 +109,6 @@ observe_load() {
   fi
   if [[ -n ${job[profile]} ]]; then
     wait "$warmup"
-    profile_start profile "${job[seconds]}" "$SCOPE" "${job[server]}" "${job[port]}"
+    profile_start profile "${job[seconds]}" "${CONF[scope]}" "${job[server]}" "${job[port]}"
   fi
 }

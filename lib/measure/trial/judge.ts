@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { HostStatus } from '../../labs/engine/status';
 import { sum } from '../../sum';
-import type { Limiter, Problem, TrialResult } from '../trial';
+import type { Limiter, TrialResult } from '../trial';
 import { countersByHost, type Evidence, saturationOf, throttledShare } from './evidence';
 import { findProblems, startProblems, THROTTLED_SHARE_LIMIT } from './problems';
 import { CLIENT_BUSY_LIMIT, findWarnings } from './warnings';
@@ -28,25 +28,15 @@ export function judgeTrial(evidence: Evidence, notices: readonly string[] = []):
   };
 }
 
-export function unmeasured(problems: readonly Problem[]): TrialResult {
-  const figures = { measurement: null, cpuUsPerRequest: null, limiter: null, counters: {}, locality: null };
-  return {
-    valid: false,
-    problems,
-    warnings: [],
-    ...figures,
-    tweaks: [],
-    settingsDigest: '',
-    bootId: '',
-    notices: [],
-  };
-}
-
 /** The result of an arm whose tuning could not be applied, or whose server did not start. */
 export function judgeFailedStart(status: HostStatus): TrialResult {
   const { tweaks, bootId, notices } = status;
+  const figures = { measurement: null, cpuUsPerRequest: null, limiter: null, counters: {}, locality: null };
   return {
-    ...unmeasured(startProblems(status)),
+    valid: false,
+    problems: startProblems(status),
+    warnings: [],
+    ...figures,
     tweaks,
     settingsDigest: digestSettings(status),
     bootId,

@@ -27,14 +27,21 @@ export function findProblems(evidence: Evidence): Problem[] {
 }
 
 /** Why an arm could not be measured at all. */
-export function startProblems({ state, reason = '', tuning, tweaks }: HostStatus): Problem[] {
+export function startProblems({
+  state,
+  reason = '',
+  serverFailure = reason,
+  tuning,
+  tweaks,
+}: HostStatus): Problem[] {
   if (state !== 'failed') return [];
   const failed = tweaks.filter((tweak) => tweak.state === 'failed');
+  // A server that is not running fails the tweaks that are its options, so only the host's settings tell.
   const isServer = failed.every(({ settings }) =>
     settings.every(({ kind, state }) => kind === 'server' || state !== 'failed'),
   );
   if (isServer) {
-    const [headline = '', ...log] = reason.split('\n');
+    const [headline = '', ...log] = serverFailure.split('\n');
     const symptom = `The server failed to start: ${headline.replace(/ The end of its log:$/, '')}`;
     const cause = log.length > 0 ? `Its log ends:\n${log.join('\n')}` : 'It left no log.';
     const advice = 'Correct the server or its workload file.';

@@ -148,7 +148,11 @@ export class Rounds {
     return failures;
   }
 
-  async runWhole([index, spec]: Numbered, options: RoundOptions, reason?: string): Promise<RoundTrial> {
+  private async runWhole(
+    [index, spec]: Numbered,
+    options: RoundOptions,
+    reason?: string,
+  ): Promise<RoundTrial> {
     const started = performance.now();
     const [plan] = await this.plan([spec], options);
     const outcome = await runWholeTrial(plan!, this.equipment, {

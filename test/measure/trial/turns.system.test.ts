@@ -32,7 +32,8 @@ describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
   testbedContract(() => testbed, {
     changes: 'no-gro',
     unsupported: 'adaptive-coalescing',
-    failing: 'net.ipv4.tcp_fastopen=many',
+    // The kernel takes this, and reads it back as 3.
+    failing: 'net.ipv4.tcp_fastopen=0x3',
   });
 
   test('a server is stopped outside its turns, and started afresh for each round', async () => {
@@ -72,5 +73,40 @@ describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
       { blame: 'arm' },
       undefined,
     ]);
+  });
+});
+
+describeWith(['namespaces', 'nft', 'cc'], 'arms that share one host, as on aws, ssh and vm', () => {
+  let lab, testbed;
+  beforeAll(async () => {
+    lab = await openLocalLab();
+    const identity = { ...lab.identity, kind: 'ssh', sharedKernel: false };
+    testbed = await openTestbed({ ...lab, identity, copy: undefined });
+  });
+  afterAll(() => lab?.close());
+  const methodsOf = async (...specs) =>
+    (await resultsOf(testbed, specs)).map(({ valid, method }) => valid && method);
+  const whole = (reason) => ({ kind: 'whole', reason: expect.stringContaining(reason) });
+
+  test('take turns on ports of their own if only their servers differ', async () => {
+    const [plain, tuned] = await resultsOf(testbed, [specOf('stock'), specOf('stock,+send-recv')]);
+    expect([plain, tuned]).toMatchObject([
+      { problems: [], method: { kind: 'turns' }, measurement: { url: expect.stringContaining(':8080/') } },
+      { problems: [], method: { kind: 'turns' }, measurement: { url: expect.stringContaining(':8180/') } },
+    ]);
+    expect(tuned.tweaks).toMatchObject([{ name: 'send-recv', state: 'changed' }]);
+    expect(Math.min(plain.cpuUsPerRequest.server, tuned.cpuUsPerRequest.server)).toBeGreaterThan(0);
+    expect((await lab.server.run(['ss', '-Hltn'])).stdout).toBe('');
+    expect(testbed.forecastRound([specOf('stock'), specOf('stock,+no-gro')], {}).method).toBe('whole');
+  });
+
+  test('get whole trials, and no blame, if a server ignores its port', async () => {
+    const fixed = serverSpec('response.end()', { prelude: 'process.env.PORT = 8080;' });
+    expect(await methodsOf(specOf('stock'), fixed)).toEqual([whole('$PORT'), whole('$PORT')]);
+  });
+
+  test('get whole trials if a server spins while it waits', async () => {
+    const spinner = serverSpec('response.end()', { prelude: '(function spin() { setImmediate(spin); })();' });
+    expect(await methodsOf(specOf('stock'), spinner)).toEqual([whole('uses CPU'), whole('uses CPU')]);
   });
 });
