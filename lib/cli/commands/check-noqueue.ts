@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import { noqueueDesign } from '../../experiment/types/check-noqueue';
-import { conduct } from '../experiment/conduct';
+import { runAndReport } from '../experiment/run';
 import { addResultOptions } from '../experiment/options';
 import { seconds } from '../values';
 
 export function define(command: Command): void {
   command.option('--duration <seconds>', 'of each of the four loads', seconds(1, 120), 5);
   addResultOptions(command).action(({ duration }: { duration: number }) =>
-    conduct(command, async ({ description: { status, defaultServer } }) =>
+    runAndReport(command, async ({ description: { status, defaultServer } }) =>
       noqueueDesign(status.tuning, defaultServer, duration),
     ),
   );

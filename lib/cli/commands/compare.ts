@@ -11,9 +11,9 @@ import {
   requestDifference,
 } from '../../measure/workload';
 import { workingTreeCommit, type Workload } from '../../measure/workload';
-import { conduct } from '../experiment/conduct';
+import { runAndReport } from '../experiment/run';
 import { checkGateCanPass, type GateFlags, gateMethodOf } from '../experiment/gate';
-import { addExperimentOptions, allConditions, methodOf } from '../experiment/options';
+import { addExperimentOptions, allConditions, methodOf, tuningCautions } from '../experiment/options';
 import { routeTargets } from '../experiment/values';
 import { collect } from '../values';
 import { readTuning } from '../tuning-argument';
@@ -45,7 +45,7 @@ export function define(command: Command): void {
     const flags = typed.base === undefined ? typed : { server: ['.'], ...typed };
     const method = { ...methodOf(flags), ...gateMethodOf(flags) };
     const commits = await commitsOf(flags, tunings);
-    await conduct(command, async ({ description }) => {
+    await runAndReport(command, async ({ description }) => {
       const servers = await allConditions(flags, description);
       const workloads = await Promise.all(servers.map((server) => loadWorkload(server)));
       const sides = servers.flatMap((server, index) =>
@@ -61,7 +61,7 @@ export function define(command: Command): void {
       const design = {
         ...compareDesign(specs, method),
         commits,
-        cautions: await cautionsOf(workloads, base, flags),
+        cautions: [...tuningCautions(tunings), ...(await cautionsOf(workloads, base, flags))],
       };
       const secondsEach = (design.stopping?.budgetSeconds ?? Infinity) / specs.length;
       if (flags.gate) {

@@ -5,7 +5,7 @@ import { ladderDesign, onEveryMachine } from '../../experiment/types/ladder/desi
 import { parseCpuList } from '../../labs/cpu-list';
 import type { TestbedDescription } from '../../measure/testbed';
 import { EXTREME, findLadder, type Ladder, LADDERS, type Topology } from '../../tuning';
-import { conduct } from '../experiment/conduct';
+import { runAndReport } from '../experiment/run';
 import {
   addExperimentOptions,
   allConditions,
@@ -48,7 +48,7 @@ export function define(command: Command): void {
       connections: ladder.connections,
       ...flags,
     };
-    await conduct(command, async ({ description }) => {
+    await runAndReport(command, async ({ description }) => {
       const machines = await allConditions(load, description);
       onlyOne(machines);
       const climb = { stages, available: sizeOf(description) };

@@ -3,7 +3,7 @@ import { openResults } from '../../experiment';
 import { History } from '../../experiment/history';
 import { checkSameWorkloads } from '../../experiment/runner/builds';
 import { checkSameHosts, resumeExperiment } from '../../experiment/runner/experiment';
-import { labOptionsOf, presentResults, undertake } from '../experiment/conduct';
+import { labOptionsOf, presentResults, runOnLab } from '../experiment/run';
 import { addLabOptions, type LabFlags } from '../lab-options';
 import { say } from '../output';
 
@@ -26,7 +26,7 @@ export function define(command: Command): void {
     await checkSameWorkloads(experiment);
     const { kind: lab, name } = experiment.testbed.lab;
     const labFlags = { ...flags, lab, name, ...experiment.labOptions, ...labOptionsOf(command, true) };
-    await undertake(command, labFlags, dir, async ({ description }) => {
+    await runOnLab(command, labFlags, dir, async ({ description }) => {
       checkSameHosts(experiment.testbed, description);
       return { history: History.of(openResults(dir)), run: (controls) => resumeExperiment(dir, controls) };
     });

@@ -1,7 +1,13 @@
 import type { Command } from 'commander';
 import { runDesign } from '../../experiment/types/run/design';
-import { conduct } from '../experiment/conduct';
-import { addExperimentOptions, conditionsOf, type ExperimentFlags, methodOf } from '../experiment/options';
+import { runAndReport } from '../experiment/run';
+import {
+  addExperimentOptions,
+  conditionsOf,
+  type ExperimentFlags,
+  methodOf,
+  tuningCautions,
+} from '../experiment/options';
 import { readTuning } from '../tuning-argument';
 
 /** One arm has no verdict to wait for. */
@@ -11,8 +17,9 @@ export function define(command: Command): void {
   command.argument('<tuning>', 'such as 5, locality, 9,-noqueue or stock,+busy-poll');
   addExperimentOptions(command, ['metric', 'margin']).action(async (text: string, flags: ExperimentFlags) => {
     const tuning = readTuning(text).name;
-    await conduct(command, async ({ description }) =>
-      runDesign(tuning, await conditionsOf(flags, description), methodOf(flags, ROUNDS)),
-    );
+    await runAndReport(command, async ({ description }) => ({
+      ...runDesign(tuning, await conditionsOf(flags, description), methodOf(flags, ROUNDS)),
+      cautions: tuningCautions([tuning]),
+    }));
   });
 }

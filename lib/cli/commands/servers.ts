@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { serversDesign } from '../../experiment/types/servers/design';
 import { loadWorkload, READY_SERVERS } from '../../measure/workload';
-import { conduct } from '../experiment/conduct';
+import { runAndReport } from '../experiment/run';
 import { addExperimentOptions, allConditions, type ExperimentFlags, methodOf } from '../experiment/options';
 import { readTuning } from '../tuning-argument';
 
@@ -23,7 +23,7 @@ export function define(command: Command): void {
     const named = [...new Set([...names, ...(flags.server ?? [])])];
     const server = named.length > 0 ? named : READY_SERVERS;
     await Promise.all(server.map((name) => loadWorkload(name)));
-    await conduct(command, async ({ description }) =>
+    await runAndReport(command, async ({ description }) =>
       serversDesign(await allConditions({ ...flags, server }, description), tunings, methodOf(flags, LENGTH)),
     );
   });

@@ -12,7 +12,7 @@ import type { TestbedDescription } from '../../measure/testbed';
 import type { LoadShape } from '../../measure/trial';
 import { BUILT_IN_SERVERS, loadWorkload } from '../../measure/workload';
 import { PACKAGED_SERVERS } from '../../measure/workload/ready';
-import { matchName } from '../../tuning';
+import { matchName, parseTuning, planFor } from '../../tuning';
 import { addLabOptions, type LabFlags } from '../lab-options';
 import { collect, oneOf, seconds, wholeNumber } from '../values';
 import { budgetTime, percentage, urlPath } from './values';
@@ -201,6 +201,11 @@ export async function conditionsOf(flags: ExperimentFlags, testbed: TestbedDescr
 export function onlyOne([only, ...others]: readonly Conditions[]): Conditions {
   if (only && others.every(({ machine }) => machine !== only.machine)) return only;
   throw new UsageError('This experiment takes one --server. `compare`, `sweep` and `servers` take several.');
+}
+
+/** What the tunings drop as conflicting, and what they ask for without its requirement. */
+export function tuningCautions(tunings: readonly string[]): string[] {
+  return [...new Set(tunings.flatMap((tuning) => planFor(parseTuning(tuning)).notes))];
 }
 
 export function clientCount({ hosts }: TestbedDescription): number {
