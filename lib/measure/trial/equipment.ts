@@ -40,12 +40,15 @@ export class Equipment {
     return workload;
   }
 
-  /** The program's path on the host, and on its copies. */
+  /** The program's path on the host, and on its copies. `name` may be followed by its recipe's variables. */
   async program(host: Host, name: string, signal?: AbortSignal): Promise<string> {
     const key = `${host.name} ${name}`;
     if (!this.programs.has(key)) {
       const options = { online: true, timeoutSeconds: BUILD_TIMEOUT_SECONDS, signal };
-      const { exitCode, stdout, stderr } = await host.run(['tunelab-host', 'tool', name], options);
+      const { exitCode, stdout, stderr } = await host.run(
+        ['tunelab-host', 'tool', ...name.split(' ')],
+        options,
+      );
       if (exitCode !== 0) throw new Error(`The ${host.name} has no ${name}. ${stderr.trim()}`);
       this.programs.set(key, stdout.trim());
     }

@@ -1,4 +1,5 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { openTestbed } from '../../../lib/measure/lab-testbed';
 import { scratchFolders } from '../../rigs/command';
@@ -26,14 +27,26 @@ function serverSpec(handler, { prelude = '', shape = {} } = {}) {
 
 describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
   let lab, testbed;
-  beforeAll(async () => (testbed = await openTestbed((lab = await openLocalLab()))));
-  afterAll(() => lab?.close());
+  const { PATH } = process.env;
+  const tools = mkdtempSync(join(tmpdir(), 'tunelab-tools-'));
+  beforeAll(async () => {
+    const ethtool = `case "$*" in -K*tx*off) echo 'Input/output error' >&2; exit 1 ;; esac`;
+    const real = `PATH=\${PATH#*${tools}:} exec ethtool "$@"`;
+    writeFileSync(join(tools, 'ethtool'), `#!/bin/sh\n${ethtool}\n${real}\n`, { mode: 0o755 });
+    process.env.PATH = `${tools}:${PATH}`;
+    lab = await openLocalLab();
+    testbed = await openTestbed(lab);
+  });
+  afterAll(async () => {
+    process.env.PATH = PATH;
+    rmSync(tools, { recursive: true });
+    await lab?.close();
+  });
 
   testbedContract(() => testbed, {
     changes: 'no-gro',
     unsupported: 'adaptive-coalescing',
-    // The kernel takes this, and reads it back as 3.
-    failing: 'net.ipv4.tcp_fastopen=0x3',
+    failing: 'no-checksum-offload',
   });
 
   test('a server is stopped outside its turns, and started afresh for each round', async () => {
