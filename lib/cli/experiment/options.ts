@@ -205,7 +205,7 @@ export function onlyOne([only, ...others]: readonly Conditions[]): Conditions {
 
 /** What the tunings drop as conflicting, and what they ask for without its requirement. */
 export function tuningCautions(tunings: readonly string[]): string[] {
-  return [...new Set(tunings.flatMap((tuning) => planFor(parseTuning(tuning)).notes))];
+  return [...new Set(tunings.flatMap((tuning) => planFor(parseTuning(tuning)).notes ?? []))];
 }
 
 export function clientCount({ hosts }: TestbedDescription): number {

@@ -37,7 +37,7 @@ export function judgeGate(phase: Phase, history: History): Gate {
   ].toSorted((a, b) => BY_WEIGHT.indexOf(a.status) - BY_WEIGHT.indexOf(b.status));
   const status = checks[0]?.status ?? 0;
   const reasons = checks
-    .filter((check) => (check.status === 0) === (status === 0))
+    .filter((check) => OUTCOMES[check.status] === OUTCOMES[status])
     .map(({ reason }) => reason);
   return { status, outcome: OUTCOMES[status], reasons };
 }
