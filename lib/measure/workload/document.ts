@@ -46,6 +46,8 @@ const SYNTAX_FIXES: Readonly<Record<string, string>> = {
 
 /** The parser spends about a kilobyte on each token, so the file's size alone does not bound it. */
 const MOST_TOKENS = 100_000;
+/** The parser searches the whole file for each. */
+const MOST_ALIASES = 2000;
 
 function checkTokenCount(path: string, text: string): void {
   const tokens = new Lexer().lex(text);
@@ -63,6 +65,7 @@ export class SourceDocument {
   /** What messages call the file. */
   private readonly label: string;
   private readonly lines = new LineCounter();
+  private readonly aliases = new Map<Node, Node>();
   private readonly yaml: Document;
 
   constructor(
@@ -113,7 +116,7 @@ export class SourceDocument {
 
   /** The node itself, or the one that an alias stands for. */
   follow(node: unknown): Node | undefined {
-    return isAlias(node) ? node.resolve(this.yaml) : isNode(node) ? node : undefined;
+    return isAlias(node) ? this.aliases.get(node) : isNode(node) ? node : undefined;
   }
 
   /** A mapping's values by key, in the order typed, with those that `<<` merges in. */
@@ -187,12 +190,14 @@ export class SourceDocument {
       const cause = fault.code === 'MULTIPLE_DOCS' ? 'A second document begins' : fault.message;
       this.failAt(fault.pos[0], `${cause}. ${fix}`);
     }
-    const anchors = new Set<string | undefined>();
+    const anchors = new Map<string | undefined, Node>();
     visit(this.yaml, {
-      Value: (_, node) => void anchors.add(node.anchor),
+      Value: (_, node) => void anchors.set(node.anchor, node),
       Alias: (_, node) => {
-        if (!anchors.has(node.source))
-          this.failAt(startOf(node), `YAML takes *${node.source} for an alias. ${QUOTE_IT}`);
+        const target = anchors.get(node.source);
+        if (!target) this.failOn(node, `YAML takes *${node.source} for an alias. ${QUOTE_IT}`);
+        if (this.aliases.set(node, target).size > MOST_ALIASES)
+          this.failOn(node, `this is over the limit of ${MOST_ALIASES} aliases. Write the values out.`);
       },
     });
   }

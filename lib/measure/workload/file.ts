@@ -8,7 +8,7 @@ import { git, withCheckout } from './git';
 import { installation, type Parts } from './install';
 import { findKnob } from './knobs';
 import { describeMistakes, keysBySection } from './mistakes';
-import { readFixedText } from './placeholders';
+import { type Inputs, readFixedText } from './placeholders';
 import { contextAt, encodePath } from './requests';
 import { type WorkloadFile, workloadFile } from './schema';
 import { packFolder, type Source } from './source';
@@ -91,13 +91,10 @@ function defaultName(path: string): string {
   return (name === 'tunelab' && basename(dir).replace(/\p{Cc}/gu, ' ')) || name.replace(/\p{Cc}/gu, ' ');
 }
 
-async function readVariables(
-  { document, file }: Parsed,
-  secrets: Set<string>,
-): Promise<Record<string, string>> {
+async function readVariables({ document, file }: Parsed, inputs: Inputs): Promise<Record<string, string>> {
   const entries = Object.entries(file.server.env).map(async ([name, text]) => [
     name,
-    await readFixedText(text, contextAt(document, ['server', 'env', name], secrets)),
+    await readFixedText(text, contextAt(document, ['server', 'env', name], inputs)),
   ]);
   return Object.fromEntries(await Promise.all(entries));
 }
@@ -108,12 +105,12 @@ export async function loadWorkloadFile(
   commit?: string,
 ): Promise<(knobs: KnobValues) => Workload> {
   const current = await parseFile(path);
-  const secrets = new Set<string>();
+  const inputs: Inputs = { secrets: new Set(), listBytes: 0 };
   const {
     readyHeaders,
     firstPath = '/',
     ...traffic
-  } = await readTraffic(current.document, current.file, secrets);
+  } = await readTraffic(current.document, current.file, inputs);
   const server: ServerSide = commit
     ? await serverAt(commit, current)
     : { ...current, source: await readSource(current, path), notices: [] };
@@ -122,7 +119,7 @@ export async function loadWorkloadFile(
   const name = current.file.name?.trim() || defaultName(path);
   const { path: readyPath, status, body } = file.ready;
   const expect = { path: readyPath === undefined ? firstPath : encodePath(readyPath), status, body };
-  const filled = { env: await readVariables(server, secrets), headers: readyHeaders, secrets };
+  const filled = { env: await readVariables(server, inputs), headers: readyHeaders, secrets: inputs.secrets };
   const parts: Parts = { name, file, expect, source: server.source, filled };
   const declared = { ...current.file.knobs, ...file.knobs };
   const knobs = Object.entries(declared).map(([name, values]) => ({ name, values }));

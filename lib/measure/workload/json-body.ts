@@ -24,25 +24,23 @@ async function readScalar({ value, source = '', type }: Scalar, context: Context
   return type === 'PLAIN' && isNumeric(text) ? text : ['"', ...text, '"'];
 }
 
-const listed = (open: string, items: readonly Template[], close: string): Template => [
-  open,
-  ...items.flatMap((item, index) => (index === 0 ? item : [',', ...item])),
-  close,
-];
-
 export async function readJsonBody(
   document: SourceDocument,
   node: Node | undefined,
   context: Context,
 ): Promise<Template> {
-  const read = (inner: unknown): Promise<Template> => readJsonBody(document, document.follow(inner), context);
   if (isScalar(node))
     return readScalar(node, { ...context, fail: (problem) => document.failOn(node, problem) });
-  if (isSeq(node)) return listed('[', await Promise.all(node.items.map(read)), ']');
-  if (!isMap(node)) return ['null'];
-  const members = [...document.membersOf(node, ({ source = '' }) => source)].map(async ([key, value]) => [
-    `${JSON.stringify(key)}:`,
-    ...(await read(value)),
-  ]);
-  return listed('{', await Promise.all(members), '}');
+  if (!isSeq(node) && !isMap(node)) return ['null'];
+  const entries = isSeq(node)
+    ? node.items.map((item) => ['', item] as const)
+    : [...document.membersOf(node, ({ source = '' }) => source)].map(
+        ([key, value]) => [`${JSON.stringify(key)}:`, value] as const,
+      );
+  const members: Template[] = [];
+  for (const [label, value] of entries) {
+    const inner = await readJsonBody(document, document.follow(value), context);
+    members.push([members.length > 0 ? `,${label}` : label, ...inner]);
+  }
+  return isSeq(node) ? ['[', ...members.flat(), ']'] : ['{', ...members.flat(), '}'];
 }

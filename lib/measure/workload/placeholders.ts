@@ -6,7 +6,10 @@ import { keepSecret } from './secrets';
 import type { Pattern, Variable } from './types';
 
 const PLACEHOLDER = /\$(\$?)\{(env|login|random|pick|line|sequence|uuid)(?::([^{}]*))?\}/gi;
-const LARGEST_LIST_MIB = 4;
+/** For all the lists of a file together. */
+const LARGEST_LISTS_MIB = 8;
+/** What reading a file is counted as, at least. */
+const BLOCK_BYTES = 4096;
 const MOST_CHOICES = 100_000;
 const EXAMPLE_UUID = '00000000-0000-4000-8000-000000000000';
 
@@ -21,12 +24,17 @@ export interface LoginField {
 
 export type Template = readonly (string | Variable | LoginField)[];
 
+/** What a file's placeholders have read so far. */
+export interface Inputs {
+  readonly secrets: Set<string>;
+  listBytes: number;
+}
+
 /** Where a text stands in the workload file. */
 export interface Context {
   /** The folder of the file. */
   readonly folder: string;
-  /** Told of each secret. */
-  readonly secrets: Set<string>;
+  readonly inputs: Inputs;
   /** For what is typed in place. Default: as it is. */
   readonly encodeText?: Encode;
   /** For lists of values. Default: `encodeValue`. */
@@ -38,13 +46,13 @@ export interface Context {
 
 const asItIs: Encode = (text) => text;
 
-function readEnvironment(name: string, { fail, secrets }: Context): string {
+function readEnvironment(name: string, { fail, inputs }: Context): string {
   if (!/^[A-Za-z_]\w*$/.test(name))
     return fail(`"${name}" is not a variable's name. Write \${env:API_TOKEN}.`);
   const value = process.env[name];
   if (!value) return fail(`the environment variable ${name} is not set, or is empty. Export it first.`);
   keepSecret(value);
-  secrets.add(value);
+  inputs.secrets.add(value);
   return value;
 }
 
@@ -54,12 +62,15 @@ function readRange(text: string, { fail }: Context): Variable {
   return fail(`"${text}" is not a range of whole numbers. Write \${random:1-1000}.`);
 }
 
-async function readLines(file: string, { folder, fail }: Context): Promise<string[]> {
-  const text = await readLimited(resolve(folder, file), LARGEST_LIST_MIB).then(decodeText, (error) =>
+async function readLines(file: string, { folder, fail, inputs }: Context): Promise<string[]> {
+  const text = await readLimited(resolve(folder, file), LARGEST_LISTS_MIB).then(decodeText, (error) =>
     fail(messageOf(error)),
   );
   if (/[\ufffd\0]/.test(text)) fail(`${file} is not UTF-8. Save it as UTF-8.`);
-  return text.split('\n');
+  inputs.listBytes += Math.max(text.length, BLOCK_BYTES);
+  if (inputs.listBytes > LARGEST_LISTS_MIB * 2 ** 20)
+    fail(`the \${line:…} files are over the limit of ${LARGEST_LISTS_MIB} MiB together. Shorten them.`);
+  return text.match(/\S.*/g) ?? [];
 }
 
 function choiceOf(texts: readonly string[], typed: string, context: Context): Variable {

@@ -4,7 +4,15 @@ import { messageOf } from '../../errors';
 import { readLimited } from '../text-file';
 import type { Place, SourceDocument } from './document';
 import { escapeJson, readJsonBody } from './json-body';
-import { type Context, exampleOf, isVariable, patternOf, readTemplate, type Template } from './placeholders';
+import {
+  type Inputs,
+  type Context,
+  exampleOf,
+  isVariable,
+  patternOf,
+  readTemplate,
+  type Template,
+} from './placeholders';
 import type { RequestEntry } from './schema';
 import type { Pattern, WorkloadRequest } from './types';
 
@@ -34,8 +42,8 @@ export function mergeHeaders<T>(...layers: Readonly<Record<string, T>>[]): Recor
 export const headerOf = <T>(headers: Readonly<Record<string, T>>, name: string): T | undefined =>
   Object.entries(headers).find(([each]) => each.toLowerCase() === name)?.[1];
 
-export function contextAt(document: SourceDocument, place: Place, secrets: Set<string>): Context {
-  return { folder: dirname(document.path), secrets, fail: (problem) => document.fail(place, problem) };
+export function contextAt(document: SourceDocument, place: Place, inputs: Inputs): Context {
+  return { folder: dirname(document.path), inputs, fail: (problem) => document.fail(place, problem) };
 }
 
 export function partsOf({ path, headers, body = [] }: RequestTemplate): Template {
@@ -45,7 +53,7 @@ export function partsOf({ path, headers, body = [] }: RequestTemplate): Template
 export class RequestReader {
   constructor(
     private readonly document: SourceDocument,
-    private readonly secrets: Set<string>,
+    private readonly inputs: Inputs,
   ) {}
 
   async headers(typed: RequestEntry['headers'], place: Place): Promise<RequestTemplate['headers']> {
@@ -115,7 +123,7 @@ export class RequestReader {
   }
 
   private at(place: Place): Context {
-    return contextAt(this.document, place, this.secrets);
+    return contextAt(this.document, place, this.inputs);
   }
 }
 

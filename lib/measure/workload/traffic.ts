@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { SourceDocument } from './document';
 import { logIn, withCookies } from './login';
-import { isLoginField, isVariable } from './placeholders';
+import { type Inputs, isLoginField, isVariable } from './placeholders';
 import { fillRequest, partsOf, RequestReader, type RequestTemplate } from './requests';
 import type { WorkloadFile } from './schema';
 import type { Workload, WorkloadRequest } from './types';
@@ -36,9 +36,9 @@ function routeNames(document: SourceDocument, { requests }: WorkloadFile): strin
 }
 
 /** Of what is sent, with each secret as the placeholder that stands for it. */
-function digestOf(file: WorkloadFile, templates: readonly RequestTemplate[], secrets: Set<string>): string {
+function digestOf(file: WorkloadFile, templates: readonly RequestTemplate[], inputs: Inputs): string {
   const hasSecret = (value: unknown): boolean =>
-    secrets.size > 0 && /\$\{env:/i.test(JSON.stringify(value ?? ''));
+    inputs.secrets.size > 0 && /\$\{env:/i.test(JSON.stringify(value ?? ''));
   const sent = file.requests.map((entry, index) => {
     const { method, path, body } = templates[index]!;
     const lists = [...path, ...(body ?? [])].filter(isVariable);
@@ -65,9 +65,9 @@ async function readLogin(
 export async function readTraffic(
   document: SourceDocument,
   file: WorkloadFile,
-  secrets: Set<string>,
+  inputs: Inputs,
 ): Promise<Traffic> {
-  const reader = new RequestReader(document, secrets);
+  const reader = new RequestReader(document, inputs);
   const shared = await reader.headers(file.headers, []);
   const open = Object.fromEntries(Object.entries(shared).filter(([, value]) => !value.some(isLoginField)));
   const login = await readLogin(document, file, reader, open);
@@ -97,7 +97,7 @@ export async function readTraffic(
   );
   return {
     requests: all.filter(isSent),
-    requestsDigest: digestOf(file, templates, secrets),
+    requestsDigest: digestOf(file, templates, inputs),
     answers: Object.fromEntries(
       gets.flatMap(({ path, expect }) => (expect?.body ? [[path, expect.body]] : [])),
     ),

@@ -74,8 +74,8 @@ test.each([
   ['curl ^"x^" ^\n -d a', /written for Windows/],
   ['{\n"log": {', /not valid JSON/],
   ['{"log":{"entries":[{"request":{"method":"GET"}}]}}', /log.entries.0.request.url/],
-  [`{"log":{"entries":${'['.repeat(1_100_000)}`, /too many values/],
-  ['a\n'.repeat(200_001), /over the limit of 200000 lines/],
+  [`{"log":{"entries":${'['.repeat(1_600_000)}`, /too many values/],
+  [`"GET / HTTP/1.1"${'\na'.repeat(200_000)}`, /over the limit of 200000 lines/],
   ['hello', /not a curl command, a HAR file or an access log/],
 ])('refusal %# names its cause', async (text, message) => {
   await expect(mixFrom(text)).rejects.toMatchObject({

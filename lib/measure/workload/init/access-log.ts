@@ -1,6 +1,8 @@
 import { asPlainText, pathOf, type Recording, type SeenRequest } from './seen';
 
 const MOST_LINES = 200_000;
+/** With no request in this many lines, the file is something else. */
+const MOST_LINES_BEFORE = 20_000;
 const LONGEST_LINE = 20_000;
 
 /** The request line in quotes and the status after it, as nginx, Apache, gunicorn, uvicorn and Envoy log them. */
@@ -65,6 +67,7 @@ export function readAccessLog(text: string, label: string): Recording {
       throw new Error(
         `${label} is over the limit of ${MOST_LINES} lines. Give its end: tail -n ${MOST_LINES} ${label} | tunelab init --from -`,
       );
+    if (requests.length === 0 && lines > MOST_LINES_BEFORE) break;
     if (raw.length > LONGEST_LINE) continue;
     const line = raw.replace(TERMINAL_CODE, '').trim();
     const found = line.startsWith('{') && line.endsWith('}') ? fromJson(line) : fromText(line);

@@ -148,9 +148,10 @@ function withVariables({ method, path, headers, body }: SeenRequest): SeenReques
 
 /** One or more commands, each starting on a line of its own. */
 export async function readCurl(text: string, label: string): Promise<Recording> {
-  const starts = [...text.matchAll(new RegExp(CURL_START, 'gim'))].map(({ index }) => index);
-  if (starts.length > MOST_COMMANDS)
-    throw new Error(`${label} is over the limit of ${MOST_COMMANDS} commands.`);
+  const starts: number[] = [];
+  for (const { index } of text.matchAll(new RegExp(CURL_START, 'gim')))
+    if (starts.push(index) > MOST_COMMANDS)
+      throw new Error(`${label} is over the limit of ${MOST_COMMANDS} commands.`);
   const requests: SeenRequest[] = [];
   for (const [index, start] of starts.entries()) {
     const command = text

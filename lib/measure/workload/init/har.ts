@@ -3,7 +3,7 @@ import { messageOf } from '../../../errors';
 import { asPlainText, CONNECTION_HEADERS, pathOf, type Recording, type SeenRequest } from './seen';
 
 /** JSON.parse spends some 100 bytes on each, so the file's size alone does not bound it. */
-const MOST_BRACKETS = 1_000_000;
+const MOST_VALUES = 1_500_000;
 
 /** What a browser adds. With its cache's headers, a server would answer 304 and do no work. */
 const BROWSER_HEADERS =
@@ -30,9 +30,9 @@ const entry = z.object({
 type Entry = z.output<typeof entry>;
 
 function parseJson(text: string, label: string): unknown {
-  const brackets = text.matchAll(/[{[]/g);
-  for (let count = 0; !brackets.next().done; count++)
-    if (count > MOST_BRACKETS)
+  const values = text.matchAll(/[{[,]/g);
+  for (let count = 0; !values.next().done; count++)
+    if (count > MOST_VALUES)
       throw new Error(`${label} holds too many values. Save it without the responses' content.`);
   try {
     return JSON.parse(text);
