@@ -21,8 +21,7 @@ scratch_claim() {
 
 scratch_try() {
   flock --nonblock 20 || return
-  detach /dev/null sleep infinity
-  process_remember "$SERVER_LOG.workload/lock.pid" "$REPLY"
+  detach_remembered "$SERVER_LOG.workload/lock.pid" /dev/null sleep infinity
 }
 
 # Ends the services and frees the scratch folder. The end of the server's log stays.
@@ -129,8 +128,8 @@ service_start() {
   fi
   make_log "$4.log" "$record.log"
   # shellcheck disable=SC2016 # The inner shell expands these.
-  detach "$record.log" bash -c 'cd "$0" && exec "$@"' "$build/source" "${wrapper[@]}" "$build/start" "$record.variables" "$commands"
-  process_remember "$record.pid" "$REPLY"
+  detach_remembered "$record.pid" "$record.log" bash -c 'cd "$0" && exec "$@"' "$build/source" \
+    "${wrapper[@]}" "$build/start" "$record.variables" "$commands"
   service_await "$build" "$name" "$port"
 }
 
@@ -158,7 +157,7 @@ service_has_settled() {
 
 # service_run BUILD NAME KEY: runs the service's `setup`, `ready` or `reset`, if it has one.
 service_run() {
-  local output=$SERVER_LOG.workload/scratch/$3.$2.log limit=3600
+  local output=$SERVER_LOG.workload/output limit=3600
   read_file "$WORKLOAD_DIR/service-$2/$3" || return 0
   [[ $3 != ready ]] || limit=10
   (cd "$1/source" && timeout "$limit" "$1/start" "$SERVER_LOG.workload/service-$2.variables" "$REPLY") \

@@ -117,11 +117,12 @@ describeWith(['linux', 'namespaces', 'nft', 'curl'], 'a workload file on the loc
     expect(await problemsOf(project(server, rest))).toMatch(message);
   });
 
-  test.each([
-    [503, {}],
-    [404, { timeout: 90 }],
-  ])('a server that gives %i while it starts is waited for, with ready: %j', async (AT_FIRST, ready) => {
-    expect((await trial(project({ env: { AT_FIRST } }, { ready }))).problems).toEqual([]);
+  test('a server that gives 503 while it starts is waited for, and 404 too with a long timeout', async () => {
+    const trials = await round(
+      { server: project({ env: { AT_FIRST: 503 } }) },
+      { server: project({ env: { AT_FIRST: 404 } }, { ready: { timeout: 90 } }) },
+    );
+    expect(trials.map(({ result }) => result.problems)).toEqual([[], []]);
   });
 
   test('a server that daemonizes is measured and ended, and what it writes reaches no other start', async () => {
@@ -174,7 +175,7 @@ describeWith(['linux', 'namespaces', 'nft', 'curl'], 'a workload file on the loc
     expect(kept + JSON.stringify(result)).not.toMatch(/open sesame|token-of-|session-of-/);
     expect(
       await problemsOf(project({ start: 'echo $A; false', env: { A: '${env:TEST_PASSWORD}' } })),
-    ).toMatch(/its log:\n\*\*\*/);
+    ).toMatch(/ended as it started.*:\n\*\*\*/);
   });
 
   test("a server's log is capped on disk, and keeps its end", async () => {
