@@ -79,6 +79,8 @@ function fieldsOf({ phases, experiment, trials }: Results): Record<string, (tria
     warnings: ({ result }) => result.warnings.map(({ check }) => check).join(' '),
     ...Object.fromEntries(counters),
     method: ({ result }) => result.method?.kind ?? 'whole',
+    host: ({ host }) => host ?? 'server',
+    machine: ({ arm }) => arms.get(arm)?.spec.machine,
     knobs: ({ arm }) => describeKnobs(arms.get(arm)?.spec.knobs),
     ...Object.fromEntries(services),
   };

@@ -9,6 +9,7 @@ import { armsSection } from './content/arms';
 import { comparisonSection, comparisonsIn, tableSection } from './content/comparisons';
 import { shownCpuMetric } from './content/figures';
 import { ladderSection } from './content/ladder';
+import { machineSection } from './content/machines';
 import { routesSection } from './content/routes';
 import { isEmpty, type Section } from './content/section';
 import { sweepSection, sweptArms } from './content/sweep';
@@ -35,9 +36,10 @@ export function drawExhibits(analysis: Analysis): DrawnExhibits {
   const exhibits = typeOf(analysis).exhibits?.(analysis) ?? [{ show: 'arms', arms, comparisons }];
   const drawn = exhibits.map((exhibit) => draw(exhibit, analysis));
   return {
-    sections: drawn
-      .flatMap(({ section, routes }) => [section, routes ?? []].flat())
-      .filter((section) => !isEmpty(section)),
+    sections: [
+      ...drawn.flatMap(({ section, routes }) => (routes ? [section, routes] : section)),
+      machineSection(analysis),
+    ].filter((section) => !isEmpty(section)),
     routes: drawn[0]?.routes,
     charts: drawn.flatMap(({ charts }) => charts).filter((chart) => chart !== undefined),
     detailCharts: drawn

@@ -167,6 +167,23 @@ function countersAt(rate) {
   };
 }
 
+/** Makes every trial a mix of two requests, whose POST takes 100 ms longer at stage 9. */
+export function withRoutes({ result }, { tuning }, number) {
+  const route = (name, requests, p50) => ({
+    name,
+    requests,
+    requestsPerSecond: requests / 2,
+    errors: { status: 0 },
+    latencyUs: { p50, p90: 2 * p50, p99: 3 * p50, 'p99.99': 3 * p50 },
+  });
+  const wobble = 1 + 0.004 * Math.sin(number);
+  result.measurement.routes = [
+    route('GET /orders', 20_000, 2000 * wobble),
+    route('POST /orders', 200, (tuning === '9' ? 105_000 : 5000) * wobble),
+  ];
+  result.cpuUsPerRequest.services = { postgres: 250 };
+}
+
 export const withLabel = (design, label) => ({
   ...design,
   title: label,

@@ -1,9 +1,10 @@
 import { analyse } from '../../lib/experiment';
 import { renderCsv, renderMarkdown, renderTerminal } from '../../lib/report';
+import { renderRoutesCsv } from '../../lib/report/csv';
 import { change, duration, interval } from '../../lib/report/format';
 import { terminal } from '../../lib/report/terminal/device';
 import { scratchFolders } from '../rigs/command';
-import { DESIGNS, simulate, withLabel } from './simulated';
+import { DESIGNS, simulate, withLabel, withRoutes } from './simulated';
 
 const scratch = scratchFolders();
 const cellsOf = (text, start) =>
@@ -88,6 +89,64 @@ test('CPU saved is shown as a gain, so that it reads like the published one', as
   const text = renderTerminal(analyse(await simulate(design, scratch())));
   expect(cellsOf(text, '4 iptables')[3]).toMatch(/^\+4[23]\./);
   expect(text).toContain("Gain: in requests per second of the server's CPU");
+});
+
+describe('a gate on a mix of requests', () => {
+  const commits = {
+    base: { id: 'a'.repeat(40), subject: 'Before' },
+    head: { id: 'b'.repeat(40), subject: 'Add *audit*', modified: true },
+  };
+  const watch = { margins: { p50: 0.1 }, limits: [] };
+  const design = { ...DESIGNS.compare, profile: false, gate: true, watch, commits };
+  let results;
+  beforeAll(async () => (results = await simulate(design, scratch(), { alter: withRoutes })));
+
+  test('puts the slow route first, and marks its rough percentile', () => {
+    const text = renderTerminal(analyse(results));
+    const [before, after, ...others] = text.match(/^\w+ \/orders .*/gm).map((line) => line.split(/ {2,}/));
+    expect(before.slice(0, 4)).toEqual(['POST /orders', '0', '100', '0']);
+    expect(after.slice(-2)).toEqual([
+      expect.stringMatching(/^~31\d ms$/),
+      expect.stringMatching(/^worse: p50 \+[12],\d{3}%$/),
+    ]);
+    expect(others.join()).not.toMatch(/~|worse:/);
+    expect(text).toMatch(/postgres CPU\/req[^]* 250 µs/);
+  });
+
+  test('opens its summary with the outcome and the two commits', () => {
+    expect(renderMarkdown(analyse(results)).split('\n').slice(0, 4)).toEqual([
+      '# Failed: 9 against 0',
+      '',
+      '- Base: aaaaaaaaaaaa Before',
+      '- Head: bbbbbbbbbbbb Add \\*audit\\*, with uncommitted changes',
+    ]);
+  });
+
+  test('has a CSV row for each route of each trial, and a column for each service', () => {
+    const rows = renderRoutesCsv(results).trim().split('\r\n');
+    expect(rows).toHaveLength(1 + 2 * results.trials.length);
+    expect(rows[2]).toMatch(/^1,[09],1,true,POST \/orders,200,100,0,\d/);
+    expect(renderCsv(results)).toMatch(/,service_postgres_cpu_us\r\n.*,250\r\n/);
+  });
+});
+
+test('machines are compared in money too, and the report says how they differ', async () => {
+  const servers = [
+    { name: 'server', machine: 'c5n.xlarge', pricePerHour: 0.2 },
+    { name: 'server-2', machine: 'c8g.xlarge', pricePerHour: 0.1 },
+  ];
+  const arms = DESIGNS.compare.arms.map((arm, index) => ({
+    ...arm,
+    label: servers[index].machine,
+    spec: { ...arm.spec, tuning: '0', machine: servers[index].machine },
+  }));
+  const analysis = {
+    ...analyse(await simulate({ ...DESIGNS.compare, profile: false, arms }, scratch(), { lab: { servers } })),
+    machineDifferences: [{ fact: 'kernel', values: { 'c5n.xlarge': '6.1', 'c8g.xlarge': '6.12' } }],
+  };
+  const perDollar = (machine) => Number(cellsOf(renderTerminal(analysis), machine)[2].replaceAll(',', ''));
+  expect(perDollar('c8g.xlarge  ') / perDollar('c5n.xlarge  ')).toBeCloseTo(2, 1);
+  expect(renderMarkdown(analysis)).toContain('| kernel | 6.1 | 6.12 |');
 });
 
 test('emulated figures are never called measured', async () => {

@@ -3,7 +3,7 @@ import { UsageError } from '../../errors';
 import type { Testbed } from '../../measure/testbed';
 import type { TrialSpec } from '../../measure/trial';
 import { sum } from '../../sum';
-import type { Design, Method, Phase } from '../design';
+import type { Design, Method } from '../design';
 import type { Work } from '../experiment-type';
 import type { History } from '../history';
 import { median } from '../statistics';
@@ -67,8 +67,10 @@ export function workLeft(
   return { trials: Math.round((budgetTrials * seconds) / budgetSeconds), reboots: 0, seconds };
 }
 
-/** Each figure is as it was when the named phase began, so that a replay finds the same one. */
+/** It sees only the phases that the search has passed, so that a replay makes the same choices. */
 export class Budget {
+  private passed: readonly string[] = [];
+
   constructor(
     private readonly design: SearchDesign,
     private readonly history: History,
@@ -76,37 +78,37 @@ export class Budget {
     private readonly reservedTrials: number,
   ) {}
 
-  /** With the reserve. */
-  allSeconds(phase: string): number {
-    const spent = sum(this.phasesBefore(phase).map(({ name }) => this.history.secondsSpent(name)));
+  /** Counts this phase as spent, and all before it. */
+  pass(phase: string | undefined): void {
+    const names = this.history.phases.map(({ name }) => name);
+    this.passed = names.slice(0, names.findIndex((name) => name === phase) + 1);
+  }
+
+  /** What is left, with the reserve. */
+  get allSeconds(): number {
+    const spent = sum(this.passed.map((name) => this.history.secondsSpent(name)));
     return Math.max(0, this.design.budgetSeconds - spent);
   }
 
-  seconds(phase: string): number {
+  get seconds(): number {
     const reserve = Math.max(
-      this.reservedTrials * this.pace(phase),
+      this.reservedTrials * this.pace,
       LEAST_RESERVED_SHARE * this.design.budgetSeconds,
     );
-    return Math.max(0, this.allSeconds(phase) - reserve);
+    return Math.max(0, this.allSeconds - reserve);
   }
 
-  trials(phase: string): number {
-    return this.seconds(phase) / this.pace(phase);
+  get trials(): number {
+    return this.seconds / this.pace;
   }
 
   /** The seconds of a trial, in the latest round. */
-  pace(phase: string): number {
-    const earlier = this.phasesBefore(phase).map(({ name }) => name);
-    const trials = this.history.trials.filter((trial) => trial.scored && earlier.includes(trial.phase));
+  get pace(): number {
+    const trials = this.history.trials.filter((trial) => trial.scored && this.passed.includes(trial.phase));
     const last = trials.at(-1);
     const latest = trials.filter((trial) => trial.phase === last?.phase && trial.round === last.round);
     return (
       median(latest.map(({ seconds }) => seconds)) || this.design.budgetSeconds / this.design.budgetTrials
     );
-  }
-
-  private phasesBefore(phase: string): Phase[] {
-    const index = this.history.phases.findIndex(({ name }) => name === phase);
-    return this.history.phases.slice(0, index < 0 ? undefined : index);
   }
 }

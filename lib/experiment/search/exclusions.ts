@@ -11,6 +11,11 @@ export interface Exclusion {
 
 const ALREADY: Exclusion = { kind: 'already', reason: 'the host is already like that' };
 
+/** Whether a decision's reason says that the lab lacks the tweak or has it already. */
+export function isUnavailable(reason: string): boolean {
+  return reason === ALREADY.reason || reason.startsWith('unsupported');
+}
+
 export function exclusionByReadBack(tweak: string, base?: ReadBack, alone?: ReadBack): Exclusion | null {
   if (!base || !alone) return null;
   const excluded = exclusionByStatus(tweak, base.tweaks, alone.tweaks);

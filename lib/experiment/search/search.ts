@@ -72,9 +72,10 @@ export class Search {
 
   /** Measures none and all of them, to learn the limiter, the pace and whether any fails. Null if the base does. */
   *probe(tweaks: readonly string[]): Steps<string[] | null> {
-    const arms = [this.arm('probe/base', []), this.arm('probe/all', tweaks)];
+    const arms = [this.arm('probe/base', []), this.arm('probe/all', tweaks, 'all candidates')];
     const phase = { name: 'probe', rounds: PROBE_ROUNDS, arms, contrasts: [] };
     yield phase;
+    this.budget.pass(phase.name);
     if (this.history.scored('probe/base').length === 0) return null;
     this.metric = metricFor(phase, this.history);
     const [before, after] = arms.map(({ id }) => this.history.attempts(id).at(-1)?.result.tweaks ?? []);
@@ -109,7 +110,7 @@ export class Search {
     const { arms } = yield* this.run({
       name,
       rounds: MOST_SCREENING_ROUNDS,
-      stopping: { budgetSeconds: share * this.budget.seconds(name), leastRounds: 1 },
+      stopping: { budgetSeconds: share * this.budget.seconds, leastRounds: 1 },
       readBack: false,
       contrasts: [],
       arms: rows.map((row, index) => ({
@@ -142,10 +143,10 @@ export class Search {
     contrasts: readonly Contrast[],
     share: number,
   ): Steps<JudgedContrast[]> {
-    const budgetSeconds = share * this.budget.seconds(name);
+    const budgetSeconds = share * this.budget.seconds;
     const stopping = { budgetSeconds, whenDecided: true, leastRounds: LEAST_ROUNDS };
     return judgePhase(
-      yield* this.run({ name, rounds: MOST_ROUNDS, stopping, arms, contrasts }),
+      yield* this.run({ name, rounds: MOST_ROUNDS, stopping, readBack: false, arms, contrasts }),
       this.history,
     );
   }
@@ -154,7 +155,7 @@ export class Search {
   *confirm(arms: readonly Arm[], contrasts: readonly Contrast[], laterTrials = 0): Steps<JudgedContrast[]> {
     const name = 'confirm';
     const { rounds, stopping, profile } = this.design;
-    const budgetSeconds = Math.max(0, this.budget.allSeconds(name) - laterTrials * this.budget.pace(name));
+    const budgetSeconds = Math.max(0, this.budget.allSeconds - laterTrials * this.budget.pace);
     const limits = {
       rounds,
       stopping: stopping && { budgetSeconds, whenDecided: true, leastRounds: confirmingRounds(this.design) },
@@ -162,9 +163,9 @@ export class Search {
     return judgePhase(yield* this.run({ name, ...limits, arms, contrasts, profile }), this.history);
   }
 
-  /** How many tweaks the phase can compare with one reference. */
-  room(phase: string, share: number): number {
-    const arms = Math.floor((share * this.budget.trials(phase)) / LEAST_ROUNDS);
+  /** How many tweaks this share of the time can compare with one reference. */
+  room(share: number): number {
+    const arms = Math.floor((share * this.budget.trials) / LEAST_ROUNDS);
     return Math.min(arms, MOST_ARMS_TOGETHER) - 1;
   }
 
@@ -189,9 +190,10 @@ export class Search {
   }
 
   /** Gives the phase as the journal has it, which an earlier release may have planned otherwise. */
-  private *run(phase: Phase): Steps<Phase> {
+  *run(phase: Phase): Steps<Phase> {
     yield { ...phase, ...this.overrides, metric: this.metric, note: this.note };
     this.note = undefined;
+    this.budget.pass(phase.name);
     return this.history.phase(phase.name) ?? phase;
   }
 

@@ -3,6 +3,7 @@ import { WIDEST_INTERVAL } from '../../experiment/analysis/sentences';
 import type { ArmsExhibit } from '../../experiment/exhibit';
 import { count, NONE, roughShare, TOO_WIDE } from '../format';
 import * as figures from './figures';
+import { costColumns } from './machines';
 import { originOf } from './provenance';
 import { type ColumnPlan, columnsOf, type Section } from './section';
 
@@ -14,6 +15,7 @@ export function armsSection(analysis: Analysis, { arms, comparisons }: ArmsExhib
   const measured: (ColumnPlan<ArmSummary> | false)[] = [
     figures.THROUGHPUT,
     !isCompared && { title: '95% interval', numeric: true, cell: rateInterval },
+    ...costColumns(arms),
     figures.cpuColumn(analysis),
     ...figures.serviceColumns(arms),
     ...figures.latencyColumns(analysis),
@@ -39,7 +41,9 @@ export function armsSection(analysis: Analysis, { arms, comparisons }: ArmsExhib
 }
 
 function headingOf(arms: readonly ArmSummary[]): string {
-  const differIn = (key: 'server' | 'tuning'): boolean => new Set(arms.map(({ spec }) => spec[key])).size > 1;
+  const differIn = (key: 'machine' | 'server' | 'tuning'): boolean =>
+    new Set(arms.map(({ spec }) => spec[key])).size > 1;
+  if (differIn('machine')) return 'Machine';
   if (differIn('server')) return 'Server';
   return differIn('tuning') || arms.length === 1 ? 'Tuning' : 'Variant';
 }

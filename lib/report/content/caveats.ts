@@ -2,11 +2,12 @@
 import type { Analysis, ArmSummary, CountedFinding } from '../../experiment';
 import type { Finding } from '../../measure/trial';
 import { sum } from '../../sum';
-import { groupBy, plural, someOf } from '../format';
+import { groupBy, plural, shorten, someOf } from '../format';
 import type { Profiles } from '../profiles';
 import { armById } from './figures';
 import { isEmpty, type Section } from './section';
 
+const LONGEST_LABEL = 30;
 const MOST_MAIN_WARNINGS = 2;
 /** With fewer of the trials lost, the intervals already say all there is to say. */
 const NOTABLE_LOSS = 0.2;
@@ -81,7 +82,7 @@ function changesReading(group: WarningGroup, { method }: Analysis): boolean {
 }
 
 function describeWarning(group: WarningGroup, analysis: Analysis): string {
-  const labels = [...new Set(group.map(({ arm }) => arm.label))];
+  const labels = [...new Set(group.map(({ arm }) => shorten(arm.label, LONGEST_LABEL)))];
   const where = group.length <= measuredArms(analysis).length / 2;
   const trials = `${affected(group)} of ${plural(validTrials(analysis), 'trial')}`;
   return `In ${trials}${where ? ` (${someOf(labels, 2)})` : ''}: ${explain(group[0])}`;
@@ -104,7 +105,7 @@ function invalidItems(analysis: Analysis, isKnown?: (problem: Finding) => boolea
     .sort((a, b) => b.length - a.length)
     .map((group) => {
       const numbers = [...new Set(group.map(({ trial }) => `#${trial}`))];
-      const labels = [...new Set(group.map(({ label }) => label))];
+      const labels = [...new Set(group.map(({ label }) => shorten(label, LONGEST_LABEL)))];
       const which = `${someOf(numbers, 3)}, of ${someOf(labels, 2)}`;
       const [first] = group;
       const text = explain(isKnown?.(first) ? { ...first, symptom: '' } : first);

@@ -11,7 +11,9 @@ export function originOf({ lab }: Analysis): string {
 /** Where and how, in one sentence. */
 export function provenanceOf(analysis: Analysis): string {
   const { instanceType, cpuModel, kernel } = analysis.hosts.server ?? {};
-  const machine = [instanceType ?? cpuModel, kernel && `Linux ${kernel}`].filter(Boolean).join(', ');
+  const machines = new Set(analysis.arms.flatMap(({ spec }) => spec.machine ?? []));
+  const facts = machines.size > 1 ? [...machines] : [instanceType ?? cpuModel, kernel && `Linux ${kernel}`];
+  const machine = facts.filter(Boolean).join(', ');
   return `${capitalise(originOf(analysis))}${machine && ` (${machine})`}: ${methodOf(analysis)}.`;
 }
 

@@ -109,6 +109,14 @@ test('takes turns, and stops long before its budget once it is decided', async (
   expect(testbed.state.seconds).toBeLessThan(120);
 });
 
+test('on a lab that is far slower than expected, still ends near its budget with a confirmed answer', async () => {
+  const testbed = simulatedLab({ gains: { xps: 1.2 } });
+  const hopeful = { ...testbed, forecastRound: (specs) => ({ seconds: 5 * specs.length }) };
+  const results = await simulate(designFor(hopeful, { budgetSeconds: 700 }), testbed);
+  expect(tweaksOf(winnerOf(results))).toContain('xps');
+  expect(testbed.state.seconds).toBeLessThan(1.1 * 700);
+});
+
 test('keeps the one boot-time tweak that helps, and screens in one boot', async () => {
   const lab = { reboots: true, bootNoise: 0.01, gains: { xps: 1.1, 'no-pti': 1.15 } };
   const results = await search(lab, {

@@ -69,7 +69,7 @@ class Evidence {
   *gather(terms: readonly string[], share: number): Steps<void> {
     if (terms.length <= USUAL_SUSPECTS) return yield* this.test('suspects', terms, () => [], share);
     const { search } = this;
-    const size = groupsWithin(share * SHARES.screen * search.budget.trials('screen'));
+    const size = groupsWithin(share * SHARES.screen * search.budget.trials);
     const groups = mergedInto(
       size,
       terms.map((term) => [term]),
@@ -147,7 +147,7 @@ class Evidence {
     const ranked = terms.filter(mayMatter).sort((a, b) => this.clearance(b) - this.clearance(a) || 0);
     const clear = ranked.filter((term) => this.clearance(term) > 0);
     const unclear = ranked.filter((term) => !clear.includes(term) && !this.whyNotExercised(term));
-    const room = Math.max(USUAL_SUSPECTS, Math.min(clear.length, search.room('suspects', 1)));
+    const room = Math.max(USUAL_SUSPECTS, Math.min(clear.length, search.room(1)));
     return [...clear, ...unclear].slice(0, room);
   }
 

@@ -4,6 +4,7 @@ import { valuesOf } from '../../analysis/arms';
 import type { SweepCurve, SweepPoint } from '../../analysis/types';
 import type { Arm, Contrast, Design, Phase, Slo } from '../../design';
 import type { History } from '../../history';
+import { priceOf } from '../../machines';
 import { type Percentile, requestsNeededFor } from '../../metrics';
 import { median } from '../../statistics';
 import { judgeRate } from './holding';
@@ -69,8 +70,8 @@ function nextRates(sweep: Sweep, history: History): Phase | null {
 }
 
 export function curvesOf(sweep: Sweep, history: History): SweepCurve[] {
-  const price = history.lab.serverPricePerHour ?? null;
   return sweep.curves.map((curve) => {
+    const price = priceOf(history.lab, curve.spec);
     const points = pointsOf(sweep, curve, history);
     const broken = points.findIndex((point) => !point.holds);
     const highestRate = (broken < 0 ? points : points.slice(0, broken)).at(-1)?.offeredRate ?? null;

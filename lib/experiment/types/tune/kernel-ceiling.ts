@@ -16,14 +16,13 @@ export function* kernelCeiling(search: Search, measuredAs: string): Steps<Ceilin
   if (!rough || rough.mostGain >= design.margin) return rough;
   // The kernel splits CPU time by sampling, and short trials hold too few samples to give up on.
   const arm = { id: 'ceiling/base', label: spec.tuning, spec };
-  yield {
+  yield* search.run({
     name: 'ceiling',
     rounds: CHECK_ROUNDS,
     arms: [arm],
     contrasts: [],
     autoDuration: false,
-    metric: search.metric,
-  };
+  });
   return ceilingIn(history.scored(arm.id), search);
 }
 

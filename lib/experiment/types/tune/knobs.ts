@@ -54,12 +54,14 @@ export function* chooseKnobs(search: Search, knobs: readonly Knob[], share: numb
     const judged = yield* search.compare(name, arms, contrasts, share / sets.length);
     const chosen = choose(search, judged);
     search.spec = arms.find(({ id }) => id === chosen?.to)?.spec ?? search.spec;
+    const isSurplus = (each: JudgedContrast): boolean =>
+      judged.indexOf(each) > judged.indexOf(chosen!) && earnsPlace(search, each);
     arm = chosen?.to ?? arm;
     decisions.push(
       ...judged.map((each) => ({
         tweak: each.label,
         kept: each === chosen,
-        reason: describeEffect(search, each),
+        reason: describeEffect(search, each, isSurplus(each) ? `and no better than ${chosen?.label}` : ''),
       })),
     );
     const sound = judged.filter((each) => !failsMore(each));

@@ -3,12 +3,13 @@ import type { Decision, JudgedContrast } from '../../analysis/types';
 import type { Contrast } from '../../design';
 import type { Steps } from '../../search/replay';
 import { groupsWithin, mergedInto } from '../../search/screening';
-import type { Search } from '../../search/search';
+import type { GroupEffect, Search } from '../../search/search';
 import { describeEffect, earnsPlace, type MostGain } from '../../search/effects';
 
 /** Of the time that is left when each begins. */
 const SHARES = { screen: 0.45, prune: 0.6, beforeBoots: 0.5, boot: 0.7 };
 const MOST_RECHECKS = 3;
+const NOT_EXAMINED = 'not examined: raise --budget';
 
 type Groups = readonly (readonly string[])[];
 
@@ -43,7 +44,18 @@ export class Selection {
   /** `share` is how much of the time they may take. */
   private *chooseInOneBoot(groups: Groups, share: number): Steps<string[]> {
     const { search } = this;
-    const screened = yield* this.screen(groups, share * SHARES.screen);
+    if (this.hasNoTimeFor('screen', 'prune')) {
+      this.decide(groups.flat(), false, NOT_EXAMINED);
+      return [];
+    }
+    const effects = yield* this.screen(groups, share * SHARES.screen);
+    if (effects && this.hasNoTimeFor('screen-failures', 'prune')) {
+      const clear = effects.filter((effect) => earnsPlace(search, effect));
+      for (const effect of clear)
+        this.decide(effect.group, true, describeEffect(search, effect, 'in screening'));
+      return clear.flatMap(({ group }) => group);
+    }
+    const screened = effects ? effects.flatMap(({ group }) => group) : groups.flat();
     const promising = yield* search.withoutFailing('screen', this.shortlist(screened, share));
     let kept = yield* this.prune('prune', promising, share * SHARES.prune);
     const sound = yield* search.withoutFailing('prune', promising);
@@ -67,7 +79,7 @@ export class Selection {
 
     const context = sound.length > 1 ? `across boots, in a group of ${sound.length}` : 'across boots';
     const helps = earnsPlace(search, judged!);
-    if (helps && sound.length > 1 && search.room('boot-prune', 1) >= sound.length) {
+    if (helps && sound.length > 1 && search.room(1) >= sound.length) {
       const missed = yield* this.prune('boot-prune', sound, 1, chosen);
       const explained = sum(missed.map(({ ratio }) => search.gainOf(ratio)));
       // Where the gain comes in many small parts, none may stand out, and then the group stays whole.
@@ -85,11 +97,14 @@ export class Selection {
     return tweaks.map((tweak) => ({ tweak, gain: this.mostGain(tweak) }));
   }
 
-  /** Lets through whatever might help, the most promising first: a pair shows only half of its gain here. */
-  private *screen(wanted: Groups, share: number): Steps<string[]> {
-    if (wanted.length <= 2) return wanted.flat();
+  /**
+   * Lets through whatever might help, the most promising first: a pair shows only half of its gain here.
+   * Null where there are too few to screen.
+   */
+  private *screen(wanted: Groups, share: number): Steps<GroupEffect[] | null> {
+    if (wanted.length <= 2) return null;
     const { search } = this;
-    const trials = search.history.phase('screen')?.arms.length ?? share * search.budget.trials('screen');
+    const trials = search.history.phase('screen')?.arms.length ?? share * search.budget.trials;
     const groups = mergedInto(groupsWithin(trials), wanted);
     const effects = yield* search.screen('screen', groups, share);
     for (const effect of effects) {
@@ -102,16 +117,15 @@ export class Selection {
     }
     return effects
       .filter(({ ratio }) => search.gainOf(ratio) > search.marginGain / 4)
-      .sort((a, b) => search.gainOf(b.ratio) - search.gainOf(a.ratio))
-      .flatMap(({ group }) => group);
+      .sort((a, b) => search.gainOf(b.ratio) - search.gainOf(a.ratio));
   }
 
   /** As many of the first as the budget can prune. */
   private shortlist(tweaks: readonly string[], share: number): string[] {
     const { history } = this.search;
     const next = history.phase('screen-failures') ?? history.phase('prune');
-    const size = next ? next.arms.length - 1 : Math.max(2, this.search.room('prune', share));
-    this.decide(tweaks.slice(size), false, 'not examined: raise --budget');
+    const size = next ? next.arms.length - 1 : Math.max(2, this.search.room(share));
+    this.decide(tweaks.slice(size), false, NOT_EXAMINED);
     return tweaks.slice(0, size);
   }
 
@@ -161,7 +175,7 @@ export class Selection {
         .map((group) => group.filter(isOpen))
         .filter((group) => group.length > 0)
         .sort((a, b) => this.mostGain(b[0]!) - this.mostGain(a[0]!) || 0)
-        .slice(0, Math.max(0, search.room(name, share)));
+        .slice(0, Math.max(0, search.room(share)));
       const isPast = this.isFinished || search.history.phase('confirm');
       if (!search.history.phase(name) && (isPast || open.length === 0)) break;
       const [best] = (yield* this.add(name, open, chosen, share))
@@ -199,6 +213,12 @@ export class Selection {
       this.decide(group, false, describeEffect(search, each, 'when added'));
     }
     return judged;
+  }
+
+  /** Whether the budget is spent, and the journal has none of the phases that could come next. */
+  private hasNoTimeFor(...phases: string[]): boolean {
+    const { history, budget } = this.search;
+    return !phases.some((name) => history.phase(name)) && budget.seconds === 0;
   }
 
   private mostGain(tweak: string): number {

@@ -15,6 +15,7 @@ import { changesServer, kernelCeiling } from './kernel-ceiling';
 import { chooseKnobs } from './knobs';
 import { Selection } from './selection';
 
+const BASE_SWEEP = 'base-';
 const LOW_LOAD_SHARE = 0.05;
 /** In requests a second. A slow service gets up to this, since fewer give no median in a short trial. */
 const LOW_LOAD_FLOOR = 20;
@@ -39,6 +40,7 @@ export function* tuneSteps(design: TuneDesign, history: History, isFinished = fa
   const tweaks = [...live, ...booting];
   if (slo && tweaks.length + knobs.length > 0) {
     search.spec = atRate(design.base, yield* breakingRate(design, history), slo.percentile);
+    search.budget.pass(history.phases.findLast(({ name }) => name.startsWith(BASE_SWEEP))?.name);
     search.metric = slo.percentile;
     search.overrides = WHOLE_TRIALS;
   }
@@ -96,7 +98,7 @@ export function nameOf({ tuning, knobs }: Pick<Arm['spec'], 'tuning' | 'knobs'>)
 
 /** Where the base just holds the latency target. A tuning with lower latency there holds it at a higher rate. */
 function* breakingRate(design: TuneDesign, history: History): Steps<number> {
-  const sweep = targetSweep(design, 'base-', [curveOf(design, design.base)]);
+  const sweep = targetSweep(design, BASE_SWEEP, [curveOf(design, design.base)]);
   yield* sweeping(sweep, history);
   const [curve] = curvesOf(sweep, history);
   return curve?.highestRate ?? curve?.points[0]?.offeredRate ?? 1;
