@@ -4,7 +4,7 @@ import { parseTweakList } from '../../experiment/search/tweak-lists';
 import { fileDesign } from '../../experiment/types/ablate-file/design';
 import { fileLinesOf } from '../../experiment/types/ablate-file/lines';
 import { expandTuning } from '../../tuning-file';
-import { conduct } from '../experiment/conduct';
+import { runAndReport } from '../experiment/run';
 import { addExperimentOptions, conditionsOf, type ExperimentFlags, methodOf } from '../experiment/options';
 import { readTuning } from '../tuning-argument';
 
@@ -33,7 +33,7 @@ export function define(command: Command): void {
     const expanded = expandTuning(text);
     const hasFile = expanded.lines.length > 0;
     const base = readTuning(flags.base ?? (hasFile ? withoutFiles(text) : '0')).name;
-    await conduct(command, async (testbed) => {
+    await runAndReport(command, async (testbed) => {
       const conditions = await conditionsOf(flags, testbed.description);
       if (hasFile && !group && !tweaks && base === readTuning(withoutFiles(text)).name) {
         const request = {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Slo } from '../../experiment';
 import { armsOf } from '../../experiment/arms';
 import type { SweepDesign } from '../../experiment/types/sweep/phases';
-import { conduct } from '../experiment/conduct';
+import { runAndReport } from '../experiment/run';
 import * as options from '../experiment/options';
 import { latencyTarget, listOf } from '../experiment/values';
 import { readTuning } from '../tuning-argument';
@@ -36,7 +36,7 @@ export function define(command: Command): void {
     .action(async (texts: string[], given: Flags) => {
       const tunings = texts.map((text) => readTuning(text).name);
       const { rates, slo, connections: counts, ...flags } = given;
-      await conduct(command, async ({ description }) => {
+      await runAndReport(command, async ({ description }) => {
         const conditions = await Promise.all(
           (counts ?? [undefined]).map((connections) =>
             options.openLoopConditions({ ...flags, connections }, description),

@@ -4,7 +4,7 @@ import { parseTweakList } from '../../experiment/search/tweak-lists';
 import { tuneDesign } from '../../experiment/types/tune/design';
 import { loadWorkload } from '../../measure/workload';
 import { type Risk, RISKS } from '../../tuning';
-import { conduct } from '../experiment/conduct';
+import { runAndReport } from '../experiment/run';
 import * as options from '../experiment/options';
 import { latencyTarget } from '../experiment/values';
 import { readTuning } from '../tuning-argument';
@@ -38,7 +38,7 @@ export function define(command: Command): void {
   options.addExperimentOptions(command).action(async (text: string, flags: Flags) => {
     const tuning = readTuning(text).name;
     const { budget: budgetSeconds, maxRisk, tweaks, all, slo } = flags;
-    await conduct(command, async (testbed) => {
+    await runAndReport(command, async (testbed) => {
       // Every search ends with a check at low load, which takes an open loop.
       const conditions = options.onlyOne(await options.openLoopConditions(flags, testbed.description));
       const { knobs } = await loadWorkload(conditions.server);
