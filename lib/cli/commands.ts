@@ -37,6 +37,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
   ],
   Tunings: [
     entry('tweaks', 'explain the tweaks and ladders', () => import('./commands/tweaks')),
+    entry('review', 'check each line of a sysctl file against a kernel', () => import('./commands/review')),
     entry('plan', 'show each setting that a tuning would write', () => import('./commands/plan')),
     entry('export', 'write a tuning for production hosts, with its undo', () => import('./commands/export')),
   ],
@@ -47,6 +48,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     entry('extend', "move a lab's deadline, and start it if stopped", () => import('./commands/extend')),
   ],
   Hosts: [
+    entry('diagnose', 'watch a running server, and say what limits it', () => import('./commands/diagnose')),
     entry('apply', 'tune the hosts, and read the tuning back', () => import('./commands/apply')),
     entry('status', "read each tweak's state from the hosts", () => import('./commands/status')),
     entry('revert', 'put back every original setting', () => import('./commands/revert')),

@@ -1,12 +1,14 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { UsageError } from '../../errors';
 import { cacheDir } from '../../paths';
 import type { Host, RunOptions, RunResult } from '../lab';
 import { hostPath } from '../local/machine';
 import { runProcess } from '../run-process';
 
-/** The machine that runs the command, as a client. Its engine has no leave to change anything. */
+/** The machine that runs the command, as a client. No tuning is applied to it. */
 export class ThisMachine implements Host {
   readonly name = 'client';
   readonly role = 'client';
@@ -14,11 +16,11 @@ export class ThisMachine implements Host {
   private readonly workDir: string;
   private readonly environment: NodeJS.ProcessEnv;
 
-  constructor(stateDir: string) {
+  constructor(stateDir: string, scope: 'namespace' | 'host' = 'namespace') {
     const conf = join(stateDir, 'host.conf');
     const settings = [
       'role=client',
-      'scope=namespace',
+      `scope=${scope}`,
       `state_dir=${stateDir}`,
       `builds_dir=${join(cacheDir(), 'builds')}`,
     ];
@@ -45,5 +47,20 @@ export class ThisMachine implements Host {
 
   get(path: string): Promise<Buffer> {
     return readFile(resolve(this.workDir, path));
+  }
+}
+
+/** For reading this machine's own settings, the host-wide ones too. */
+export async function readingThisMachine<Result>(read: (machine: Host) => Promise<Result>): Promise<Result> {
+  if (process.platform !== 'linux') {
+    throw new UsageError(
+      `This machine runs ${process.platform}, not Linux. Name a Linux host with --lab ssh --server-host HOST.`,
+    );
+  }
+  const folder = mkdtempSync(join(tmpdir(), 'tunelab-'));
+  try {
+    return await read(Object.assign(new ThisMachine(folder, 'host'), { name: 'this machine' }));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
   }
 }
