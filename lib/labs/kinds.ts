@@ -59,7 +59,7 @@ export const LAB_KINDS: Readonly<Record<LabKind, LabKindEntry>> = {
     origin: 'measured on your hosts',
     trialOverheadSeconds: 3,
     flags: {
-      '--server-host <destination>': 'the server, as `ssh` takes it',
+      '--server-host <list>': 'the server, as `ssh` takes it; or several to compare, between commas',
       '--client-hosts <list>': 'the clients, between commas (default: this machine, left untuned)',
       '--server-address <list>': "where clients reach the server (default: its default route's address)",
       '--ssh-config <file>': 'in place of ~/.ssh/config',

@@ -1,7 +1,17 @@
-import { bootTweaks, findTweak, parseTuning, planFor, type PlannedSetting, type Role } from '../../tuning';
+import {
+  bootTweaks,
+  clientPlan,
+  findTweak,
+  parseTuning,
+  planFor,
+  type PlannedSetting,
+  type Role,
+  valueText,
+} from '../../tuning';
 import type { LabOptions } from '../lab';
 
-const identityOf = ({ kind, key, value }: PlannedSetting): string => `${kind} ${key} = ${value}`;
+const identityOf = (setting: PlannedSetting): string =>
+  `${setting.kind} ${setting.key} = ${valueText(setting)}`;
 
 /** Remembers what the user has allowed on their machines, and asks about anything more. */
 export class Consent {
@@ -54,7 +64,8 @@ export class Consent {
   }
 
   private newSettings(tunings: readonly string[], role: Role): PlannedSetting[] {
-    const all = tunings.flatMap((tuning) => planFor(parseTuning(tuning), role).settings);
+    const plans = role === 'client' ? [clientPlan()] : tunings.map((tuning) => planFor(parseTuning(tuning)));
+    const all = plans.flatMap(({ settings }) => settings);
     const distinct = new Map(all.map((setting) => [identityOf(setting), setting]));
     return [...distinct.values()].filter((setting) => !this.allowed.has(identityOf(setting)));
   }

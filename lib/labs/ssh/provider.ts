@@ -5,7 +5,15 @@ import { messageOf, UsageError } from '../../errors';
 import { settle } from '../../settle';
 import { readFacts, readStatus, revertLab } from '../engine';
 import { findHost } from '../find-host';
-import { type Check, clientName, type Lab, type LabOptions, type LabProvider, type Summary } from '../lab';
+import {
+  type Check,
+  clientName,
+  type Lab,
+  type LabOptions,
+  type LabProvider,
+  serverName,
+  type Summary,
+} from '../lab';
 import { makeBundle } from '../provision';
 import { Consent } from './consent';
 import { GuardedHost } from './guarded-host';
@@ -20,7 +28,7 @@ export const sshProvider: LabProvider = { open, doctor, destroy, shell };
 /** The user's machines, reached but not yet changed. */
 interface Visit extends Disposable {
   readonly settings: SshSettings;
-  readonly server: Machine;
+  readonly servers: readonly Machine[];
   readonly clients: readonly Machine[];
   /** Temporary. */
   readonly folder: string;
@@ -33,14 +41,20 @@ async function visit({ flags }: LabOptions): Promise<Visit> {
   const leave = (): void => rmSync(folder, { recursive: true, force: true });
   const route = { configuration: settings.configuration, sockets: folder };
   try {
-    const [server, ...clients] = await settle([
-      Machine.reach('server', 'server', { ...route, destination: settings.server }),
+    const machines = await settle([
+      ...settings.servers.map((destination, index) =>
+        Machine.reach(serverName(index), 'server', { ...route, destination }),
+      ),
       ...settings.clients.map((destination, index) =>
         Machine.reach(clientName(index), 'client', { ...route, destination }),
       ),
     ]);
-    requireDistinct([server, ...clients]);
-    return { settings, server, clients, folder, [Symbol.dispose]: leave };
+    requireDistinct(machines);
+    const [servers, clients] = [
+      machines.slice(0, settings.servers.length),
+      machines.slice(settings.servers.length),
+    ];
+    return { settings, servers, clients, folder, [Symbol.dispose]: leave };
   } catch (error) {
     leave();
     throw error;
@@ -58,33 +72,42 @@ function requireDistinct(machines: readonly Machine[]): void {
 async function open(options: LabOptions): Promise<Lab> {
   const visited = await visit(options);
   try {
-    const { server, clients, settings, folder } = visited;
-    const serverAddresses = addressesOf(visited);
+    const { servers, clients, settings, folder } = visited;
+    const addresses = servers.map((server, index) => addressesOf(server, index, settings));
     if (clients.length === 0 && process.platform !== 'linux') {
       throw new UsageError(
         `Only Linux can send the load, and this is ${process.platform}. Add --client-hosts.`,
       );
     }
-    const destinations = { server: [settings.server], client: settings.clients };
+    const destinations = { server: settings.servers, client: settings.clients };
     const consent = new Consent(destinations, options);
-    await install([server, ...clients], consent, options);
-    const [status, facts] = await settle([readStatus(server.host), readFacts(server.host)]);
-    consent.assume(status.tuning);
+    await install([...servers, ...clients], consent, options);
+    const found = await settle(servers.map(({ host }) => settle([readStatus(host), readFacts(host)])));
+    found.forEach(([status]) => consent.assume(status.tuning));
 
     const guard = (machine: Machine): GuardedHost => new GuardedHost(machine, consent, settings.undoSeconds);
+    const guarded = servers.map((server, index) => ({ host: guard(server), addresses: addresses[index]! }));
+    const identities = servers.map(({ host, destination }) => ({
+      name: host.name,
+      machine: destination,
+      pricePerHour: null,
+    }));
+    const hasSeveral = servers.length > 1;
     return {
       identity: {
         kind: 'ssh',
         name: options.name,
-        emulated: facts.virtualization === 'qemu',
+        emulated: found.some(([, facts]) => facts.virtualization === 'qemu'),
         sharedKernel: false,
         pricePerHour: null,
         restSeconds: 0,
         rebootSeconds: REBOOT_SECONDS,
+        ...(hasSeveral && { servers: identities }),
       },
-      server: guard(server),
+      server: guarded[0]!.host,
+      ...(hasSeveral && { servers: guarded }),
       clients: clients.length > 0 ? clients.map(guard) : [new ThisMachine(join(folder, 'this-machine'))],
-      serverAddresses,
+      serverAddresses: guarded[0]!.addresses,
       approve: (tunings) => consent.approve(tunings),
       close: async () => visited[Symbol.dispose](),
     };
@@ -94,8 +117,9 @@ async function open(options: LabOptions): Promise<Lab> {
   }
 }
 
-function addressesOf({ settings, server }: Visit): readonly string[] {
-  if (settings.addresses.length > 0) return settings.addresses;
+/** One server may have several addresses. Several servers have one each. */
+function addressesOf(server: Machine, index: number, { servers, addresses }: SshSettings): readonly string[] {
+  if (addresses.length > 0) return servers.length > 1 ? addresses.slice(index, index + 1) : addresses;
   if (server.findings.address) return [server.findings.address];
   throw new UsageError(
     `${server.destination} has no IPv4 address. Say where to reach it with --server-address.`,
@@ -118,7 +142,7 @@ async function install(machines: readonly Machine[], consent: Consent, options: 
 
 async function destroy(options: LabOptions): Promise<Summary> {
   using visited = await visit(options);
-  const machines = [visited.server, ...visited.clients];
+  const machines = [...visited.servers, ...visited.clients];
   const outcomes: Record<string, string> = {};
   for (const machine of machines) outcomes[machine.destination] = await clean(machine, options);
   return outcomes;
@@ -147,7 +171,7 @@ async function clean(machine: Machine, options: LabOptions): Promise<string> {
 async function doctor(options: LabOptions): Promise<Check[]> {
   try {
     using visited = await visit(options);
-    return [visited.server, ...visited.clients].map(({ host, destination, findings }) => ({
+    return [...visited.servers, ...visited.clients].map(({ host, destination, findings }) => ({
       name: host.name,
       outcome: 'ok',
       detail: `${destination} at ${findings.address ?? 'no IPv4 address'}: root, Linux and systemd`,
@@ -160,6 +184,6 @@ async function doctor(options: LabOptions): Promise<Check[]> {
 
 async function shell(options: LabOptions, hostName: string): Promise<number> {
   using visited = await visit(options);
-  const hosts = { server: visited.server.host, clients: visited.clients.map(({ host }) => host) };
-  return await findHost(hosts, hostName).shell();
+  const [server, ...others] = [...visited.servers, ...visited.clients].map(({ host }) => host);
+  return await findHost({ server: server!, clients: others }, hostName).shell();
 }

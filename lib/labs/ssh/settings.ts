@@ -8,7 +8,7 @@ const UNDO_SECONDS = { least: 10, usual: 120, most: 3600 };
 const MAX_LISTED = 16;
 
 export interface SshSettings {
-  readonly server: string;
+  readonly servers: readonly string[];
   readonly clients: readonly string[];
   /** Empty when the server is to say. */
   readonly addresses: readonly string[];
@@ -17,20 +17,25 @@ export interface SshSettings {
 }
 
 export function readSshSettings(flags: LabOptions['flags']): SshSettings {
-  const [server, ...others] = listOf('--server-host', flags.serverHost);
-  if (!server || others.length > 0) {
-    throw new UsageError('--lab ssh needs one server. Name it as you would to ssh: --server-host admin@web1');
+  const servers = listOf('--server-host', flags.serverHost);
+  if (servers.length === 0) {
+    throw new UsageError('--lab ssh needs a server. Name it as you would to ssh: --server-host admin@web1');
   }
   const addresses = listOf('--server-address', flags.serverAddress);
   const odd = addresses.find((address) => !isIP(address) && !/^[a-z\d][a-z\d.-]*$/i.test(address));
   if (odd) throw new UsageError(`--server-address "${odd}" is not an address or a name. Leave out any port.`);
+  if (servers.length > 1 && addresses.length > 0 && addresses.length !== servers.length) {
+    throw new UsageError(
+      `--server-host has ${servers.length} servers, and --server-address has ${addresses.length}. Give one address for each, in order.`,
+    );
+  }
 
   const configuration = flags.sshConfig === undefined ? undefined : resolve(String(flags.sshConfig));
   if (configuration && !existsSync(configuration)) {
     throw new UsageError(`--ssh-config ${configuration} does not exist. Correct it, or leave it out.`);
   }
   const clients = listOf('--client-hosts', flags.clientHosts);
-  return { server, clients, addresses, configuration, undoSeconds: undoSeconds(flags.undoAfter) };
+  return { servers, clients, addresses, configuration, undoSeconds: undoSeconds(flags.undoAfter) };
 }
 
 function listOf(flag: string, given: unknown = ''): string[] {
