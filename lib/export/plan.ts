@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../errors';
-import { findTweak, parseTuning, type Plan, planFor, type Tweak } from '../tuning';
+import { parseTuning, type Plan, planFor, type Tweak, TWEAKS, tweaksOf } from '../tuning';
 
 export interface ExportOptions {
   /** Such as `stock,+busy-poll,+noqueue`. */
@@ -17,13 +18,15 @@ export interface ExportPlan extends Plan {
 
 /** `permission` is how the caller spells `allowSecurityRisks`, for the refusal. */
 export function planExport({ tuning, allowSecurityRisks }: ExportOptions, permission: string): ExportPlan {
-  const whole = planFor(parseTuning(tuning));
+  const parsed = parseTuning(tuning);
+  const whole = planFor(parsed);
+  const named = (wanted: string): Tweak => tweaksOf(parsed).find(({ name }) => name === wanted)!;
   const settings = whole.settings.filter(({ kind }) => kind !== 'server');
   const namesOn = (all: Plan['settings']): string[] => [
     ...new Set(all.filter(({ choice }) => choice === 'on').map(({ tweak }) => tweak)),
   ];
   const kept = namesOn(settings);
-  const tweaks = kept.map(findTweak);
+  const tweaks = kept.map(named);
   const leftOut = namesOn(whole.settings).filter((name) => !kept.includes(name));
 
   if (settings.length === 0) {
@@ -33,7 +36,7 @@ export function planExport({ tuning, allowSecurityRisks }: ExportOptions, permis
       `The tuning ${whole.tuning} changes nothing on a host: ${why}. See \`tunelab tweaks\`.`,
     );
   }
-  const risky = tweaks.filter(({ risk }) => risk === 'security');
+  const risky = tweaks.map(withKnownRisk).filter(({ risk }) => risk === 'security');
   if (risky.length > 0 && !allowSecurityRisks) {
     const lines = risky.map(({ name, caution, does }) => `  ${name}: ${caution ?? does}`);
     const without = [whole.tuning, ...risky.map(({ name }) => `-${name}`)].join();
@@ -41,5 +44,12 @@ export function planExport({ tuning, allowSecurityRisks }: ExportOptions, permis
       `The tuning ${whole.tuning} weakens security:\n${lines.join('\n')}\nExport ${without} instead, or accept that with ${permission}.`,
     );
   }
-  return { ...whole, settings, tweaks, leftOut: leftOut.map(findTweak) };
+  return { ...whole, settings, tweaks, leftOut: leftOut.map(named) };
+}
+
+/** A user's own setting, such as `cmdline:mitigations=off`, is as risky as the catalogue's tweak that writes it. */
+function withKnownRisk(tweak: Tweak): Tweak {
+  const [own] = tweak.on;
+  const twin = TWEAKS.find(({ on }) => on.some((each) => isDeepStrictEqual(each, own)));
+  return tweak.risk === 'unknown' && twin ? { ...twin, name: tweak.name } : tweak;
 }

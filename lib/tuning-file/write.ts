@@ -12,7 +12,7 @@ export function sysctlConf(settings: readonly Setting[]): string {
   return settings.map(({ key, value }) => `${key} = ${value}\n`).join('');
 }
 
-/** The sections of a tuned profile that hold these sysctls, kernel arguments and NIC settings. */
+/** The sections of a tuned profile that hold these settings. */
 export function tunedSections(settings: readonly Setting[]): string {
   const ofKind = (wanted: string): Setting[] => settings.filter(({ kind }) => kind === wanted);
   const joined = (option: string, words: readonly string[]): string[] =>
@@ -23,6 +23,8 @@ export function tunedSections(settings: readonly Setting[]): string {
       'cmdline_tunelab',
       ofKind('kernel-argument').map(({ key }) => key),
     ),
+    vm: ofKind('memory').map(({ value }) => `transparent_hugepages=${value}`),
+    cpu: ofKind('cpu').map(({ key, value }) => `${key}=${value}`),
     net: [
       ...Object.entries(TUNED_NIC_OPTIONS).flatMap(([kind, option]) =>
         joined(

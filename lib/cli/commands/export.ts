@@ -1,32 +1,53 @@
 import type { Command } from 'commander';
-import { type ExportSummary, planExport, writeExport } from '../../export';
+import { type ExportSummary, type FormatName, FORMATS, planExport, writeExport } from '../../export';
 import { wrap } from '../../report/terminal/table';
 import { printResult } from '../output';
+import { readTuning } from '../tuning-argument';
+import { oneOf } from '../values';
 
 const PERMISSION = '--allow-security-risks';
+const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
+
+interface Flags {
+  readonly out: string;
+  readonly format: FormatName;
+  readonly allowSecurityRisks?: boolean;
+}
 
 export function define(command: Command): void {
   command
-    .argument('<tuning...>', 'such as stock,+busy-poll,+noqueue, or what `tune` found')
+    .argument('<tuning...>', 'such as stock,+busy-poll,+noqueue, stock,@FILE, or what `tune` found')
+    .option('--format <name>', FORMAT_NAMES.join(', '), oneOf(FORMAT_NAMES), 'bundle')
     .option('--out <dir>', 'a new folder', 'tuning')
     .option(PERMISSION, 'include tweaks that weaken security')
-    .action((words: string[], flags: { out: string; allowSecurityRisks?: boolean }) => {
-      const summary = writeExport(planExport({ ...flags, tuning: words.join(' ') }, PERMISSION), flags.out);
+    .action((words: string[], flags: Flags) => {
+      const plan = planExport({ ...flags, tuning: readTuning(words.join(' ')).name }, PERMISSION);
+      const summary = writeExport(plan, flags.out, flags.format);
       printResult(summary, () => describe(summary));
     });
 }
 
-function describe({ tuning, dir, leftOut, needsReboot, fitsEc2UserData }: ExportSummary): string {
+function describe({
+  tuning,
+  format,
+  dir,
+  leftOut,
+  notCarried,
+  instructions,
+  warnings,
+}: ExportSummary): string {
   return [
-    `Wrote the tuning ${tuning} to ${dir}. Its README.md lists every setting.`,
-    `Copy the folder to a host, and there run: sudo ./apply${needsReboot ? ' --reboot' : ''}`,
-    fitsEc2UserData
-      ? 'For a new host, give user-data.sh.gz to cloud-init.'
-      : "user-data.sh.gz is over EC2's 16 KB: there, use the HostTuning construct, or #include it from a URL.",
+    `Wrote the tuning ${tuning} to ${dir}.`,
+    ...instructions,
     ...(leftOut.length > 0
       ? [`Left out, since only the server itself can do them: ${leftOut.join(', ')}.`]
       : []),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    ...(notCarried.length > 0
+      ? [`The ${format} format cannot carry these; --format bundle or ansible can:`]
+      : []),
   ]
     .map((line) => wrap(line))
+    .concat(notCarried.map(({ tweak, setting }) => wrap(`- ${tweak}: ${setting}`)))
     .join('\n');
 }
