@@ -28,7 +28,7 @@ for recipe in "${recipes[@]}"; do
 done
 packages=$(grep -hv '^#' "${recipes[@]/%//packages.txt}")
 mmdebstrap --variant=apt --architectures=amd64 --format=tar \
-  --include="$(grep -vxF "$(sed -n 's/^-\(.*\)/&\n\1/p' <<<"$packages")" <<<"$packages" | paste -sd,)" \
+  --include="$(grep -vxFe "$(sed -n 's/^-\(.*\)/&\n\1/p' <<<"$packages")" <<<"$packages" | paste -sd,)" \
   --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
   --customize-hook='tar-in overlay.tar /' \
   --customize-hook='upload finish.sh /finish.sh' \
