@@ -46,5 +46,11 @@ export function ownLoad(readings: CpuReadings, interruptsApart: boolean): CpuLoa
     : 0;
   const average = (processes + interrupts) / readings.cpus.length;
   const busiestThread = own.busiestThread * (1 + interrupts / (own.cpus || 1));
-  return { cpus: own.cpus + interrupts, saturation: Math.min(1, Math.max(average, busiestThread)), services };
+  const others = (unclaimed - interrupts) / readings.cpus.length;
+  return {
+    cpus: own.cpus + interrupts,
+    saturation: Math.min(1, Math.max(average, busiestThread)),
+    services,
+    others,
+  };
 }

@@ -6,6 +6,11 @@ import type { HostCounters } from '../trial';
 
 /** Where utime, stime, cutime and cstime stand in /proc/PID/stat, counted from the state. */
 const TIME_FIELDS = [11, 15];
+/**
+ * A thread waits about as long as it runs for each busy program on its CPU. Still longer waits come from
+ * many short wake-ups, and do not show a need for more CPU.
+ */
+const MOST_NEIGHBOURS = 3;
 
 /** What some processes asked of their CPUs. */
 export interface Demand {
@@ -56,9 +61,7 @@ function demandOf(before: Group, after: Group, seconds: number): Demand {
   const exact = sum(threads.map(({ ran }) => ran));
   const coarse = (sum(after.ticks) - sum(before.ticks)) / TICKS_PER_SECOND;
   const rounding = (2 * after.ticks.length) / TICKS_PER_SECOND;
-  // A thread that shares its CPU with a busy neighbour waits about as long as it runs. Longer waits come
-  // from many short wake-ups, and do not show a need for more CPU.
-  const wanted = threads.map(({ ran, waited }) => ran + Math.min(waited, ran));
+  const wanted = threads.map(({ ran, waited }) => ran + Math.min(waited, MOST_NEIGHBOURS * ran));
   return {
     cpus: (coarse > exact + rounding ? coarse : exact) / seconds,
     busiestThread: Math.max(0, ...wanted) / seconds,

@@ -20,6 +20,8 @@ export interface CpuLoad {
   readonly saturation: number;
   /** Like `cpus`, and not part of it: by the name of a service. */
   readonly services: Readonly<Record<string, number>>;
+  /** The share of its CPUs' time that went to other programs, where they are told apart. */
+  readonly others?: number;
 }
 
 export interface HostEvidence {

@@ -57,14 +57,15 @@ function stolenTime(evidence: Evidence): Finding[] {
 }
 
 /** Other programs are left out of CPU per request, but they still slow the server. */
-function otherWork({ server: { counters, load }, sharedKernel }: Evidence): Finding[] {
-  if (!sharedKernel || !counters || !load) return [];
-  const others = sum(counters.cpus.map(({ busy }) => busy)) - load.cpus - sum(Object.values(load.services));
-  if (others / counters.cpus.length <= OTHER_WORK_LIMIT) return [];
+function otherWork({ server, clients, sharedKernel }: Evidence): Finding[] {
+  // Clients may share CPUs with each other, so they tell only when there is one.
+  const hosts = clients.length === 1 ? [server, ...clients] : [server];
+  const others = Math.max(...hosts.map(({ load }) => load?.others ?? 0));
+  if (!sharedKernel || others <= OTHER_WORK_LIMIT) return [];
   return [
     {
       check: 'other-work',
-      symptom: `Other programs used ${percent(others / counters.cpus.length)} of the server's CPU time.`,
+      symptom: `Other programs used ${percent(others)} of one side's CPU time.`,
       cause: 'They lower throughput and raise latency. CPU per request leaves them out.',
       advice: 'Stop other work, or move the lab with --server-cpus and --client-cpus.',
     },

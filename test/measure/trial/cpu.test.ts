@@ -19,7 +19,7 @@ test('the time of threads that have ended is not lost', () => {
 test('a thread that a neighbour holds up is saturated, and one that seldom runs is not', () => {
   const before = processLine(0) + threadLine(7, 0);
   expect(demand(before, processLine(100) + threadLine(7, 1, 1))).toEqual({ cpus: 0.5, busiestThread: 1 });
-  expect(demand(before, processLine(2) + threadLine(7, 0.02, 1.9)).busiestThread).toBe(0.02);
+  expect(demand(before, processLine(2) + threadLine(7, 0.02, 1.9)).busiestThread).toBe(0.04);
 });
 
 test("a host's rates cover only the arm's own turns", () => {
@@ -40,7 +40,7 @@ test("a neighbour's work counts only on a host that is all the lab's", () => {
   ]);
   const readings = { demands, group: 'server', cpus: [{ ...cpuUse(0, 1), interrupt: 0.25 }] };
   const services = { redis: 0.125 };
-  expect(ownLoad(readings, false)).toEqual({ cpus: 0.25, saturation: 0.375, services });
-  expect(ownLoad(readings, true)).toEqual({ cpus: 0.5, saturation: 0.625, services });
+  expect(ownLoad(readings, false)).toEqual({ cpus: 0.25, saturation: 0.375, services, others: 0.625 });
+  expect(ownLoad(readings, true)).toEqual({ cpus: 0.5, saturation: 0.625, services, others: 0.375 });
   expect(wholeHostLoad(readings)).toEqual({ cpus: 0.875, saturation: 1, services });
 });

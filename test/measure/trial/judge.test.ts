@@ -108,8 +108,8 @@ test.each([
   ['littles-law', { shape: { pipeline: 2 } }, { shape: { pipeline: 2, rate: 100_000 } }],
   [
     'other-work',
-    { sharedKernel: true, server: { load: load(0.7) } },
-    { sharedKernel: true, server: { load: load(0.7, 1, { postgres: 0.2 }) } },
+    { sharedKernel: true, server: { load: { ...load(0.7), others: 0.21 } } },
+    { sharedKernel: true, server: { load: { ...load(0.7), others: 0.19 } } },
   ],
   ['accept-queue', { server: { limits: [{ check: 'accept-queue' }] } }, { server: { limits: [] } }],
   ['coalescing-ignored', interrupts(50_000), interrupts(3300)],
