@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { packagePath } from '../paths';
-import { type Kind, planText } from '../tuning';
+import { isSettingTerm, type Kind, type PlannedSetting, planText } from '../tuning';
 import type { ExportPlan } from './plan';
 
 /** Text by relative path. */
@@ -10,8 +10,7 @@ export const SCRIPTS = ['apply', 'verify', 'undo'];
 
 const ENGINE = [
   ...['apply', 'boot', 'revert', 'verify'].map((name) => `commands/${name}`),
-  'settings/service',
-  ...'core conf state plan setting converge status apply reachability boot cpus interfaces'
+  ...'core conf state plan setting converge status apply boot cpus interfaces'
     .split(' ')
     .map((name) => `lib/${name}`),
 ];
@@ -20,7 +19,7 @@ const ENGINE = [
 const NEEDED_BY: Partial<Record<Kind, readonly string[]>> = {
   'kernel-argument': ['lib/os', 'os/amazon', 'os/debian'],
   netfilter: ['lib/docker-daemon', 'lib/firewall'],
-  docker: ['lib/docker-daemon'],
+  docker: ['lib/docker-daemon', 'settings/service'],
   dhcp: ['lib/processes'],
   napi: ['lib/build'],
   irq: ['lib/queue-irqs'],
@@ -28,19 +27,27 @@ const NEEDED_BY: Partial<Record<Kind, readonly string[]>> = {
   channels: ['lib/queue-irqs', 'settings/irq', 'settings/xps', 'settings/rps', 'settings/rfs'],
   ring: ['lib/queue-irqs', 'settings/irq'],
   memory: ['settings/sysctl'],
-  sysctl: ['settings/offload'],
 };
 
 const read = (path: string): string => readFileSync(packagePath('userdata', path), 'utf8');
 
+function modulesFor({ tweak, kind, key }: PlannedSetting): string[] {
+  return [
+    `settings/${kind}`,
+    ...(NEEDED_BY[kind] ?? []),
+    ...(isSettingTerm(tweak) ? ['lib/reachability'] : []),
+    // Forwarding turns a NIC's LRO off.
+    ...(key.includes('forward') ? ['settings/offload'] : []),
+  ];
+}
+
 /** The scripts, the plan, and the engine's own files for the plan's kinds of setting. */
 export function bundleFiles(plan: ExportPlan): Files {
-  const kinds = plan.settings.flatMap(({ kind }) => [`settings/${kind}`, ...(NEEDED_BY[kind] ?? [])]);
   const engine = [
     'bin/tunelab-host',
     'tunelab-boot.service',
     ...readdirSync(packagePath('userdata/passes')).map((name) => `passes/${name}`),
-    ...[...ENGINE, ...kinds].map((module) => `${module}.sh`),
+    ...[...ENGINE, ...plan.settings.flatMap(modulesFor)].map((module) => `${module}.sh`),
   ];
   return new Map([
     ['tuning.plan', planText(plan)],

@@ -22,8 +22,8 @@ export async function killAndRevert({ open, dump, bases, terms, prefix = [], ste
       const untouched = await dump(host);
       const engine = async (step, ...words) => {
         const command = ['env', ...prefix, `KILL_AT=${step ?? ''}`, 'tunelab-host', ...words, '--no-server'];
-        const { stdout } = await host.run(command, { timeoutSeconds: 900 });
-        outcomes.add(stdout === '' ? 'killed' : 'finished');
+        const { stdout, exitCode } = await host.run(command, { timeoutSeconds: 900 });
+        outcomes.add(stdout !== '' ? 'finished' : exitCode > 128 ? 'killed' : `exited ${exitCode}`);
         if (step === null) expect(JSON.parse(stdout).reason).toBeUndefined();
       };
       for (const { tuning, killAt, reboot } of actions) {

@@ -18,7 +18,8 @@ describeWith(['namespaces', 'nft', 'tc', 'ethtool', 'cc'], 'killing the engine i
     const untouched = await dump(server.lab.server);
     expect(untouched).toContain('tcp-segmentation-offload: on');
     await server.apply('stock,+no-checksum-offload', '--no-server');
-    await server.apply('stock,+no-checksum-offload,+no-segmentation', '--no-server');
+    const { tweaks } = await server.apply('stock,+no-checksum-offload,+no-segmentation', '--no-server');
+    expect(tweaks.flatMap(({ settings }) => settings.map(({ state }) => state))).not.toContain('unsupported');
     await server.engine('revert');
     expect(await dump(server.lab.server)).toBe(untouched);
   });

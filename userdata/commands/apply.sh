@@ -1,7 +1,7 @@
 # apply PLAN_FILE [--server NAME] [--profile] [--restart] [--no-server]:
 # converges, and prints the status.
 
-import lib/apply settings/service
+import lib/apply
 
 command_apply() {
   local plan=$1 restart=
@@ -33,4 +33,14 @@ require_server() {
   local names=("$USERDATA"/servers/*.sh)
   names=("${names[@]##*/}")
   usage "There is no server \"$1\". The servers are: ${names[*]%.sh}."
+}
+
+# irqbalance first moves interrupts 10 s after it starts. Until then, a trial would measure some other layout.
+irqbalance_await() {
+  local started uptime
+  whole_host && cached systemctl show --property=ActiveState,ActiveEnterTimestampMonotonic irqbalance &&
+    [[ $REPLY == *ActiveState=active* && $REPLY =~ Monotonic=([0-9]+) ]] || return 0
+  started=$((BASH_REMATCH[1] / 1000000))
+  IFS=. read -r uptime _ </proc/uptime
+  ((uptime >= started + 12)) || sleep $((started + 12 - uptime))
 }

@@ -1,6 +1,6 @@
 # What apply, revert, boot and status share.
 
-import lib/state lib/plan lib/converge lib/reachability lib/status lib/boot
+import lib/state lib/plan lib/converge lib/status lib/boot
 
 PLAN_FILE=$SERVER_STATE_DIR/plan
 
@@ -24,7 +24,12 @@ apply_plan() {
   table_save REQUEST
 
   ERRORS=()
-  if whole_host; then converge_guarded "$HOST_PLAN"; else converge "$HOST_PLAN"; fi
+  if whole_host && [[ $TUNING =~ \+[a-z0-9_]+[.:] ]]; then
+    import lib/reachability
+    converge_guarded "$HOST_PLAN"
+  else
+    converge "$HOST_PLAN"
+  fi
   results=$REPLY
   if concerns_server; then
     server_converge "$SERVER_PLAN" "$results" "$2"

@@ -53,6 +53,7 @@ fixed_because() {
 
 # row FIELD…: a line of a table.
 row() {
-  local IFS=$FS
-  REPLY="${*//$'\n'/ }"$'\n'
+  printf -v REPLY "$FS%s" "$@"
+  REPLY=${REPLY//$'\n'/ }
+  REPLY=${REPLY:1}$'\n'
 }

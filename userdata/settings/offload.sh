@@ -55,6 +55,8 @@ offload_linked() { offloads_load "$2"; }
 
 offload_write() {
   if capture ethtool -K "$2" "$1" "$3"; then return; fi
-  [[ $REPLY != *'not change'* ]] || return "$REFUSED"
-  refused_if_unsupported
+  [[ $REPLY == *'not change'* ]] || refused_if_unsupported || return
+  # ethtool also says that when only the request has changed.
+  CACHE=()
+  offload_read "$1" "$2" && [[ $REPLY == "$3" ]] || return "$REFUSED"
 }

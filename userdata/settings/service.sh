@@ -37,13 +37,3 @@ service_write() {
     capture systemctl stop "$unit"
   fi
 }
-
-# irqbalance first moves interrupts 10 s after it starts. Until then, a trial would measure some other layout.
-irqbalance_await() {
-  local started uptime
-  whole_host && cached systemctl show --property=ActiveState,ActiveEnterTimestampMonotonic irqbalance &&
-    [[ $REPLY == *ActiveState=active* && $REPLY =~ Monotonic=([0-9]+) ]] || return 0
-  started=$((BASH_REMATCH[1] / 1000000))
-  IFS=. read -r uptime _ </proc/uptime
-  ((uptime >= started + 12)) || sleep $((started + 12 - uptime))
-}
