@@ -9,7 +9,6 @@ conf_load() {
 
   # The scope has no default: a host is never tuned by omission.
   conf_choice 'CONF[scope]' scope '' host namespace
-  SCOPE=${CONF[scope]}
   conf_choice ROLE role server server client
   conf_choice RUNTIME runtime process process docker
   conf_choice OWN_FIREWALL own_firewall refuse refuse ignore
