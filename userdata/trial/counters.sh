@@ -53,24 +53,28 @@ counters_command() {
   counters_in_network "${@:2}" 2>&1 || echo "failed: $2"
 }
 
+# A sysctl that this kernel lacks is left out. The commands after it report a namespace that cannot be entered.
 counters_network() {
+  local sysctls range='ip_local_port_range:([0-9]+)[[:space:]]+([0-9]+)'
+  sysctls=$(counters_in_network grep -s . "${COUNTERS_SYSCTLS[@]}" 2>&1) || (($? <= 2 || $? == 127))
   counters_heading sysctls
-  counters_in_network grep -s . "${COUNTERS_SYSCTLS[@]}" || (($? <= 2))
+  echo "$sysctls"
   counters_command qdiscs tc -s qdisc show
   [[ -n $1 ]] || return 0
   counters_command listeners ss -ltnm "sport = :$1"
-  counters_outgoing "$1"
+  if [[ $sysctls =~ $range ]]; then counters_outgoing "$1" $((BASH_REMATCH[2] - BASH_REMATCH[1])); fi
 }
 
-# The outgoing connections to each destination. Listing them is slow, so only where they could fill the range.
+# counters_outgoing PORT RANGE: the outgoing connections to each destination. Listing them is slow, so it is
+# done only where there are enough sockets to fill half of the range of local ports.
 counters_outgoing() {
-  local protocol in_use waiting sockets=0 first=0 last=0 range
-  while read -r protocol _ in_use _ _ _ waiting _; do
-    if [[ $protocol == TCP* ]]; then sockets=$((sockets + in_use + waiting)); fi
-  done <<<"$(cat "/proc/$COUNTERS_PID"/net/sockstat*)"
-  range=$(counters_in_network cat /proc/sys/net/ipv4/ip_local_port_range 2>/dev/null) || return 0
-  read -r first last <<<"$range"
-  ((sockets * 2 > last - first)) || return 0
+  local file protocol in_use waiting sockets=0
+  for file in "/proc/$COUNTERS_PID"/net/sockstat*; do
+    while read -r protocol _ in_use _ _ _ waiting _; do
+      if [[ $protocol == TCP* ]]; then sockets=$((sockets + in_use + waiting)); fi
+    done <"$file"
+  done
+  ((sockets * 2 > $2)) || return 0
   counters_heading outgoing
   counters_in_network ss -tn state connected "sport != :$1 and dport != :$1" | awk '
     NR > 1 { sub(/:[0-9]+$/, "", $4); pair = $4 " " $5; all[pair]++; waiting[pair] += $1 == "TIME-WAIT" }
@@ -120,13 +124,13 @@ counters_servers() {
     if [[ -r /proc/$pid/fd ]]; then echo "$pid ${#open[@]}"; else echo "$pid"; fi
     files+=("/proc/$pid"/{limits,status} "/proc/$pid"/task/*/schedstat)
   done
+  counters_add_cgroups "$1"
   counters_files "${files[@]}"
-  counters_cgroups "$1"
 }
 
-# A limit may be set on the process's cgroup or on any above it, in version 1 or 2.
-counters_cgroups() {
-  local controllers path root files=()
+# Adds to the caller's `files`. A limit may be set on the process's cgroup or on any above it, in version 1 or 2.
+counters_add_cgroups() {
+  local controllers path root
   [[ -r /proc/$1/cgroup ]] || return 0
   while IFS=: read -r _ controllers path; do
     case ,$controllers, in
@@ -141,7 +145,6 @@ counters_cgroups() {
       path=${path%/*}
     done
   done <"/proc/$1/cgroup"
-  if [[ -n ${files[0]-} ]]; then counters_files "${files[@]}"; fi
 }
 
 # Builtins only, since this runs beside the load.
