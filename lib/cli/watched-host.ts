@@ -40,7 +40,10 @@ export function withWatchedHost<Result>(flags: HostFlags, use: Use<Result>): Pro
 }
 
 async function overSsh<Result>(flags: HostFlags, use: Use<Result>): Promise<Result> {
-  const { server: destination, configuration } = readSshSettings({ ...flags });
+  const { servers, configuration } = readSshSettings({ ...flags });
+  const [destination = ''] = servers;
+  if (servers.length > 1)
+    throw new UsageError(`--server-host has ${servers.length} hosts. Diagnose one at a time.`);
   const target = { destination, workFolder: '/', sshArguments: configuration ? ['-F', configuration] : [] };
   const asUser = new SshHost(destination, 'server', target);
   const needsSudo = ['sh', '-c', '[ "$(id -u)" != 0 ] && sudo -n true'];

@@ -1,7 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { checkUnused } from '../../experiment/journal/write';
+import { checkUnused, makeResultsFolder } from '../../experiment/journal/write';
 import { type Diagnosed, diagnose, type Invocation, watch } from '../../measure/diagnosis';
 import { diagnosisHtml } from '../../report/diagnosis/html';
 import { diagnosisText } from '../../report/diagnosis/terminal';
@@ -76,7 +76,7 @@ function invocationOf(command: Command): Invocation {
 }
 
 function save({ diagnosis, profile }: Diagnosed, folder: string): void {
-  mkdirSync(folder, { recursive: true });
+  makeResultsFolder(folder);
   writeFileSync(join(folder, 'report.html'), diagnosisHtml({ diagnosis, profile }));
   writeFileSync(join(folder, 'diagnosis.json'), `${JSON.stringify(diagnosis, null, 2)}\n`);
   if (profile) writeFileSync(join(folder, 'stacks.folded'), profile.folded);
