@@ -1,5 +1,5 @@
 import { METRICS, type Phase, ratioOf } from '../../experiment';
-import { metricFor } from '../../experiment/analysis/comparisons';
+import { metricFor } from '../../experiment/analysis/choice-of-metric';
 import { estimateOf } from '../../experiment/analysis/pairs';
 import { percentChange, WIDEST_INTERVAL } from '../../experiment/analysis/sentences';
 import type { History } from '../../experiment/history';

@@ -5,7 +5,8 @@ import { History } from '../history';
 import type { Results } from '../journal/records';
 import { typeOf } from '../types';
 import { summariseArm } from './arms';
-import { comparePhase, metricFor } from './comparisons';
+import { metricFor } from './choice-of-metric';
+import { comparePhase } from './comparisons';
 import { judgeGate } from './gate';
 import { machineDifferencesOf } from './machine-summaries';
 import { notesOf } from './notes';
@@ -51,7 +52,7 @@ export function analyse(results: Results): Analysis {
     invalidTrials: invalidTrialsOf(results),
   };
   const findings = { ...measured, ...typeOf(design).summarise?.(design, history, measured) };
-  return { ...findings, answer: answerOf(findings), ...notesOf(findings, results) };
+  return { ...findings, answer: answerOf(findings), ...notesOf(findings, results, history) };
 }
 
 function answerOf(findings: Findings): string {

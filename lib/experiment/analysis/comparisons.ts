@@ -5,26 +5,14 @@ import type { History } from '../history';
 import { forEachMetric, type Metric, METRICS } from '../metrics';
 import { type Judgement, judgeFamily, median, NO_FIGURES, type RatioEstimate, ratioOf } from '../statistics';
 import { isShownWhenSparse, valuesOf } from './arms';
+import { metricFor } from './choice-of-metric';
 import { estimateOf } from './pairs';
 import type { Comparison, JudgedContrast } from './types';
 
+export { metricFor };
+
 /** Of a gate's false alarms. The latencies that it also watches get the rest, as they look for large changes. */
 export const METRIC_SHARE = 0.8;
-/** Where results can end a phase, its metric is fixed after these, so that the question stays the same. */
-const ROUNDS_TO_CHOOSE_METRIC = 5;
-
-/** What a phase's verdicts are about. The choice rests on the limiter, never on which metric looks best. */
-export function metricFor(phase: Phase, history: History): Metric {
-  const asked = phase.metric ?? history.design.metric;
-  if (asked !== 'auto') return asked;
-  if (phase.arms.every((arm) => arm.spec.shape.rate !== undefined)) return 'p99';
-  const most = phase.stopping?.whenDecided ? ROUNDS_TO_CHOOSE_METRIC : undefined;
-  const trials = phase.arms.flatMap((arm) => history.scored(arm.id).slice(0, most));
-  const clientBound = trials.filter((trial) => trial.result.limiter === 'client-cpu').length;
-  return history.lab.sharedKernel && clientBound > 0 && clientBound * 2 >= trials.length
-    ? 'total-cpu'
-    : 'throughput';
-}
 
 /** The verdicts alone, which is all that the choice to stop needs. */
 export function judgePhase(phase: Phase, history: History): JudgedContrast[] {

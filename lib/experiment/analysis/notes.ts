@@ -1,6 +1,8 @@
+import type { History } from '../history';
 import type { Results } from '../journal/records';
 import { isPercentile, METRICS, requestsNeededFor } from '../metrics';
 import { typeOf } from '../types';
+import { whyNotThroughput } from './choice-of-metric';
 import { machineCautions } from './machine-summaries';
 import type { Analysis, Findings } from './types';
 
@@ -9,10 +11,14 @@ const ARTICLE_NOTE =
   "the hosts' drift or from one boot's luck, so it gives no interval and no verdict.";
 
 /** What a reader must know to use the figures rightly. */
-export function notesOf(findings: Findings, results: Results): Pick<Analysis, 'notes' | 'cautions'> {
+export function notesOf(
+  findings: Findings,
+  results: Results,
+  history: History,
+): Pick<Analysis, 'notes' | 'cautions'> {
   const cautions = [
     findings.method.protocol === 'article' ? ARTICLE_NOTE : wholeTrialsNote(results),
-    metricNote(findings, results),
+    metricNote(findings, history),
     percentileNote(findings),
     busyPollingNote(findings),
     ...(typeOf(findings).notes?.(findings) ?? []),
@@ -30,13 +36,13 @@ export function notesOf(findings: Findings, results: Results): Pick<Analysis, 'n
   return { cautions, notes: [...new Set([...cautions, ...others])] };
 }
 
-function metricNote({ method, comparisons }: Findings, { experiment }: Results): string | false {
+function metricNote({ method, comparisons }: Findings, history: History): string | false {
+  if (history.design.metric !== 'auto' || !method.metric.endsWith('cpu') || comparisons.length === 0)
+    return false;
+  const [cause] = history.phases.flatMap((phase) => whyNotThroughput(phase, history) ?? []);
   return (
-    experiment.design.metric === 'auto' &&
-    method.metric === 'total-cpu' &&
-    comparisons.length > 0 &&
-    `The client is the limiter, so throughput cannot rank these: verdicts are on ${METRICS['total-cpu'].label}. ` +
-      '--metric chooses another.'
+    cause !== undefined &&
+    `${cause}, so throughput cannot rank these: verdicts are on ${METRICS[method.metric].label}. --metric chooses another.`
   );
 }
 

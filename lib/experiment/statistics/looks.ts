@@ -12,6 +12,6 @@ export interface Look {
 export const ONLY_LOOK: Look = { alpha: ALPHA, anytime: false };
 
 // An experiment that may stop early splits its false alarms between the looks after each round and one
-// at the end of its budget. This split widens a last look by 5%, and an early one by about 15%.
+// at the end of its budget. This split widens a last look by 5%, and an early one by about 20%.
 export const EARLY_LOOK: Look = { alpha: 0.01, anytime: true };
 export const LAST_LOOK: Look = { alpha: ALPHA - EARLY_LOOK.alpha, anytime: false };

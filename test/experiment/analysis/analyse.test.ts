@@ -68,6 +68,24 @@ test.each([
   expect(analysis.notes.join().includes('The client is the limiter')).toBe(metric === 'total-cpu');
 });
 
+test.each([
+  ['total-cpu', 'server-cpu', { tuning: '0' }, {}],
+  ['cpu', 'server-cpu', { server: 'branch' }, { gate: true, watch: { margins: {}, limits: [] } }],
+  ['throughput', 'round-trips', { tuning: '0' }, {}],
+  ['throughput', 'server-cpu', { knobs: { workers: '2' } }, {}],
+])(
+  'beside a busy neighbour, judges on %s given the limiter %s and %j',
+  async (metric, limiter, other, method) => {
+    const onTrial = () => ({ limiter, warnings: [{ check: 'other-work' }] });
+    const { comparisons, cautions } = await measure(compare([{}, other], method), {
+      identity: { sharedKernel: true },
+      onTrial,
+    });
+    expect(comparisons[0].metric).toBe(metric);
+    expect(cautions.join().includes('Other programs took')).toBe(metric !== 'throughput');
+  },
+);
+
 test('percentiles come from merged histograms, not from averaged percentiles', async () => {
   const onTrial = (_, number) => ({
     measurement: {

@@ -1,1 +1,0 @@
-export { runAndReport as conduct } from './run';

@@ -1,0 +1,42 @@
+// The choice rests on what limited the trials, never on which metric looks best.
+import type { TrialResult } from '../../measure/trial';
+import type { Arm, Phase } from '../design';
+import type { History } from '../history';
+import type { Metric } from '../metrics';
+
+/** Where results can end a phase, its metric is fixed after these, so that the question stays the same. */
+const ROUNDS_TO_CHOOSE = 5;
+
+/** What a phase's verdicts are about. */
+export function metricFor(phase: Phase, history: History): Metric {
+  const asked = phase.metric ?? history.design.metric;
+  if (asked !== 'auto') return asked;
+  if (phase.arms.every((arm) => arm.spec.shape.rate !== undefined)) return 'p99';
+  if (!whyNotThroughput(phase, history)) return 'throughput';
+  // A gate on a build asks about the server, and the client's time would only halve the change.
+  const isGateOnBuild = history.design.watch && areAlike(phase.arms, ({ spec }) => spec.tuning);
+  return isGateOnBuild ? 'cpu' : 'total-cpu';
+}
+
+/** Why throughput cannot rank the arms on a local lab; null if it can. */
+export function whyNotThroughput({ arms, stopping }: Phase, history: History): string | null {
+  if (!history.lab.sharedKernel) return null;
+  const most = stopping?.whenDecided ? ROUNDS_TO_CHOOSE : undefined;
+  const results = arms.flatMap(({ id }) => history.scored(id).slice(0, most)).map(({ result }) => result);
+  const isUsual = (test: (result: TrialResult) => boolean): boolean =>
+    results.length > 0 && results.filter(test).length * 2 >= results.length;
+  if (isUsual(({ limiter }) => limiter === 'client-cpu')) return 'The client is the limiter';
+  // CPU per request cannot show what more workers gain, so knobs are still judged by throughput.
+  const hasSameKnobs = areAlike(arms, ({ spec }) => JSON.stringify(spec.knobs ?? {}));
+  return hasSameKnobs && isUsual(lostCpuToOthers) ? 'Other programs took CPU time from the lab' : null;
+}
+
+/** Results of the first release have no `method`, and their CPU time includes the other programs'. */
+function lostCpuToOthers({ method, limiter, warnings }: TrialResult): boolean {
+  const isCpuBound = limiter === 'server-cpu' || limiter === 'client-cpu';
+  return method !== undefined && isCpuBound && warnings.some(({ check }) => check === 'other-work');
+}
+
+function areAlike(arms: readonly Arm[], aspect: (arm: Arm) => string): boolean {
+  return new Set(arms.map(aspect)).size === 1;
+}
