@@ -139,9 +139,11 @@ export class Rounds {
       const wasTooShort = unknown.some((spec) => fairness.knows(spec)) && needed > 2 * turnSeconds(timing);
       if (!wasTooShort && !this.obstacle(specs, options))
         return outcomes.map((outcome, index) => failures[index] ?? outcome);
-      // Another attempt does not erase an arm's failure, unless its unusual port may be the cause.
+      // Another attempt does not erase an arm's failure, unless short turns or its unusual port may be the cause.
       for (const [index, outcome] of outcomes.entries()) {
-        const isExcused = plans[index]!.place.instance > 0 && !outcome.result.measurement?.requests;
+        const { problems, measurement } = outcome.result;
+        const wasMoved = plans[index]!.place.instance > 0 && !measurement?.requests;
+        const isExcused = wasMoved || problems[0]?.check === 'no-requests';
         if (blameOf(outcome.result) === 'arm' && !isExcused) failures[index] ??= outcome;
       }
     }

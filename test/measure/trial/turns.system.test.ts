@@ -60,12 +60,13 @@ describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
   });
 
   test('a slow service gets long turns, and one too slow for its duration gets whole trials', async () => {
-    const slow = serverSpec('setTimeout(() => response.end(), 30)', { shape: { durationSeconds: 0.6 } });
+    const slow = serverSpec('setTimeout(() => response.end(), 40)', { shape: { durationSeconds: 0.6 } });
     const slower = { ...slow, shape: { ...slow.shape, durationSeconds: 0.2 } };
     const [result] = await resultsOf(testbed, [slow, specOf('stock')]);
+    expect(result.problems).toEqual([]);
     // A busy machine may slow it until turns no longer fit.
-    expect(result.method.turnSeconds ?? Infinity).toBeGreaterThan(0.24);
-    expect(result.measurement.requestsPerSecond).toBeLessThan((1.2 * 8) / 0.029);
+    expect(result.method.turnSeconds ?? Infinity).toBeGreaterThan(0.32);
+    expect(result.measurement.requestsPerSecond).toBeLessThan((1.2 * 8) / 0.039);
     expect((await resultsOf(testbed, [slower, slower]))[0].method).toEqual({
       kind: 'whole',
       reason: 'too few requests are answered in a short turn',

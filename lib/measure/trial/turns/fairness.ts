@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Lab } from '../../../labs/lab';
 import { parseTuning, sameHostSettings } from '../../../tuning';
 import { findLoadTool } from '../../load-tools';
-import type { TrialResult, TrialSpec } from '../../trial';
+import type { LoadShape, TrialSpec } from '../../trial';
 import type { TurnsTrial } from './round';
 import { isTooLong, type Pace, type Timing, timingFor } from './timing';
 
@@ -60,18 +60,14 @@ export class Fairness {
   }
 
   /** `instance` is which of the servers on its host the arm was. */
-  learn(
-    spec: TrialSpec,
-    instance: number,
-    { outcome: { result }, saturation = 0, idleCpus = 0 }: TurnsTrial,
-  ): void {
+  learn(spec: TrialSpec, instance: number, trial: TurnsTrial): void {
+    const { saturation = 0, idleCpus = 0 } = trial;
     const key = paceKey(spec);
     const isFirst = !this.knows(spec);
-    const pace = paceIn(result);
+    const pace = paceIn(trial, spec.shape);
     if (pace) this.paces.set(key, [...(this.paces.get(key) ?? []), pace]);
 
-    const wasReached = (result.measurement?.requests ?? 0) > 0;
-    if (instance > 0 && wasReached) this.hasMoved.add(key);
+    if (instance > 0 && pace) this.hasMoved.add(key);
     if (instance > 0 && !this.hasMoved.has(key))
       this.obstacles.set(key, 'a server could not be reached on a second port, which it gets in $PORT');
     if (isFirst && idleCpus > IDLE_CPUS) this.obstacles.set(key, 'a server uses CPU while it waits');
@@ -93,14 +89,13 @@ export class Fairness {
   }
 }
 
-function paceIn({ measurement }: TrialResult): Pace | undefined {
-  if (!measurement?.latencyUs.mean || measurement.errors.timeout > 0) return undefined;
-  const { requestsPerSecond, connections = 1, openLoop } = measurement;
-  // In a mix, a few slow requests matter more than the mean shows.
-  const latencySeconds = Math.max(measurement.latencyUs.mean, (measurement.latencyUs.p99 ?? 0) / 2) / 1e6;
-  // A turn that was shorter than the latency gives no rate.
-  return {
-    latencySeconds,
-    requestsPerSecond: openLoop?.offeredRate ?? (requestsPerSecond || connections / latencySeconds),
-  };
+function paceIn({ outcome, slowestSeconds = [] }: TurnsTrial, { connections }: LoadShape): Pace | undefined {
+  const { measurement } = outcome.result;
+  if (!measurement || measurement.errors.timeout > 0) return undefined;
+  const { mean, p99 } = measurement.latencyUs;
+  // In a mix, a few slow requests matter more than the mean shows. A turn that is shorter than the latency
+  // measures no request at all.
+  const latencySeconds = mean && p99 ? Math.max(mean, p99 / 2) / 1e6 : median([...slowestSeconds]);
+  if (!latencySeconds) return undefined;
+  return { latencySeconds, requestsPerSecond: measurement.requestsPerSecond || connections / latencySeconds };
 }

@@ -19,6 +19,8 @@ export interface TurnsArchives {
 
 export interface TurnsFindings extends Findings {
   readonly turns: number;
+  /** The slowest answer of each turn, measured or not. */
+  readonly slowestSeconds: number[];
   readonly idleCpus?: number;
 }
 
@@ -37,7 +39,7 @@ interface Turns {
 /** One number of each `paused` line, whose fields docs/load.md lists. */
 const column = (log: string, field: number): number[] =>
   (log.match(/^paused .*/gm) ?? []).map((line) => Number(line.split(' ')[field]));
-const [ANSWERED, ELAPSED_US] = [1, 3];
+const [ANSWERED, ELAPSED_US, SLOWEST_US] = [1, 3, 5];
 
 /** One arm's part of what a round in turns found. */
 export function readTurns(
@@ -69,6 +71,7 @@ export function readTurns(
       ),
     },
     turns: column(turns.log, ANSWERED).length / plan.clients.length,
+    slowestSeconds: column(turns.log, SLOWEST_US).map((microseconds) => microseconds / 1e6),
     idleCpus: demandsBetween(after, idle, secondsBetween(after, idle)).get('server')?.cpus,
   };
 }

@@ -10,7 +10,7 @@ import { failedStart, outcomeOf } from '../outcome';
 import { hasBriefChecks, type TrialPlan } from '../plan';
 import { finishServers, type Prepared, prepareServers } from '../server-side';
 import { jobText, runStep, wordsText } from '../step';
-import { readTurns } from './read';
+import { readTurns, type TurnsFindings } from './read';
 import { scheduleOf, type Timing, turnSeconds } from './timing';
 
 /** For connecting, for the last answers and for the command to travel. */
@@ -27,7 +27,7 @@ export interface TurnsOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface TurnsTrial {
+export interface TurnsTrial extends Partial<Pick<TurnsFindings, 'slowestSeconds'>> {
   readonly outcome: TrialOutcome;
   /** The most that any of the server's CPUs was wanted, from 0 to 1. */
   readonly saturation?: number;
@@ -88,6 +88,7 @@ export async function runTurns(
     return {
       outcome: outcomeOf(arm.plan, found, { ...method, turns: found.turns }, equipment.notices),
       saturation: found.server.load?.saturation,
+      slowestSeconds: found.slowestSeconds,
       idleCpus: found.idleCpus,
     };
   });

@@ -37,19 +37,19 @@ export const turnSeconds = ({ leadInSeconds, measuredSeconds }: Timing): number 
 
 /** All arms get the turns that the slowest needs. `short` lets trials be shorter than their shapes say. */
 export function timingFor(arms: readonly TimedArm[], short: boolean): Timing {
-  const most = (of: (pace: Pace, shape: LoadShape) => number): number =>
-    Math.max(0, ...arms.map(({ pace, shape }) => (pace ? of(pace, shape) : 0)));
-  const latency = most((pace) => pace.latencySeconds);
-  const least = Math.max(
-    MEASURED.leastSeconds,
-    MEASURED.latencies * latency,
-    most((pace) => MEASURED.requests / pace.requestsPerSecond),
-  );
+  const latency = Math.max(...arms.map(({ pace }) => pace?.latencySeconds ?? 0));
+  const lowestRate = (ofArm: (arm: TimedArm) => number | undefined): number =>
+    Math.min(...arms.map((arm) => ofArm(arm) ?? Infinity));
+  const [rate, offeredRate] = [
+    lowestRate(({ shape, pace }) => shape.rate ?? pace?.requestsPerSecond),
+    lowestRate(({ shape }) => shape.rate),
+  ];
+  const least = Math.max(MEASURED.leastSeconds, MEASURED.latencies * latency, MEASURED.requests / rate);
   const asked = Math.max(...arms.map(({ shape }) => shape.durationSeconds));
   const enough = Math.max(
     SHORT_TRIAL.leastSeconds,
-    ...arms.map(({ shape: { rate } }) => (rate ? SHORT_TRIAL.openLoopRequests / rate : 0)),
-    most((pace) => SHORT_TRIAL.requests / pace.requestsPerSecond),
+    SHORT_TRIAL.openLoopRequests / offeredRate,
+    SHORT_TRIAL.requests / rate,
     LEAST_TURNS * least,
   );
   const seconds = short ? Math.min(asked, enough) : asked;

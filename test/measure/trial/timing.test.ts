@@ -1,0 +1,52 @@
+import { isTooLong, scheduleOf, timingFor } from '../../../lib/measure/trial/turns/timing';
+
+const arm = (latencySeconds, requestsPerSecond, shape = {}) => ({
+  shape: { connections: 64, durationSeconds: 4, warmupSeconds: 1, ...shape },
+  pace: { latencySeconds, requestsPerSecond },
+});
+const [fast, slow] = [arm(0.001, 64_000), arm(0.1, 640)];
+const measured = ({ turns, measuredSeconds }) => turns * measuredSeconds;
+
+test('turns add up to the duration that was asked for', () => {
+  for (const arms of [[fast], [fast, slow]]) expect(measured(timingFor(arms, false))).toBeCloseTo(4);
+});
+
+test('the slowest arm sets the length of all turns', () => {
+  expect(timingFor([fast], false)).toMatchObject({ leadInSeconds: 0.005, measuredSeconds: 0.025 });
+  expect(timingFor([fast, slow], false)).toMatchObject({ leadInSeconds: 0.2, turns: 6 });
+});
+
+test('a short trial is long enough for its requests, and never longer than the default', () => {
+  const seconds = (one) => measured(timingFor([one], true));
+  expect(seconds(fast)).toBeLessThan(0.5);
+  expect(seconds(arm(0.002, 500))).toBeCloseTo(2);
+  expect(seconds(arm(0.002, 100, { rate: 100 }))).toBeCloseTo(4);
+});
+
+test('turns are refused where they would be long, or too few', () => {
+  const arms = [slow, arm(0.3, 200, { durationSeconds: 60 }), arm(0.1, 640, { durationSeconds: 1 })];
+  expect(arms.map((one) => isTooLong(timingFor([one], false)))).toEqual([false, true, true]);
+});
+
+test('each cycle has every arm once, in an order that follows the seed', () => {
+  const timing = { leadInSeconds: 0.005, measuredSeconds: 0.025, turns: 12 };
+  const schedule = (seed) =>
+    scheduleOf(
+      timing,
+      new Map([
+        [0, 0],
+        [2, 1],
+        [3, 0],
+      ]),
+      seed,
+    );
+  const cycles = schedule('a')
+    .turns.trim()
+    .split('\n\n')
+    .map((cycle) => cycle.match(/^\d/gm).join(''));
+  expect(cycles.map((cycle) => [...cycle].sort().join(''))).toEqual(Array(12).fill('023'));
+  expect(new Set(cycles).size).toBeGreaterThan(2);
+  expect(schedule('a')).toEqual(schedule('a'));
+  expect(schedule('a').turns).not.toBe(schedule('b').turns);
+  expect(schedule('a')['warm-up'].match(/^2 .*/gm)).toEqual(Array(5).fill('2 200000us 0'));
+});
