@@ -5,6 +5,8 @@ const typescript = require('typescript-eslint');
 // What each folder of lib/ must not import: data flows from tuning towards cli, never back.
 const forbiddenImports = {
   tuning: ['infra', 'labs', 'measure', 'experiment', 'report', 'cli', 'errors', 'paths'],
+  'tuning-file': ['infra', 'labs', 'experiment', 'review', 'report', 'cli'],
+  review: ['infra', 'experiment', 'report', 'cli'],
   export: ['infra', 'labs', 'measure', 'experiment', 'report', 'cli'],
   labs: ['measure', 'experiment', 'report', 'cli'],
   infra: ['measure', 'experiment', 'report', 'cli', 'labs/local', 'labs/vm', 'labs/ssh'],
@@ -46,4 +48,14 @@ module.exports = typescript.config(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   layers,
+  // The constructs and the AWS lab share a model, which lies below both.
+  {
+    files: ['lib/infra/*.ts', 'lib/labs/aws-shape/**'],
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^\\.\\./(labs/)?aws/', message: 'Import from labs/aws-shape.' }] },
+      ],
+    },
+  },
 );

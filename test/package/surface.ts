@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as exported from '../../lib';
 import { buildProgram } from '../../lib/cli/main';
-import { armsOf } from '../../lib/experiment/designs/fixed';
+import { armsOf } from '../../lib/experiment/arms';
 import { SETTING_TYPES } from '../../lib/labs/aws-shape/settings';
 import { search } from '../experiment/tune/searching';
 import { labTemplate } from '../rigs/aws/synth';

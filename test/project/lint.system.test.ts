@@ -1,5 +1,6 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { packagePath } from '../../lib/paths';
 import { start } from '../rigs/command';
 import { describeWith, pythonTool } from '../rigs/needs';
@@ -33,3 +34,19 @@ for (const [name, command] of Object.entries(LINTERS)) {
     }, 900_000);
   });
 }
+
+test('lib has no import circle, of types either', async () => {
+  const { status, stdout } = await start([nodeTool('depcruise'), 'lib'], { cwd }).done;
+  expect({ status, stdout }).toEqual({ status: 0, stdout: expect.stringMatching(/no dependency violations found \(\d{3,} modules/) });
+});
+
+test('no C header includes itself, through any others', () => {
+  const edges = named(/^assets\/.*\.h$/).flatMap((header) =>
+    [...readFileSync(packagePath(header), 'utf8').matchAll(/^#\s*include "(.*)"/gm)].map(([, name]) => {
+      const beside = join(dirname(header), name);
+      return `${header} ${files.includes(beside) ? beside : join('assets', name)}\n`;
+    }),
+  );
+  expect(edges).not.toEqual([]);
+  expect(spawnSync('tsort', { input: edges.join(''), encoding: 'utf8' })).toMatchObject({ status: 0, stderr: '' });
+});
