@@ -51,6 +51,7 @@ const IDENTIFIERS = [
   'limiter',
   'blame',
   'tool',
+  'histogram',
   'bootId',
   'settingsDigest',
 ];
