@@ -2,7 +2,7 @@ import type { CounterStep, CpuUse, ProcessUse } from '../counters';
 import { cpuSeconds, processUse } from '../counters/processes';
 import { parseSamples, seriesOf } from '../counters/samples';
 import { sumOf } from '../counters/text';
-import { parseFolded, readProfile, type Stack } from '../profile';
+import { parseFolded, readProfile, type Stack, totalSamples } from '../profile';
 import { type Ceiling, ceilingOfCpus, ceilingOfProcesses } from './ceiling';
 import { type FindingId, type Limit, rank } from './finding';
 import { type Locality, type Observation, observe } from './observation';
@@ -16,6 +16,8 @@ const MOST_PROCESSES = 10;
 const LEAST_CPU = 0.01;
 /** The kernel counts a container's packet at each of the NIC, the bridge and the veth. */
 const MOST_HOPS = 3;
+/** With fewer, a share of 2% is under ten samples. */
+const FEW_SAMPLES = 500;
 /** Under this many segments a second, there was no load to be limited. */
 const IDLE_SEGMENTS = 10;
 /** A trial warns of less, since it spoils a measurement. A server is not held back by it. */
@@ -95,6 +97,11 @@ export function diagnose(recording: Recording, invocation: Invocation): Diagnose
     ),
     notices: [
       ...blindSpots(seen, fact('user') === '0', locality ? '' : part('locality').trim()),
+      ...(profile && totalSamples(profile.stacks) < FEW_SAMPLES
+        ? [
+            `The profile has only ${totalSamples(profile.stacks)} samples, so small shares are rough. A longer --duration gives more.`,
+          ]
+        : []),
       ...(captured?.notices ?? [
         "Add --profile to see the top functions, and the kernel's overheads such as netfilter.",
       ]),

@@ -1,5 +1,6 @@
 // What a diagnosis says, in the terminal and on its page alike.
 import { describeCeiling, type Diagnosis } from '../../measure/diagnosis';
+import { sum } from '../../sum';
 import { columnsOf, type Section } from '../content/section';
 import { plural, roughShare, share } from '../format';
 
@@ -11,10 +12,12 @@ export function answerOf({ findings, idle, port }: Diagnosis): string {
     : 'Nothing stands out.';
 }
 
-export function ceilingLineOf({ ceiling }: Diagnosis): string {
-  return ceiling
+export function ceilingLineOf({ ceiling, cpus }: Diagnosis): string {
+  const busy = sum(cpus.map((cpu) => cpu.busy)) / cpus.length;
+  const room = ceiling
     ? describeCeiling(ceiling)
     : 'The server used too little CPU to tell what kernel tuning could gain.';
+  return `${room} The host's CPUs were ${roughShare(busy)} busy.`;
 }
 
 export function provenanceOf({ host, kernel, port, inContainer, seconds }: Diagnosis): string {

@@ -9,7 +9,7 @@ import { drawCharts, drawSection, prose } from '../html/section';
 import { type Content, markup } from '../markup';
 import * as content from './content';
 
-const TOP_FUNCTIONS = 15;
+const TOP_FUNCTIONS = 12;
 
 export function diagnosisHtml({ diagnosis, profile }: Diagnosed): string {
   const { host, port, findings, series } = diagnosis;
@@ -29,9 +29,12 @@ export function diagnosisHtml({ diagnosis, profile }: Diagnosed): string {
       id: 'cpu',
       title: 'Where the time goes',
       content: [
-        drawTables(content.processSection(diagnosis), content.overheadSection(diagnosis)),
+        drawTables(
+          content.processSection(diagnosis),
+          functionSection(profile?.stacks ?? [], TOP_FUNCTIONS),
+          content.overheadSection(diagnosis),
+        ),
         flames && drawFlameSection(flames),
-        drawSection(functionSection(profile?.stacks ?? [], TOP_FUNCTIONS)),
       ],
     },
     {

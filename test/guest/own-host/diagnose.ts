@@ -53,7 +53,7 @@ export function diagnosis(rig) {
   const ourFiles = () =>
     sh('find /opt /etc /usr/local /tmp /var/lib -maxdepth 2 -name "tunelab*" -o -name "tmp.*"');
 
-  async function diagnose() {
+  async function diagnose(...more) {
     const configuration = join(rig.scratch(), 'config');
     const options = {
       HostName: GUEST_ADDRESS,
@@ -67,7 +67,16 @@ export function diagnosis(rig) {
       ['Host web1', ...Object.entries(options).map((pair) => pair.join(' '))].join('\n'),
     );
     const flags = ['--port', '8090', '--duration', '5', '--json', '--out', rig.scratch()];
-    const words = [...TUNELAB, 'diagnose', ...flags, '--server-host', 'web1', '--ssh-config', configuration];
+    const words = [
+      ...TUNELAB,
+      'diagnose',
+      ...flags,
+      ...more,
+      '--server-host',
+      'web1',
+      '--ssh-config',
+      configuration,
+    ];
     const { status, stdout, stderr } = await start(rig.guest.inNetwork(words)).done;
     if (status !== 0) throw new Error(`tunelab diagnose exited ${status}:\n${stderr}`);
     const diagnosed = JSON.parse(stdout);
@@ -103,7 +112,8 @@ export function diagnosis(rig) {
       // irqbalance moves interrupts by itself.
       const hostNow = async () => [{ ...(await readKernel(rig.guest)), irqCpus: '' }, await ourFiles()];
       const before = await hostNow();
-      const { port, inContainer, findings, processes } = await diagnose();
+      const { port, inContainer, findings, processes, overheads } = await diagnose('--profile');
+      expect(overheads).toBeInstanceOf(Array);
       expect([port, inContainer]).toEqual([80, true]);
       expect(findings[0]).toMatchObject({ id: 'throttled', evidence: { quota: 0.02 } });
       expect(processes[0]).toMatchObject({ name: 'nginx', isServer: true });

@@ -184,7 +184,7 @@ export function churn({ tcp, seconds }: Observation): Limit | undefined {
     weight: CHURN.weight,
     summary:
       `${count(isOutgoing ? opened : accepted)} connections a second were ${isOutgoing ? 'opened to backends' : 'accepted'}, ` +
-      `with about ${count(segments)} received segments each. That is one request a connection, and opening it costs more than serving it.`,
+      `with about ${count(segments)} received segments each. That is about one request for each.`,
     evidence: { acceptedPerSecond: accepted, openedPerSecond: opened, segmentsPerConnection: segments },
     fix: isOutgoing
       ? 'Keep a pool of connections to the backends (in nginx, `keepalive` in the upstream).'
