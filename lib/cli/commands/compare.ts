@@ -94,19 +94,14 @@ function knobValuesOf(workload: Workload, { knob }: Flags): (KnobValues | undefi
   }));
 }
 
-/** Different requests measure different work, which a gate must not take for a change in the server. */
+/** Different requests measure different work, which must not pass for a change in the server. */
 async function cautionsOf(
   [first, ...others]: readonly Workload[],
   [base]: readonly Conditions[],
-  { path, gate }: Flags,
+  { path }: Flags,
 ): Promise<string[]> {
   const differences =
     path === undefined ? others.flatMap((other) => requestDifference(first!, other) ?? []) : [];
-  if (gate && differences[0]) {
-    throw new UsageError(
-      `--gate needs the same requests on both sides. ${differences[0]} Make them equal, or give --path.`,
-    );
-  }
   const notices = base ? (await loadWorkload(base)).notices : [];
   return [...differences.map((difference) => `The arms do different work: ${difference}`), ...notices];
 }

@@ -93,7 +93,7 @@ describeWith(['linux', 'namespaces'], 'experiments on the local lab', () => {
       dir,
     ]);
     expect(status).toBe(3);
-    expect(readFileSync(join(dir, 'summary.md'), 'utf8')).toContain('The gate failed');
+    expect(readFileSync(join(dir, 'summary.md'), 'utf8')).toMatch(/The gate failed[^]*different headers/);
   });
 });
 
