@@ -5,26 +5,29 @@ import { inGuest } from '../rigs/guest';
 
 /** A guest named here outlives the run, so that `-t` can take it through one scenario at a time. */
 export const keptGuest = process.env.TUNELAB_TEST_GUEST;
-const name = keptGuest ?? `test-${process.pid}`;
-
-export const guest = guestNamed(name);
 export const HELLO = '{"message":"Hello, World!"}';
 
-export const sh = (script) => inGuest(guest, script);
+export function guestLab(purpose) {
+  const name = `${keptGuest ?? `test-${process.pid}`}-${purpose}`;
+  const guest = guestNamed(name);
 
-/** Starts the real command on the guest's lab. */
-export const begin = (command, ...args) =>
-  start([...TUNELAB, command, '--lab', 'vm', '--name', name, '--yes', ...args]);
+  /** Starts the real command on the guest's lab. */
+  const begin = (command, ...args) =>
+    start([...TUNELAB, command, '--lab', 'vm', '--name', name, '--yes', ...args]);
+  const attempt = (...words) => begin(...words).done;
 
-export const attempt = (...words) => begin(...words).done;
-
-/** The JSON of a command that must succeed. */
-export async function succeed(command, ...args) {
-  const { status, stdout, stderr } = await attempt(command, '--json', ...args);
-  if (status === 0) return JSON.parse(stdout);
-  const reason = /"state": ?"failed"[^]*?"reason": ?(.*)/.exec(stdout)?.[1].slice(0, 2000) ?? '';
-  throw new Error(`tunelab ${command} ${args.join(' ')} exited ${status}:\n${stderr}${reason}`);
+  /** The JSON of a command that must succeed. */
+  async function succeed(command, ...args) {
+    const { status, stdout, stderr } = await attempt(command, '--json', ...args);
+    if (status === 0) return JSON.parse(stdout);
+    const reason = /"state": ?"failed"[^]*?"reason": ?(.*)/.exec(stdout)?.[1].slice(0, 2000) ?? '';
+    throw new Error(`tunelab ${command} ${args.join(' ')} exited ${status}:\n${stderr}${reason}`);
+  }
+  return { guest, begin, attempt, succeed, sh: (script) => inGuest(guest, script) };
 }
+
+/** The Debian guest that most scenarios share. */
+export const { guest, begin, attempt, succeed, sh } = guestLab('debian');
 
 /** Asks seldom, since each question takes CPU from the guest. */
 export const patiently = (what, check) => until(what, () => sleep(1000).then(check), 1800);

@@ -4,9 +4,11 @@ import { articleTools } from './scenarios/article-tools';
 import { costGuard } from './scenarios/cost-guard';
 import { experiments } from './scenarios/experiments';
 import { failures, stubbornKernel } from './scenarios/failures';
+import { killedEngine } from './scenarios/kill-and-revert';
 import { backToStock, firstBoot, stages } from './scenarios/stages';
 import { bootTweaks, hostWideTweaks } from './scenarios/tweaks';
 import { transport } from './scenarios/transport';
+import { turns } from './scenarios/turns';
 import { workloads } from './scenarios/workloads';
 
 jest.setTimeout(60 * 60_000);
@@ -22,9 +24,11 @@ describeWith(['namespaces', 'qemu-system-x86_64', 'mmdebstrap', 'busybox'], 'an 
   describe("the article's tools", articleTools);
   describe('failures', failures);
   describe('experiments', experiments);
+  describe('turns', turns);
   describe('workload files', workloads);
   describe('tweaks that take a reboot', bootTweaks);
   describe('back to stock', backToStock);
+  describe('a killed engine', killedEngine);
   describe('a stubborn kernel', stubbornKernel);
   describe('the cost guard', costGuard);
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { debianImage, startGuest } from '../../lib/labs/vm';
 import { scratchFolders, tunelab } from '../rigs/command';
 import { describeWith } from '../rigs/needs';
+import { diagnosis } from './own-host/diagnose';
 import { exportedTunings } from './own-host/exported';
 import { sshLab } from './own-host/ssh-lab';
 
@@ -30,5 +31,6 @@ describeWith(['namespaces', 'qemu-system-x86_64', 'mmdebstrap', 'busybox'], "a u
   afterAll(() => rig.guest?.stop());
 
   describe('an exported tuning', () => exportedTunings(rig));
+  describe('diagnose', () => diagnosis(rig));
   describe('--lab ssh', () => sshLab(rig));
 });

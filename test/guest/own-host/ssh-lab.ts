@@ -6,25 +6,16 @@ import { GUEST_ADDRESS, MACHINE_ADDRESS } from '../../../lib/labs/vm';
 import { packagePath } from '../../../lib/paths';
 import { start, TUNELAB } from '../../rigs/command';
 import { inGuest, readKernel } from '../../rigs/guest';
+import { sshFlags } from './over-ssh';
 
 const BRIEF = ['--rounds', '1', '--duration', '2', '--connections', '4'];
 
 export function sshLab(rig) {
-  /** The real command, from the guest's network, with an SSH configuration as a user would have one. */
+  /** The real command, from the guest's network. */
   function tunelab(args, knownHosts = join(rig.guest.folder, 'known_hosts')) {
-    const configuration = join(rig.scratch(), 'config');
-    const options = {
-      HostName: GUEST_ADDRESS,
-      User: 'root',
-      IdentityFile: join(rig.guest.folder, 'key'),
-      UserKnownHostsFile: knownHosts,
-      KexAlgorithms: 'curve25519-sha256',
-    };
-    writeFileSync(
-      configuration,
-      ['Host web1', ...Object.entries(options).map((pair) => pair.join(' '))].join('\n'),
-    );
-    const lab = ['--lab', 'ssh', '--server-host', 'web1', '--ssh-config', configuration];
+    const lab = sshFlags(rig.scratch(), {
+      web1: { guest: rig.guest, HostName: GUEST_ADDRESS, UserKnownHostsFile: knownHosts },
+    });
     return start(rig.guest.inNetwork([...TUNELAB, ...args, ...lab])).done;
   }
   const succeed = async (...args) => {

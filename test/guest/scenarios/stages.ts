@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { userData } from '../../../lib/labs/provision';
+import { makeBundle, userData } from '../../../lib/labs/provision';
 import { debianImage, SOURCE_URL, startGuest } from '../../../lib/labs/vm';
 import { GuestSource } from '../../../lib/labs/vm/source';
 import { bootCount, fetchFromGuest, readKernel } from '../../rigs/guest';
@@ -30,7 +30,7 @@ const STAGE_0 = {
   qdiscs: expect.stringMatching(/fq_codel|pfifo_fast/),
   gro: 'on',
   'net.core.busy_poll': '0',
-  'net.core.somaxconn': '2048',
+  'net.core.somaxconn': '4096',
   'net.ipv4.tcp_congestion_control': 'cubic',
 };
 const STAGE_4 = {
@@ -71,6 +71,7 @@ export function firstBoot() {
   test('user-data arms the guard, then waits for a desired state that comes late', async () => {
     const image = await debianImage();
     new GuestSource(guest.sourceFolder).expireIn(3600);
+    writeFileSync(join(guest.sourceFolder, 'bundle.tar.gz'), makeBundle().content);
     const script = userData({ role: 'server', source: { url: SOURCE_URL } });
     await startGuest({
       folder: guest.folder,
@@ -122,7 +123,7 @@ export function stages() {
 }
 
 export function backToStock() {
-  test('stage 0 has every burden back', async () => {
+  test('stage 0 has every overhead back', async () => {
     await succeed('apply', '0');
     await expectStage(STAGE_0, []);
   });

@@ -1,9 +1,14 @@
 import { EXTREME, parseTuning, planFor, TWEAKS } from '../../../lib/tuning';
+import { PRACTICE_TWEAKS } from '../../../lib/tuning/tweaks/practice';
 import { fetchFromGuest, readKernel } from '../../rigs/guest';
 import { guest, HELLO, sh, succeed } from '../lab';
 
 const inTheArticlesLadder = new Set(EXTREME.stages.flatMap(({ tweaks }) => tweaks));
-const others = TWEAKS.filter(({ name }) => !inTheArticlesLadder.has(name));
+/** The kill-and-revert scenario takes the practice tweaks, and only the Amazon-like guest has SELinux. */
+const others = TWEAKS.filter(
+  (tweak) =>
+    !inTheArticlesLadder.has(tweak.name) && !PRACTICE_TWEAKS.includes(tweak) && tweak.name !== 'no-selinux',
+);
 const VALUES = { queues: '=1', rps: '=all-but-irq' };
 /** It takes over from io-uring, so it has a turn of its own. */
 const RIVAL = 'epoll-busy-poll';
@@ -13,7 +18,7 @@ const UNSUPPORTED = {
   'sr-iov': /virtio/,
   'irq-suspend': /kernel|Linux/,
   'long-timeslices': /no kernel.sched_min_granularity_ns/,
-  'large-llq-header': /no ENA card/,
+  'large-llq-header': /no ENA NIC/,
   [RIVAL]: /Linux 6.9/,
 };
 
@@ -33,7 +38,7 @@ async function turnOn(tweaks) {
 export function hostWideTweaks() {
   const tweaks = others.filter(({ name, needsReboot }) => !needsReboot && name !== RIVAL);
   const sysctls = planFor(parseTuning(tuningOf(tweaks)))
-    .settings.filter(({ kind, tweak }) => kind === 'sysctl' && !UNSUPPORTED[tweak])
+    .settings.filter(({ kind, tweak, atLeast }) => kind === 'sysctl' && !atLeast && !UNSUPPORTED[tweak])
     .map(({ key, value }) => [key.replace('*', 'ens5'), value]);
   const readAll = async () => ({
     ...(await readKernel(guest)),
