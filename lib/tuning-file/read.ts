@@ -13,6 +13,8 @@ const MAX_LINES = 5000;
 const MAX_LINE_LENGTH = 2000;
 const PROFILE = 'tuned.conf';
 const PROFILE_FOLDERS = ['/etc/tuned/profiles', '/etc/tuned', '/usr/lib/tuned/profiles', '/usr/lib/tuned'];
+/** What follows the last setting of an `echo` that runs over several lines. */
+const END_OF_ECHO = /["']\s*(>|\| *(sudo )?tee ).*/;
 const FENCE = /^(```|~~~)/;
 
 export type ReadLine = SourceLine & Statement;
@@ -46,7 +48,12 @@ function readFile(file: string, profilesRead: Set<string>): ReadLine[] {
     text.startsWith('#!') || /\.(ba)?sh$/.test(file) || commands.some((found) => found.length > 0);
   // A script's other commands are not mistakes. Its KEY = VALUE lines are the text of a here-document.
   return lines.flatMap((line, index) =>
-    at(line, isScript && !isAssignment(line.text) ? commands[index]! : [readSysctlLine(line.text)]),
+    at(
+      line,
+      isScript && !isAssignment(line.text)
+        ? commands[index]!
+        : [readSysctlLine(isScript ? line.text.replace(END_OF_ECHO, '') : line.text)],
+    ),
   );
 }
 

@@ -9,6 +9,8 @@ import { type Statement, unsupported } from './types';
 const UNKNOWN = '$UNKNOWN';
 const MAX_VARIABLE_LENGTH = 1000;
 const LEADING_WORDS = /^(\$|sudo|-\w+|then|else|do|\{|\w+=.*)$/;
+/** The first line of an `echo` whose quotes hold several settings, one on each line. */
+const OPEN_ECHO = /^echo (?:-e )?(["'])(\w+\.[\w.-]+ *=[^"']*)$/;
 const REDIRECTIONS = ['>', '>>', '>&', '<'];
 const ETHTOOL_KINDS: readonly (readonly [RegExp, NicKind])[] = [
   [/^(-K|--features|--offload)$/, 'offload'],
@@ -27,14 +29,18 @@ interface Pipeline {
 export function scriptReader(): (text: string) => Statement[] {
   const variables = new Map<string, string>();
   const read = (text: string): Statement[] =>
-    pipelinesOf(text, variables).flatMap(({ commands: [words = [], ...piped], outputs }) => {
-      rememberVariable(words, variables);
-      const [program, ...args] = withoutLeadingWords(words);
-      const teed = piped.map(withoutLeadingWords).flatMap(([name, ...rest]) => (name === 'tee' ? rest : []));
-      const name = basename(program ?? '');
-      if (/^(ba)?sh$/.test(name) && args[0] === '-c') return read(args[1] ?? '');
-      return readCommand(name, args, [...outputs, ...teed]).map(refuseUnknown);
-    });
+    pipelinesOf(text.replace(OPEN_ECHO, 'sysctl $1$2$1'), variables).flatMap(
+      ({ commands: [words = [], ...piped], outputs }) => {
+        rememberVariable(words, variables);
+        const [program, ...args] = withoutLeadingWords(words);
+        const teed = piped
+          .map(withoutLeadingWords)
+          .flatMap(([name, ...rest]) => (name === 'tee' ? rest : []));
+        const name = basename(program ?? '');
+        if (/^(ba)?sh$/.test(name) && args[0] === '-c') return read(args[1] ?? '');
+        return readCommand(name, args, [...outputs, ...teed]).map(refuseUnknown);
+      },
+    );
   return read;
 }
 

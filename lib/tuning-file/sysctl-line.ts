@@ -15,7 +15,7 @@ export function readSysctlLine(text: string): Statement {
   if (key === undefined) return readOtherLine(text);
   if (separator === '=' && !quote) return sysctlStatement(key, value);
   const mistake = 'sysctl needs a bare key and a plain "="';
-  return { ...sysctlStatement(key, value.replace(/,\s*$/, '')), mistake };
+  return { ...sysctlStatement(key, value.replace(/[[\],]/g, ' ')), mistake };
 }
 
 function readOtherLine(text: string): Statement {

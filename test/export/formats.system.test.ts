@@ -1,0 +1,112 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'yaml';
+import { planExport, writeExport } from '../../lib/export';
+import { packagePath } from '../../lib/paths';
+import { readTuningFile } from '../../lib/tuning-file';
+import { scratchFolders, start } from '../rigs/command';
+import { describeWith, pythonTool } from '../rigs/needs';
+
+const scratch = scratchFolders();
+const TUNING = 'stock,+base-sysctls,+large-buffers,+no-source-validation,+no-gro,+skew-tick,+xps,+rfs';
+const SYSTEMD_SYSCTL = '/lib/systemd/systemd-sysctl';
+
+function exported(format, tuning = TUNING) {
+  const dir = scratch();
+  const summary = writeExport(planExport({ tuning }, ''), dir, format);
+  const lacks = [...new Set(summary.notCarried.map(({ tweak }) => tweak))].sort().join(' ');
+  return { ...summary, lacks, text: (file) => readFileSync(join(dir, file), 'utf8') };
+}
+
+async function output(command, options) {
+  const { status, stdout, stderr } = await start(command, options).done;
+  if (status !== 0) throw new Error(`${command[0]} exited ${status}:\n${stdout}${stderr}`);
+  return stdout;
+}
+
+const inNamespace = (script, ...args) =>
+  output(['unshare', '--user', '--map-root-user', '--net', 'bash', '-ec', script, 'bash', ...args]);
+
+test.each([
+  ['bundle', ''],
+  ['ansible', ''],
+  ['sysctl.d', 'no-gro rfs skew-tick xps'],
+  ['tuned', 'no-source-validation rfs xps'],
+  ['bottlerocket', 'no-gro no-source-validation rfs xps'],
+  ['karpenter', 'rfs skew-tick xps'],
+  ['pod', 'base-sysctls no-gro rfs skew-tick xps'],
+])('%s names what it cannot carry, and a host format warns about pods', (format, tweaks) => {
+  const { lacks, warnings } = exported(format);
+  expect(lacks).toBe(tweaks);
+  expect(warnings.some((warning) => /--format pod.*somaxconn/.test(warning))).toBe(format !== 'pod');
+});
+
+test('a format that can carry nothing is refused, and so is a setting that weakens security', () => {
+  expect(() => exported('pod', 'stock,+no-gro')).toThrow('can carry no setting');
+  expect(() => exported('tuned', 'stock,+cmdline:mitigations=off')).toThrow('weakens security');
+});
+
+test('a tuned profile keeps "at least", and reads back as a tuning', () => {
+  const terms = readTuningFile(join(exported('tuned').dir, 'tunelab')).flatMap((line) => line.terms);
+  expect(terms).toEqual(
+    expect.arrayContaining(['net.core.somaxconn=at-least:2048', 'cmdline:skew_tick=1', 'offload:gro=off']),
+  );
+});
+
+describeWith(['namespaces', SYSTEMD_SYSCTL], 'systemd-sysctl', () => {
+  test("applies a sysctl.d file, which does not lower the kernel's backlog", async () => {
+    const { dir } = exported('sysctl.d', 'stock,+net.core.somaxconn=>2048,+net.ipv4.conf.*.rp_filter=2');
+    const script = '"$1" --strict "$2"; cat /proc/sys/net/{core/somaxconn,ipv4/conf/lo/rp_filter}';
+    expect(await inNamespace(script, SYSTEMD_SYSCTL, join(dir, '90-tunelab.conf'))).toBe('4096\n2\n');
+  });
+});
+
+describeWith([pythonTool('ansible-lint')], 'ansible-lint', () => {
+  test('passes the playbook', async () => {
+    const { dir } = exported('ansible');
+    const env = { PATH: `${pythonTool('')}:${process.env.PATH}`, HOME: scratch(), LC_ALL: 'C.UTF-8' };
+    const command = ['ansible-lint', '--offline', '--strict', '--profile=production', 'playbook.yml'];
+    expect(await output(command, { cwd: dir, env })).toBe('');
+  });
+});
+
+describeWith(['python3'], "Python's TOML reader", () => {
+  test("finds Bottlerocket's settings", async () => {
+    const script = 'import json, sys, tomllib; print(json.dumps(tomllib.load(open(sys.argv[1], "rb"))))';
+    const { dir } = exported('bottlerocket', 'stock,+reno,+skew-tick,+cmdline:nosmt');
+    expect(JSON.parse(await output(['python3', '-c', script, join(dir, 'user-data.toml')])).settings).toEqual(
+      {
+        kernel: { sysctl: { 'net.ipv4.tcp_congestion_control': 'reno' } },
+        boot: { 'reboot-to-reconcile': true, 'kernel-parameters': { skew_tick: ['1'], nosmt: [] } },
+      },
+    );
+  });
+});
+
+describeWith(['shellcheck'], "Karpenter's schema", () => {
+  test('passes the EC2NodeClass, and shellcheck its user-data', async () => {
+    const nodeClass = parse(exported('karpenter').text('ec2nodeclass.yaml'));
+    const validate = `import { EC2NodeClass } from '@kubernetes-models/karpenter/karpenter.k8s.aws/v1';
+      new EC2NodeClass(JSON.parse(process.argv[1])).validate();`;
+    const command = [process.execPath, '--input-type=module', '-e', validate];
+    await output([...command, JSON.stringify(nodeClass)], { cwd: packagePath() });
+    await output(['sh', '-c', 'printf %s "$0" | shellcheck -', nodeClass.spec.userData]);
+    expect(nodeClass.spec.userData).toContain('ethtool -K "$nic" gro off');
+  });
+});
+
+describeWith(['namespaces', 'ip', pythonTool('kubernetes-validate')], 'a pod', () => {
+  test("passes Kubernetes' schema, and a new network namespace takes each of its sysctls", async () => {
+    const { dir, text, warnings } = exported(
+      'pod',
+      `${TUNING},+long-backlog,+arp-cache,+busy-poll,+fast-open`,
+    );
+    await output([pythonTool('kubernetes-validate'), '--strict', join(dir, 'pod.yaml')]);
+    const { sysctls } = parse(text('pod.yaml')).spec.securityContext;
+    const script =
+      'ip link add eth0 type veth peer name other; for key; do test -w "/proc/sys/${key//.//}"; done';
+    await inNamespace(script, ...sysctls.map(({ name }) => name));
+    expect(sysctls).toContainEqual({ name: 'net.ipv4.tcp_fastopen', value: '1027' });
+    expect(warnings[0]).toMatch(/--allowed-unsafe-sysctls=net.core.somaxconn,(?!.*tcp_rmem)/);
+  });
+});
