@@ -45,9 +45,11 @@ export function scriptReader(): (text: string) => Statement[] {
 }
 
 function pipelinesOf(text: string, variables: ReadonlyMap<string, string>): Pipeline[] {
-  const plain = text.replace(/\$\([^)]*\)+|`[^`]*`|\$\{[^}]*(\}|$)/g, (found) =>
-    /^\$\{\w+\}$/.test(found) ? found : '${UNKNOWN}',
-  );
+  const plain = text
+    .replace(/^\$ /, '')
+    .replace(/\$\([^)]*\)+|`[^`]*`|\$\{[^}]*(\}|$)/g, (found) =>
+      /^\$\{\w+\}$/.test(found) ? found : '${UNKNOWN}',
+    );
   // A number before a redirection is a file descriptor, unless it is all that echo prints.
   const tokens = parse(plain.replace(/(?<!echo)\s[12](?=>)/g, ' '), (name) => variables.get(name) ?? UNKNOWN);
   const pipelines: Pipeline[] = [{ commands: [[]], outputs: [] }];

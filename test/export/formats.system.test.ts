@@ -8,7 +8,7 @@ import { scratchFolders, start } from '../rigs/command';
 import { describeWith, pythonTool } from '../rigs/needs';
 
 const scratch = scratchFolders();
-const TUNING = 'stock,+base-sysctls,+large-buffers,+no-source-validation,+no-gro,+skew-tick,+xps,+rfs';
+const TUNING = 'stock,+base-sysctls,+large-buffers,+net.ipv4.conf.*.rp_filter=2,+no-gro,+skew-tick,+xps,+rfs';
 const SYSTEMD_SYSCTL = '/lib/systemd/systemd-sysctl';
 
 function exported(format, tuning = TUNING) {
@@ -31,8 +31,8 @@ test.each([
   ['bundle', ''],
   ['ansible', ''],
   ['sysctl.d', 'no-gro rfs skew-tick xps'],
-  ['tuned', 'no-source-validation rfs xps'],
-  ['bottlerocket', 'no-gro no-source-validation rfs xps'],
+  ['tuned', 'net.ipv4.conf.*.rp_filter rfs xps'],
+  ['bottlerocket', 'net.ipv4.conf.*.rp_filter no-gro rfs xps'],
   ['karpenter', 'rfs skew-tick xps'],
   ['pod', 'base-sysctls no-gro rfs skew-tick xps'],
 ])('%s names what it cannot carry, and a host format warns about pods', (format, tweaks) => {
