@@ -1,26 +1,28 @@
 #!/bin/bash
-# A lab host's user-data. It names no tuning, deadline or bundle: EC2 restarts an instance whose
-# user-data changes, and runs none of it again. lib/labs/provision/user-data.ts fills in each
-# `#embed` line with a call of `write`.
+# A lab host's user-data, which only loads the bundle. EC2 restarts an instance whose user-data
+# changes, so a test pins every line but the comments. user-data.ts fills in the @WORDS@.
 set -euo pipefail
-trap 'shutdown -h +15 "tunelab: user-data failed, and the cost guard may not be armed"' ERR
+# Until the cost guard is armed, any failure or hang ends in this.
+shutdown -h +40 'tunelab: the cost guard was not armed'
+role=@ROLE@ url=@URL@ region=@REGION@
+export HOME=/root PATH=$PATH:/usr/local/bin:/snap/bin
+cd "$(mktemp -d)"
 
-write() {
-  mkdir -p "${2%/*}"
-  cat >"$2.new"
-  chmod "$1" "$2.new"
-  mv "$2.new" "$2"
+fetch() {
+  case $1 in
+  s3://*)
+    command -v aws >/dev/null || snap install aws-cli --classic
+    aws s3 cp --region "$region" --only-show-errors "$1" "$2"
+    ;;
+  *) curl --fail --silent --show-error --max-time 120 --output "$2" "$1" ;;
+  esac
 }
 
-#embed 644 /etc/tunelab/source.conf
-#embed 644 /usr/local/lib/tunelab/source.sh provision/source.sh
-#embed 755 /usr/local/sbin/tunelab-guard guard/guard.sh
-#embed 644 /etc/systemd/system/tunelab-guard.service guard/tunelab-guard.service
-#embed 644 /etc/systemd/system/tunelab-guard.timer guard/tunelab-guard.timer
-#embed 644 /etc/systemd/system/tunelab-provision.service provision/tunelab-provision.service
-#embed 755 /usr/local/sbin/tunelab-provision provision/bootstrap.sh
-
-systemctl enable tunelab-guard.timer tunelab-provision.service
-sync
-# The work goes on in a unit, since cloud-init would not resume it after the reboot.
-systemctl start --no-block tunelab-guard.timer tunelab-provision.service
+# A new role can take minutes to be honoured.
+for _ in {1..120}; do
+  fetch "$url/bundle.tar.gz" bundle.tar.gz && break
+  sleep 5
+done
+tar -xzf bundle.tar.gz --no-same-owner
+bash userdata/provision/first-boot.sh "$role" "$url" "$region"
+shutdown -c

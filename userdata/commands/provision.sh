@@ -33,7 +33,7 @@ desired() { sed -n "s/^$1\t//p" "$PROVISION_DIR/desired-state"; }
 
 provision_packages() {
   local name needed=(compiler ethtool tar gzip curl) optional=(liburing)
-  [[ $ROLE != server ]] || needed+=(tc audit docker) optional+=(perf)
+  [[ $ROLE != server ]] || needed+=(tc audit docker) optional+=(perf nftables)
   provision_step 'installing packages'
   os_install "${needed[@]}" 7>&- || provision_fail "Cannot install the packages for: ${needed[*]}."
   # Amazon Linux installs it stopped.
@@ -70,9 +70,15 @@ provision_tools() {
   notice_clear upstream
   if [[ $(desired tools) == article ]] && provision_upstream $upstream $built_in; then chosen=$upstream; fi
 
+  provision_configure runtime $runtime
+  provision_configure $key "$chosen"
+}
+
+# provision_configure KEY VALUE
+provision_configure() {
   local kept
-  kept=$(grep -Ev "^(runtime|$key)=" "$HOST_CONF")
-  save_file "$HOST_CONF" "$kept"$'\n'"runtime=$runtime"$'\n'"$key=$chosen" || provision_fail "$REASON"
+  kept=$(grep -v "^$1=" "$HOST_CONF")
+  save_file "$HOST_CONF" "$kept"$'\n'"$1=$2" || provision_fail "$REASON"
 }
 
 # provision_upstream NAME FALLBACK
@@ -93,12 +99,16 @@ provision_libreactor() {
 }
 
 provision_tuning() {
-  local status plan=$PROVISION_DIR/plan errors=$PROVISION_DIR/errors server=()
+  local status plan=$PROVISION_DIR/plan errors=$PROVISION_DIR/errors
   desired "$ROLE-plan" >"$plan"
   conf_load
-  [[ $ROLE != server ]] || server=(--server "$DEFAULT_SERVER")
   provision_step "applying tuning $(sed -n 's/^tuning\t//p' "$plan")"
-  status=$("$TUNELAB_HOST" apply "$plan" "${server[@]}" 2>"$errors" 7>&-) || provision_engine_failed $?
+  if [[ $ROLE == server ]]; then
+    provision_apply --server "$DEFAULT_SERVER" || provision_without_upstream $? || provision_engine_failed $?
+  else
+    provision_apply || provision_engine_failed $?
+  fi
+  status=$(<"$PROVISION_DIR/status")
   # The host's own state comes before its tweaks'.
   [[ $status =~ \"state\":\ ?\"([a-z-]+)\" ]] || provision_fail "The engine printed no status: $status"
   [[ ${BASH_REMATCH[1]} == pending-reboot ]] || return 0
@@ -107,6 +117,21 @@ provision_tuning() {
   "$TUNELAB_HOST" reboot 2>"$errors" 7>&- || provision_engine_failed $?
   sleep 600 7>&-
   provision_fail 'The host was told to reboot 10 minutes ago, and has not.'
+}
+
+provision_apply() {
+  "$TUNELAB_HOST" apply "$PROVISION_DIR/plan" "$@" >"$PROVISION_DIR/status" 2>"$PROVISION_DIR/errors" 7>&-
+}
+
+# provision_without_upstream STATUS. If the same tuning works with our own server, libreactor was at fault.
+provision_without_upstream() {
+  [[ $DEFAULT_SERVER == libreactor ]] && (($1 < 128)) || return "$1"
+  local cause
+  cause=$(<"$PROVISION_DIR/errors")
+  say "$cause"
+  provision_apply --server tunelab-server || return
+  notice_set upstream "libreactor did not start, so this lab uses tunelab-server in its place. ${cause%%$'\n'*}"
+  provision_configure default_server tunelab-server
 }
 
 # An engine that was killed has not failed: tunelab-provision runs it again.

@@ -32,7 +32,9 @@ step() { echo "$1" | tee "$folder/step" >>"$folder/log"; }
 fail() {
   echo "$1" >"$folder/reason"
   record failed
-  tail -n 40 "$folder/log"
+  tail -n 200 "$folder/log"
+  uname -srm
+  grep -hs ^PRETTY_NAME= /etc/os-release
   echo "tunelab failed: $1"
   exit 1
 }

@@ -9,21 +9,9 @@ source_setting() {
   sed -n "s/^$1=//p" "$root/etc/tunelab/source.conf"
 }
 
-# Amazon Linux and Debian ship the AWS CLI; Ubuntu does not.
-install_aws_cli() {
-  if command -v snap >/dev/null; then
-    snap install aws-cli --classic
-  else
-    apt-get update && apt-get install -y awscli
-  fi
-}
-
 download_once() {
   case $1 in
-  s3://*)
-    command -v aws >/dev/null || install_aws_cli >&2 || return
-    timeout 120 aws s3 cp --region "$(source_setting region)" --only-show-errors "$1" "$2"
-    ;;
+  s3://*) timeout 120 aws s3 cp --region "$(source_setting region)" --only-show-errors "$1" "$2" ;;
   *) curl --fail --silent --show-error --connect-timeout 10 --max-time 120 --output "$2" "$1" ;;
   esac
 }

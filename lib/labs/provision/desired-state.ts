@@ -1,11 +1,12 @@
-import { planFor, planText, type Role, type Tuning } from '../../tuning';
+import { clientPlan, type Plan, planFor, planText, type Tuning } from '../../tuning';
 import { checkPins, type Pins } from './pins';
 
 /** The document's name under the source's URL. */
 export const DESIRED_STATE_KEY = 'desired-state';
+/** The name under the source's URL of the bundle that a new host loads first. */
+export const FIRST_BUNDLE_KEY = 'bundle.tar.gz';
 
 const FORMAT = 1;
-const ROLES: readonly Role[] = ['server', 'client'];
 
 /** What every host of a lab should be. */
 export interface DesiredState {
@@ -13,6 +14,8 @@ export interface DesiredState {
   readonly generation: string;
   readonly bundle: { readonly url: string; readonly sha256: string };
   readonly tuning: Tuning;
+  /** Default: `CLIENT_TUNING`. */
+  readonly clientTuning?: string;
   /** `article` builds libreactor and twrk beside the built-in tools, and makes them the defaults. */
   readonly tools: 'article' | 'built-in';
   /** Default: the commits that the bundle names. */
@@ -20,7 +23,8 @@ export interface DesiredState {
 }
 
 /** Lines of tab-separated fields, so that a host reads it with nothing but awk. */
-export function desiredStateText({ generation, bundle, tuning, tools, pins = {} }: DesiredState): string {
+export function desiredStateText(state: DesiredState): string {
+  const { generation, bundle, tuning, clientTuning, tools, pins = {} } = state;
   checkGeneration(generation);
   checkPins(pins);
   const rows = [
@@ -30,7 +34,7 @@ export function desiredStateText({ generation, bundle, tuning, tools, pins = {} 
     ['sha256', bundle.sha256],
     ['tools', tools],
     ...Object.entries(pins).map((pin) => ['pin', ...pin]),
-    ...ROLES.flatMap((role) => planLines(tuning, role).map((line) => [`${role}-plan`, line])),
+    ...[planFor(tuning), clientPlan(clientTuning)].flatMap(planRows),
   ];
   return rows.map((row) => `${row.join('\t')}\n`).join('');
 }
@@ -41,6 +45,7 @@ export function checkGeneration(generation: string): void {
   }
 }
 
-function planLines(tuning: Tuning, role: Role): string[] {
-  return planText(planFor(tuning, role)).split('\n').slice(0, -1);
+function planRows(plan: Plan): string[][] {
+  const lines = planText(plan).split('\n').slice(0, -1);
+  return lines.map((line) => [`${plan.role}-plan`, line]);
 }

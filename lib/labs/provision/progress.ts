@@ -6,7 +6,14 @@ export type Progress =
   | { readonly state: 'failed'; readonly reason: string; readonly log: string };
 
 const PROVISION = '/usr/local/sbin/tunelab-provision';
-const CONVERGE = `if [ -x ${PROVISION} ]; then ${PROVISION} converge "$1"; else printf 'state\\tworking\\n'; fi`;
+const CONVERGE = [
+  // Read first: user-data may end between the two looks.
+  'ended=$(cat "$TUNELAB_ROOT/var/lib/cloud/instance/boot-finished" 2>/dev/null)',
+  `if [ -x "$TUNELAB_ROOT"${PROVISION} ]; then exec "$TUNELAB_ROOT"${PROVISION} converge "$1"; fi`,
+  `if [ -z "$ended" ]; then printf 'state\\tworking\\n'; exit; fi`,
+  `printf 'state\\tfailed\\nreason\\tuser-data ended without loading the bundle.\\n'`,
+  `tail -n 40 "$TUNELAB_ROOT/var/log/cloud-init-output.log" | awk '{ print "log\\t" $0 }'`,
+].join('; ');
 
 /**
  * Starts a host towards a generation unless it is on its way or there, and prints its progress.

@@ -1,23 +1,43 @@
 import { parseProgress } from '../../../lib/labs/provision';
+import { packagePath } from '../../../lib/paths';
 import { scratchFolders } from '../../rigs/command';
 import { describeWith } from '../../rigs/needs';
 import { fakeHost } from './fake-host';
 
 const scratch = scratchFolders();
 const newHost = (options?) => fakeHost(scratch(), options);
-const ask = (host, generation) => parseProgress(host.provision('converge', generation).stdout);
+const ask = (host, generation) => parseProgress(host.ask(generation));
 
 describeWith(['linux', 'curl'], 'user-data', () => {
-  test('arms the guard before anything is fetched', () => {
+  const powerOff = (host) => host.calls('shutdown').map((call) => call.split(' ')[1]);
+
+  test('schedules a power-off first, and cancels it once the guard is armed', () => {
     const host = newHost();
     expect(host.firstBoot.status).toBe(0);
-    expect(host.calls('systemctl').at(-1)).toMatch(/^systemctl start --no-block tunelab-guard.timer /);
-    expect(host.calls('shutdown')).toEqual([]);
+    expect(host.read('calls')).toMatch(
+      /^shutdown -h [^]*\nsystemctl start --no-block tunelab-guard.timer [^]*shutdown -c\n$/,
+    );
   });
 
-  test('that fails still ends in a power-off', () => {
-    const host = newHost({ fakes: { systemctl: 'exit 1' } });
-    expect(host.calls('shutdown')).toEqual([expect.stringContaining('-h +15')]);
+  test.each([
+    ['systemctl', 'exit 1'],
+    ['install', 'exit 1'],
+    ['curl', 'exit 22'],
+  ])('still ends in a power-off when %s fails', (program, body) => {
+    expect(powerOff(newHost({ fakes: { [program]: body } }))).toEqual(['-h']);
+  });
+
+  test('that has ended in failure fails the deploy at once, with its output', () => {
+    const host = newHost({ fakes: { tar: 'exit 2' } });
+    expect(ask(host, 'one').state).toBe('working');
+    host.write('var/log/cloud-init-output.log', 'tar: No space left\n');
+    host.write('var/lib/cloud/instance/boot-finished', '41.2\n');
+    expect(ask(host, 'one')).toMatchObject({ state: 'failed', log: 'tar: No space left' });
+  });
+
+  test('wakes the SSM agent, which may have been refused before the role worked', () => {
+    const host = newHost({ fakes: { systemctl: '' } });
+    expect(host.calls('systemctl')).toContain('systemctl restart --no-block amazon-ssm-agent.service');
   });
 });
 
@@ -97,8 +117,47 @@ describeWith(['linux', 'curl'], 'tunelab-provision', () => {
     host.publish('one');
     host.provision('run');
     expect(ask(host, 'one').state).toBe('converged');
-    expect(host.calls('aws')[0]).toContain(
+    expect(host.calls('aws')[3]).toContain(
       's3 cp --region us-east-2 --only-show-errors s3://bucket/desired-state',
     );
+  });
+});
+
+describeWith(['linux', 'curl'], "the bundle's own provisioning", () => {
+  /** Runs the last step of `provision`, over an engine whose `apply` fails for these servers. */
+  function provisionWith(broken) {
+    const host = newHost();
+    const apply = `case "$*" in ${broken}) echo "\${4} did not answer" >&2; exit 1;; esac; echo '{"state":"converged"}'`;
+    host.write('fakes/engine', `#!/bin/sh\n${apply}\n`, 0o755);
+    host.write('etc/tunelab/host.conf', 'role=server\ndefault_server=libreactor\n');
+    host.write('job/desired-state', 'server-plan\ttuning\t9\n');
+    const script = `
+      import() { :; }; say() { :; }; die() { exit 1; }; conf_load() { :; }
+      save_file() { echo "$2" >"$1"; }; notice_set() { echo "$2" >"$TUNELAB_ROOT/notice"; }
+      ROLE=server DEFAULT_SERVER=libreactor TUNELAB_HOST=engine
+      HOST_CONF=$TUNELAB_ROOT/etc/tunelab/host.conf PROVISION_DIR=$TUNELAB_ROOT/job
+      source ${packagePath('userdata/commands/provision.sh')}; provision_tuning`;
+    return { ...host, status: host.bash(script).status };
+  }
+
+  test('falls back to our own server when libreactor does not start, and says so', () => {
+    const { status, read } = provisionWith('*libreactor');
+    expect([status, read('etc/tunelab/host.conf')]).toEqual([
+      0,
+      'role=server\ndefault_server=tunelab-server\n',
+    ]);
+    expect(read('notice')).toMatch(/libreactor did not start.*libreactor did not answer/);
+  });
+
+  test('does not blame libreactor for a tuning that fails with either', () => {
+    const { status, read } = provisionWith('*');
+    expect([status, read('notice'), read('job/reason')]).toEqual([1, '', 'tunelab-server did not answer\n']);
+  });
+
+  test('updates the guard of a running host', () => {
+    const host = newHost();
+    host.write('usr/local/sbin/tunelab-guard', 'of an earlier release');
+    host.bash(packagePath('userdata/provision/converge.sh'));
+    expect(host.read('usr/local/sbin/tunelab-guard')).toContain('has_time_left');
   });
 });

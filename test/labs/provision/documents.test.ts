@@ -27,8 +27,7 @@ describe('user-data', () => {
   test("differs from a guest's only in where it fetches from", () => {
     const lines = userData({ role: 'server', source: { url: 'http://source/' } }).split('\n');
     expect(lines.filter((line, index) => line !== onAws.split('\n')[index])).toEqual([
-      'url=http://source',
-      'region=',
+      'role=server url=http://source region=',
     ]);
   });
 });
