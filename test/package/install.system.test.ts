@@ -1,13 +1,24 @@
-import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { openResults } from '../../lib/experiment';
-import { packagePath } from '../../lib/paths';
+import { cacheDir, packagePath } from '../../lib/paths';
 import { scratchFolders, start } from '../rigs/command';
 import { describeWith } from '../rigs/needs';
 
 const NOBODY = 65534;
 const RUN = ['run', '9', '--rounds', '1', '--duration', '1', '--connections', '4', '--name', 'installed'];
+const OFFLINE = ['unshare', '--user', '--map-root-user', '--net'];
+const SYNTH = ['node_modules/.bin/cdk', 'synth', '--no-notices', '--json', '--app'];
 const NO_AWS = {
   AWS_EC2_METADATA_DISABLED: 'true',
   AWS_ACCESS_KEY_ID: 'testing',
@@ -62,14 +73,65 @@ for (const [source, locate] of Object.entries(SOURCES)) {
     test.each(['app.cjs', 'app.mjs', 'node_modules/tunelab/dist/bin/app.js'])(
       'cdk synthesizes %s',
       async (app) => {
-        const offline = ['unshare', '--user', '--map-root-user', '--net'];
-        const cdk = ['node_modules/.bin/cdk', 'synth', '--no-notices', '--json', '--app', `node ${app}`];
-        const { Resources } = JSON.parse(await succeed([...offline, ...cdk], { cwd: project, env: NO_AWS }));
+        const cdk = [...OFFLINE, ...SYNTH, `node ${app}`];
+        const { Resources } = JSON.parse(await succeed(cdk, { cwd: project, env: NO_AWS }));
         expect(Object.values(Resources).filter(({ Type }) => Type === 'AWS::EC2::Instance')).toHaveLength(2);
       },
     );
 
     if (source !== 'a tarball') return;
+
+    test('gets the very SDK that was tested, since later ones drop Node 20', () => {
+      const sdkOf = (folder) =>
+        Object.entries(JSON.parse(readFileSync(join(folder, 'package-lock.json'), 'utf8')).packages)
+          .filter(([path, { dev }]) => /@(aws-sdk\/|smithy\/|aws\/lambda)[^/]+$/.test(path) && !dev)
+          .map(([path, { version }]) => `${path.split('node_modules/').at(-1)} ${version}`)
+          .sort();
+      expect(sdkOf(project)).toEqual(sdkOf(packagePath()));
+    });
+
+    describeWith(['micromamba'], 'on other versions of Node', () => {
+      test.each([
+        ['the oldest', 'nodejs=20.19', (major) => major === 20],
+        ['the newest', 'nodejs', (major) => major >= 26],
+      ])('synthesizes, measures and loads the SDK on %s', async (_, spec, isExpected) => {
+        // Kept for a month, so that the newest stays new.
+        const prefix = join(
+          cacheDir(),
+          'node',
+          `${spec.replace('=', '-')}-${new Date().toISOString().slice(0, 7)}`,
+        );
+        if (!existsSync(join(prefix, 'bin/node'))) {
+          await succeed([
+            'micromamba',
+            'create',
+            '--yes',
+            '--prefix',
+            prefix,
+            '--channel',
+            'conda-forge',
+            spec,
+          ]);
+        }
+        const options = { cwd: project, env: { ...NO_AWS, PATH: `${prefix}/bin:${process.env.PATH}` } };
+        expect(isExpected(parseInt(await succeed(['node', '-p', 'process.versions.node'], options)))).toBe(
+          true,
+        );
+
+        expect(await succeed([...OFFLINE, ...SYNTH, 'node app.mjs'], options)).toContain(
+          'AWS::EC2::Instance',
+        );
+        const run = JSON.parse(await succeed([tunelab, ...RUN, '--out', scratch(), '--json'], options));
+        expect(run.valid).toBe(true);
+        const doctor = [tunelab, 'doctor', '--lab', 'aws', '--region', 'us-east-2'];
+        const refused = await start([...OFFLINE, ...doctor], options).done;
+        expect(refused).toMatchObject({
+          status: 1,
+          stdout: expect.stringContaining('ENETUNREACH'),
+          stderr: '',
+        });
+      });
+    });
 
     test('has types', async () => {
       const tsc = [packagePath('node_modules/.bin/tsc'), '--noEmit', '--strict', '--skipLibCheck'];
