@@ -1,40 +1,43 @@
 import { createHash } from 'node:crypto';
-import { CustomResource, Stack, Token } from 'aws-cdk-lib';
-import { CfnInstanceProfile, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { CustomResource, Stack, Stage, Token } from 'aws-cdk-lib';
+import { Connections, type IConnectable, Port, SecurityGroup } from 'aws-cdk-lib/aws-ec2';
+import {
+  CfnInstanceProfile,
+  type IGrantable,
+  type IPrincipal,
+  Role,
+  ServicePrincipal,
+} from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
+import { UsageError } from '../errors';
 import { instanceName, TAGS } from '../labs/aws-shape/names';
 import { joinTuning, NO_TWEAKS, type TuningParts } from '../labs/aws-shape/parameters';
-import { type LabShape, resolveShape } from '../labs/aws-shape';
+import { type LabShape, typeNames } from '../labs/aws-shape';
 import { fixedInHost, fixedInNetwork } from '../labs/aws-shape/replacement';
-import type { LabSettings } from '../labs/aws-shape/settings';
 import { makeBundle } from '../labs/provision';
 import { Control } from './control';
 import { TUNING_TYPE, type TuningProperties } from './handler/events';
 import { Host } from './host';
+import { type BenchmarkLabProps, readProps } from './lab-props';
 import { Network } from './network';
 import { permitHost } from './permissions';
 
-export interface BenchmarkLabProps extends LabSettings {
-  /** Such as `5` or `9,-noqueue`. It may hold tokens. Changing it keeps the instances. Default: `9`. */
-  readonly tuning?: string | TuningParts;
-  /**
-   * A deploy with a new value starts stopped hosts, moves the deadline and undoes any `tunelab apply`.
-   * Default: none, so only a deploy that changes the lab does so.
-   */
-  readonly deployId?: string;
-}
+const SERVER_PORT = 8080;
 
-/** A server and its clients on EC2. Its deploy ends once every host has read the tuning back. */
-export class BenchmarkLab extends Construct {
+/** Servers and their clients on EC2. Its deploy ends once every host has read the tuning back. */
+export class BenchmarkLab extends Construct implements IConnectable, IGrantable {
   readonly labName: string;
   /** US dollars for the instances, on demand in us-east-1; null when a type's price is unknown. */
   readonly pricePerHour: number | null;
   readonly ttlSeconds: number;
-  /** By host name: `server`, `client`, `client-2`… */
+  /** By host name: `server`, `server-2`, `client`, `client-2`… */
   readonly instanceIds: Readonly<Record<string, string>>;
   /** The hosts' role, for grants that a workload needs. */
   readonly role: Role;
+  readonly grantPrincipal: IPrincipal;
   readonly securityGroupId: string;
+  /** Of every host. The default port is the built-in servers'. */
+  readonly connections: Connections;
   /** The tuning that the hosts read back, in its standard spelling. */
   readonly tuning: string;
   /** What the hosts had to say, such as a failed upstream build, or `none`. */
@@ -42,17 +45,19 @@ export class BenchmarkLab extends Construct {
 
   constructor(scope: Construct, id: string, props: BenchmarkLabProps = {}) {
     super(scope, id);
-    const shape = resolveShape(props);
+    const { shape, subnet } = readProps(this, props);
+    this.refuseNamesake(shape.name);
     const tuning = checkedTuning(props.tuning ?? '9');
     const bundle = makeBundle();
 
     const control = new Control(this, 'Control', { bundle, tuning });
 
-    const network = new Network(
-      this,
-      this.replacedWith('Network', fixedInNetwork(shape.network)),
-      shape.network,
-    );
+    const network = new Network(this, this.replacedWith('Network', fixedInNetwork(shape.network)), {
+      shape: shape.network,
+      instanceTypes: typeNames(shape),
+      control,
+      internet: subnet?.internetConnectivityEstablished,
+    });
     this.role = new Role(this, 'HostRole', { assumedBy: new ServicePrincipal('ec2.amazonaws.com') });
     permitHost(this.role, control.bucket);
     this.instanceIds = this.launch(shape, network, control);
@@ -60,9 +65,15 @@ export class BenchmarkLab extends Construct {
     const properties: TuningProperties = {
       Bucket: control.bucket.bucketName,
       Tuning: tuning,
-      Hosts: shape.hosts.map(({ name, role }) => ({ name, role, instanceId: this.instanceIds[name]! })),
+      Hosts: shape.hosts.map(({ name, role, machine, type }) => ({
+        name,
+        role,
+        machine,
+        type: type.name,
+        instanceId: this.instanceIds[name]!,
+      })),
+      ClientTuning: shape.clientTuning,
       TtlSeconds: String(shape.ttlSeconds),
-      PricePerHour: shape.pricePerHour?.toString(),
       Tools: shape.tools,
       Pins: shape.pins,
       BundleSha256: bundle.sha256,
@@ -79,8 +90,32 @@ export class BenchmarkLab extends Construct {
     this.pricePerHour = shape.pricePerHour;
     this.ttlSeconds = shape.ttlSeconds;
     this.securityGroupId = network.securityGroupId;
+    this.grantPrincipal = this.role;
+    this.connections = new Connections({
+      securityGroups: [SecurityGroup.fromSecurityGroupId(network, 'Hosts', network.securityGroupId)],
+      defaultPort: Port.tcp(SERVER_PORT),
+    });
     this.tuning = readBack.getAttString('Tuning');
     this.notices = readBack.getAttString('Notices');
+  }
+
+  /** Commands find a lab by its name, so two in one account and region could not be told apart. */
+  private refuseNamesake(name: string): void {
+    const { environment } = Stack.of(this);
+    const other = this.node.root.node
+      .findAll()
+      .find(
+        (each) =>
+          each instanceof BenchmarkLab &&
+          each.labName === name &&
+          Stage.of(each) === Stage.of(this) &&
+          Stack.of(each).environment === environment,
+      );
+    if (other) {
+      throw new UsageError(
+        `${other.node.path} and ${this.node.path} are both called "${name}". Give one another name.`,
+      );
+    }
   }
 
   private launch(lab: LabShape, network: Network, control: Control): Record<string, string> {

@@ -40,7 +40,11 @@ export class Control extends Construct {
     this.serviceToken = provider.serviceToken;
     this.backstop(functions);
 
-    const properties: StoreProperties = { Bucket: this.bucket.bucketName, Tuning: tuning };
+    const properties: StoreProperties = {
+      Bucket: this.bucket.bucketName,
+      Tuning: tuning,
+      BundleSha256: bundle.sha256,
+    };
     new CustomResource(this, 'Store', {
       resourceType: STORE_TYPE,
       serviceToken: this.serviceToken,

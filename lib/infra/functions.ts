@@ -8,7 +8,7 @@ import { Construct } from 'constructs';
 import { buildSync } from 'esbuild';
 import { type Bundle } from '../labs/provision';
 import { packagePath } from '../paths';
-import { BUNDLE_FILE } from './handler/events';
+import { BUNDLE_FILE, FUNCTION_MINUTES } from './handler/events';
 
 /** Makes the lab's Lambda functions, which share their code and one log group. */
 export class Functions extends Construct {
@@ -39,7 +39,7 @@ export class Functions extends Construct {
       role,
       logGroup: this.logGroup,
       memorySize: 512,
-      timeout: Duration.minutes(5),
+      timeout: Duration.minutes(FUNCTION_MINUTES),
     });
   }
 }

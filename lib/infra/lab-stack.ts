@@ -1,11 +1,13 @@
-import { CfnOutput, CfnParameter, Stack, type StackProps } from 'aws-cdk-lib';
+import { Annotations, CfnOutput, CfnParameter, Stack, type StackProps, Token } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { UsageError } from '../errors';
-import { TAGS } from '../labs/aws-shape/names';
+import { STACK_DESCRIPTION, TAGS } from '../labs/aws-shape/names';
 import { NO_TWEAKS, parameterName, SWITCHED_STAGES, type TuningParts } from '../labs/aws-shape/parameters';
-import { describePrice, resolveShape } from '../labs/aws-shape';
+import { resolveShape } from '../labs/aws-shape';
+import { describePrice } from '../labs/aws-shape/prices';
 import { contextFlags, type LabContext } from '../labs/aws-shape/context';
-import { labFlags, stackNameFor } from '../labs/aws-shape/settings';
+import { regionWarning } from '../labs/aws-shape/regions';
+import { labCommand, stackNameFor } from '../labs/aws-shape/settings';
 import { describeTtl } from '../labs/provision/deadline';
 import { EXTREME, parseTuning } from '../tuning';
 import { BenchmarkLab } from './benchmark-lab';
@@ -27,16 +29,20 @@ export class LabStack extends Stack {
     const { name } = resolveShape(settings);
     super(scope, id, {
       stackName: stackNameFor(name),
-      description: 'tunelab: a benchmark lab for Linux HTTP tuning',
+      description: STACK_DESCRIPTION,
       ...props,
       tags: { ...props.tags, [TAGS.lab]: name },
     });
+    const { stage, ...shape } = settings;
     this.lab = new BenchmarkLab(this, 'Lab', {
-      ...settings,
-      tuning: this.parameters(settings.stage),
+      ...shape,
+      tuning: this.parameters(stage),
       deployId,
     });
     this.outputs(settings);
+    const region = Token.isUnresolved(this.region) ? process.env.CDK_DEFAULT_REGION : this.region;
+    const warning = regionWarning(resolveShape(settings), region);
+    if (warning) Annotations.of(this).addWarningV2('tunelab:region', warning);
     // W3005 is a DependsOn that repeats a reference, which the CDK writes for every function's role.
     this.addMetadata('cfn-lint', { config: { ignore_checks: ['W3005'] } });
   }
@@ -57,16 +63,16 @@ export class LabStack extends Stack {
     const tweaks = parameter(
       'Tweaks',
       NO_TWEAKS,
-      'Changes on top of the stages, such as +busy-poll,-noqueue',
+      'Changes on top of the stages, such as +busy-poll,-noqueue,+net.ipv4.tcp_fastopen=3',
     );
     return { base, switches: Object.fromEntries(switches), tweaks };
   }
 
   private outputs(settings: LabContext): void {
     const { lab } = this;
-    const cdk = (verb: string): string => ['npx cdk', verb, ...contextFlags(settings)].join(' ');
-    const tunelab = (verb: string): string =>
-      `tunelab ${verb} ${labFlags(lab.labName)} --region ${this.region}`;
+    const cdk = (verb: string): string =>
+      ['npx cdk', verb, '--region', this.region, ...contextFlags(settings)].join(' ');
+    const tunelab = (verb: string): string => labCommand(verb, lab.labName, this.region);
     const outputs = {
       Tuning: lab.tuning,
       Notices: lab.notices,

@@ -1,6 +1,17 @@
+import { CustomResource } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { Construct, type IDependable } from 'constructs';
 import type { NetworkShape } from '../labs/aws-shape/network';
+import type { Control } from './control';
+import { NETWORK_TYPE, type NetworkProperties } from './handler/events';
+
+export interface NetworkProps {
+  readonly shape: NetworkShape;
+  readonly instanceTypes: string[];
+  readonly control: Control;
+  /** What gives an existing subnet its way out, when the same app makes it. */
+  readonly internet?: IDependable;
+}
 
 interface Subnet {
   readonly vpcId: string;
@@ -16,9 +27,9 @@ export class Network extends Construct {
   /** What must be there before a host boots, and stay until it has gone. */
   readonly ready: readonly IDependable[];
 
-  constructor(scope: Construct, id: string, shape: NetworkShape) {
+  constructor(scope: Construct, id: string, { shape, instanceTypes, control, internet }: NetworkProps) {
     super(scope, id);
-    const subnet: Subnet = shape.existing ?? this.publicSubnet(shape.zone);
+    const subnet: Subnet = shape.existing ? { ...shape.existing, internet } : this.publicSubnet(shape.zone);
     const group = new ec2.CfnSecurityGroup(this, 'SecurityGroup', {
       vpcId: subnet.vpcId,
       groupDescription: 'tunelab hosts',
@@ -37,10 +48,28 @@ export class Network extends Construct {
 
     this.subnetId = subnet.subnetId;
     this.securityGroupId = groupId;
-    this.placementGroupName = shape.clusterGroup
-      ? new ec2.CfnPlacementGroup(this, 'Cluster', { strategy: 'cluster' }).ref
-      : undefined;
-    this.ready = subnet.internet ? [betweenHosts, subnet.internet] : [betweenHosts];
+    this.placementGroupName = shape.clusterGroup ? this.clusterGroup() : undefined;
+
+    const properties: NetworkProperties = {
+      SubnetId: subnet.subnetId,
+      OwnVpcId: shape.existing ? undefined : subnet.vpcId,
+      InstanceTypes: instanceTypes,
+    };
+    const { serviceToken } = control;
+    const checks = new CustomResource(this, 'Checks', {
+      resourceType: NETWORK_TYPE,
+      serviceToken,
+      properties,
+    });
+    checks.node.addDependency(control);
+    this.ready = [betweenHosts, checks, ...(subnet.internet ? [subnet.internet] : [])];
+  }
+
+  private clusterGroup(): string {
+    const group = new ec2.CfnPlacementGroup(this, 'Cluster', { strategy: 'cluster' });
+    // A change in its tags would replace it, and so every host.
+    group.addPropertyDeletionOverride('Tags');
+    return group.ref;
   }
 
   /** Public, since a NAT gateway would go on costing while the hosts are stopped. */

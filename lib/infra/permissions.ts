@@ -3,7 +3,8 @@ import { Stack } from 'aws-cdk-lib';
 import { Effect, ManagedPolicy, PolicyStatement, type Role } from 'aws-cdk-lib/aws-iam';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import { KEYS, SHELL_DOCUMENT, TAGS } from '../labs/aws-shape/names';
-import { DEADLINE_KEY, DESIRED_STATE_KEY } from '../labs/provision';
+import { DEADLINE_KEY, DESIRED_STATE_KEY, FIRST_BUNDLE_KEY } from '../labs/provision';
+import { GUARDDUTY_TAG } from './handler/events';
 
 /** A host runs the user's code with no mitigations, so it can move neither the deadline nor the bundle. */
 export function permitHost(role: Role, bucket: IBucket): void {
@@ -12,7 +13,7 @@ export function permitHost(role: Role, bucket: IBucket): void {
   role.addToPolicy(
     new PolicyStatement({ effect: Effect.DENY, actions: ['ssm:GetParameter*'], resources: ['*'] }),
   );
-  const readable = [DESIRED_STATE_KEY, DEADLINE_KEY, `${KEYS.bundles}*`, `${KEYS.inbox}*`];
+  const readable = [DESIRED_STATE_KEY, DEADLINE_KEY, FIRST_BUNDLE_KEY, `${KEYS.bundles}*`, `${KEYS.inbox}*`];
   allow(
     role,
     ['s3:GetObject'],
@@ -40,9 +41,20 @@ export function permitDeployHandler(role: Role, bucket: IBucket): void {
     Bool: { 'kms:GrantIsForAWSResource': 'true' },
     StringEquals: { 'kms:ViaService': `ec2.${stack.region}.amazonaws.com` },
   });
+  const madeByGuardDuty = ['vpc-endpoint', 'security-group'].map((resource) =>
+    stack.formatArn({ service: 'ec2', resource, resourceName: '*' }),
+  );
+  allow(role, ['ec2:DeleteVpcEndpoints', 'ec2:DeleteSecurityGroup'], madeByGuardDuty, {
+    StringEquals: { [`aws:ResourceTag/${GUARDDUTY_TAG}`]: 'true' },
+  });
   // IAM cannot tie these to a resource.
-  const unscoped = ['ssm:GetCommandInvocation', 'ssm:CancelCommand', 'ssm:DescribeInstanceInformation'];
-  allow(role, [...unscoped, 'ec2:DescribeInstances'], ['*']);
+  const described = ['Instances', 'InstanceTypes', 'InstanceTypeOfferings', 'AvailabilityZones', 'Subnets'];
+  const unscoped = [
+    ...['ssm:GetCommandInvocation', 'ssm:CancelCommand', 'ssm:DescribeInstanceInformation'],
+    ...[...described, 'VpcEndpoints', 'SecurityGroups'].map((things) => `ec2:Describe${things}`),
+    ...['pricing:GetProducts', 'freetier:GetAccountPlanState'],
+  ];
+  allow(role, unscoped, ['*']);
 }
 
 export function permitBackstop(role: Role, bucket: IBucket): void {

@@ -1,10 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DescribeInstancesCommand } from '@aws-sdk/client-ec2';
 import fc from 'fast-check';
 import { stopOverdueHosts } from '../../lib/infra/handler/backstop';
+import { connectForInvocation } from '../../lib/infra/handler/clients';
 import { forCloudFormation, withLog } from '../../lib/infra/handler/messages';
+import { checkLaunch, clearNetwork } from '../../lib/infra/handler/network';
 import { manageStore } from '../../lib/infra/handler/store';
 import { awaitTuning, startTuning } from '../../lib/infra/handler/tuning';
+import { isPassing } from '../../lib/labs/aws/clients';
 import { setDeadline } from '../../lib/labs/aws/deadline';
 import { BUCKET, labInMemory, skipPauses } from '../rigs/aws/in-memory';
 import { awsError } from '../rigs/aws/world';
@@ -28,6 +32,7 @@ const event = (RequestType, tweaks = 'none') => ({
     Bucket: BUCKET,
     Tuning: { base: '5', switches: { qdisc: 'on', dhcp: 'auto' }, tweaks },
     Hosts: lab.recorded,
+    ClientTuning: 'stock,+reno',
     TtlSeconds: '5400',
     Tools: 'article',
     Pins: {},
@@ -58,6 +63,21 @@ describe('a deploy', () => {
     expect(lab.deadlineInMinutes()).toBe(20);
     expect(await poll()).toEqual({ IsComplete: true, Data: { Tuning: '5,+qdisc', Notices: 'none' } });
     expect(lab.deadlineInMinutes()).toBe(90);
+  });
+
+  it("gives the clients their own tuning, and records it with the region's prices", async () => {
+    await begin();
+    expect(lab.text('desired-state')).toContain('client-plan\ttuning\tstock,+reno\n');
+    expect(JSON.parse(lab.text('lab.json'))).toMatchObject({
+      clientTuning: 'stock,+reno',
+      pricePerHour: 0.5,
+    });
+  });
+
+  it('says so when it has only the built-in prices', async () => {
+    lab.services.pricing.GetProducts = () => Promise.reject(awsError('AccessDeniedException'));
+    expect((await finish(await begin())).Notices).toMatch(/tunelab's list for us-east-1.*AccessDenied/);
+    expect(JSON.parse(lab.text('lab.json')).prices).toMatchObject({ region: 'us-east-1', total: 0.432 });
   });
 
   it('does not take success on an earlier generation for its own', async () => {
@@ -131,7 +151,7 @@ describe('a deploy', () => {
 
   it('gives up on a host that never reaches SSM, with its console', async () => {
     lab.server.machine.lastPing = undefined;
-    await expect(finish(await begin())).rejects.toThrow(/for 20 minutes. Its subnet needs[^]*Kernel panic$/);
+    await expect(finish(await begin())).rejects.toThrow(/for 35 minutes. Its subnet needs[^]*Kernel panic$/);
   });
 
   it('names a host that was terminated, and writes nothing once all are gone', async () => {
@@ -187,6 +207,47 @@ describe('the store', () => {
     lab.services.s3.ListObjectsV2 = () => Promise.reject(awsError('NoSuchBucket'));
     await expect(manageStore(lab.aws, event('Delete'))).resolves.toBeUndefined();
   });
+});
+
+describe('the network', () => {
+  const network = (RequestType, OwnVpcId = 'vpc-1') => ({
+    RequestType,
+    StartedAt: Date.now(),
+    ResourceProperties: { SubnetId: 'subnet-1', OwnVpcId, InstanceTypes: ['c5n.xlarge'] },
+  });
+
+  it('stops a plain `cdk deploy` on the free plan, but not for a check that cannot be made', async () => {
+    await checkLaunch(lab.aws, network('Create'));
+    lab.services.freeTier.plan = 'FREE';
+    lab.services.ec2.DescribeInstanceTypes = () => ({ InstanceTypes: [{ InstanceType: 'c5n.xlarge' }] });
+    await expect(checkLaunch(lab.aws, network('Create'))).rejects.toThrow('cannot launch c5n.xlarge');
+    await checkLaunch(lab.aws, network('Delete'));
+  });
+
+  it("waits for GuardDuty's endpoint to go, but never holds up a deletion for good", async () => {
+    lab.services.ec2.DescribeVpcEndpoints = () => ({ VpcEndpoints: [{ State: 'Deleting' }] });
+    const deletion = network('Delete');
+    expect(await clearNetwork(lab.aws, deletion)).toEqual({ IsComplete: false });
+    clock.pass(11);
+    expect(await clearNetwork(lab.aws, deletion)).toEqual({ IsComplete: true });
+    lab.services.ec2.DescribeVpcEndpoints = () => Promise.reject(awsError('UnauthorizedOperation'));
+    expect(await clearNetwork(lab.aws, network('Delete'))).toEqual({ IsComplete: true });
+  });
+
+  it("leaves the user's own VPC alone", async () => {
+    await clearNetwork(lab.aws, network('Delete', ''));
+    expect(lab.callsOf('DescribeVpcEndpoints')).toEqual([]);
+  });
+});
+
+it('starts no call that could outlast the function, and leaves it to the next poll', async () => {
+  jest.replaceProperty(process, 'env', { AWS_REGION: 'us-east-2' });
+  const { ec2 } = connectForInvocation();
+  // Nothing leaves the process, whatever the handler does.
+  ec2.middlewareStack.add(() => async () => ({ output: 'sent' }), { step: 'initialize', priority: 'low' });
+  expect(await ec2.send(new DescribeInstancesCommand())).toBe('sent');
+  clock.pass(4);
+  expect(await ec2.send(new DescribeInstancesCommand()).catch(isPassing)).toBe(true);
 });
 
 describe('the backstop', () => {

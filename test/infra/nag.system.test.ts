@@ -31,7 +31,11 @@ const EXCEPTIONS = [
   ],
   [
     /-IAM5\[Resource::\*\] .*(Handler|Backstop)Role/,
-    'Listing instances and following a command take no resource; only EC2 may use the KMS grant.',
+    'Listing things and following a command take no resource; only EC2 may use the KMS grant.',
+  ],
+  [
+    /-IAM5\[.*:(vpc-endpoint|security-group)\/\*\] .*HandlerRole/,
+    'A condition on a tag narrows it to what GuardDuty made.',
   ],
   [/-IAM5\[.*\.Arn>:\*\] .*(ProviderRole|WaiterRole|waiter-state-machine)/, 'The versions of one function.'],
 ];

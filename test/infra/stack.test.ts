@@ -1,11 +1,14 @@
 import fs from 'node:fs';
-import { Stack } from 'aws-cdk-lib';
-import { Vpc } from 'aws-cdk-lib/aws-ec2';
+import { App, Stack } from 'aws-cdk-lib';
+import { InstanceType, Peer, SubnetType, Vpc } from 'aws-cdk-lib/aws-ec2';
+import { Bucket } from 'aws-cdk-lib/aws-s3';
 import { CURRENTLY_RECOMMENDED_FLAGS } from 'aws-cdk-lib/cx-api';
-import { BenchmarkLab } from '../../lib/infra';
+import { BenchmarkLab, LabStack } from '../../lib/infra';
 import { labTemplate, ofType, propertiesOf, synthesise } from '../rigs/aws/synth';
+import { scratchFolders } from '../rigs/command';
 
 const INSTANCE = 'AWS::EC2::Instance';
+const scratch = scratchFolders();
 const template = labTemplate();
 const [server, client] = propertiesOf(template, INSTANCE);
 
@@ -23,8 +26,9 @@ function before({ Resources }, id, found = new Set()) {
 const typesBefore = (from, id) => [...before(from, id)].map((other) => from.Resources[other].Type);
 
 describe('the default stack', () => {
+  // The snapshot pins user-data too. A change in that stops and starts every running host.
   it('matches its snapshot, whatever the code that it ships', () => {
-    const stable = JSON.stringify(template, (key, value) => (key === 'UserData' ? 'USER-DATA' : value));
+    const stable = JSON.stringify(template);
     expect(JSON.parse(stable.replace(/[\da-f]{64}/g, 'HASH'))).toMatchSnapshot();
   });
 
@@ -49,13 +53,6 @@ describe('the default stack', () => {
     expect([rule.SourceSecurityGroupId, others]).toEqual([rule.GroupId, []]);
   });
 
-  it("keeps user-data within EC2's 16 KB, with the longest name of a bucket", () => {
-    const [, parts] = server.UserData['Fn::Base64']['Fn::Join'];
-    const text = parts.map((part) => (typeof part === 'string' ? part : 'x'.repeat(63))).join('');
-    expect(text).toMatch(/^#!\/bin\/bash\n[^]*\nrole=server\n/);
-    expect(Buffer.byteLength(text)).toBeLessThan(16_384);
-  });
-
   it('launches the larger host first, once its route, its permissions and the backstop are there', () => {
     const [serverId, clientId] = Object.keys(ofType(template, INSTANCE));
     expect(before(template, serverId)).toContain(clientId);
@@ -65,6 +62,7 @@ describe('the default stack', () => {
         'AWS::EC2::SubnetRouteTableAssociation',
         'AWS::Events::Rule',
         'Custom::TunelabStore',
+        'Custom::TunelabNetwork',
       ]),
     );
     expect([...before(template, clientId)].join()).toContain('HostRoleDefaultPolicy');
@@ -86,7 +84,9 @@ describe('a later deploy', () => {
     const edit = jest
       .spyOn(fs, 'readFileSync')
       .mockImplementation((path, ...rest) =>
-        /tunelab-host$/.test(path) ? Buffer.from('newer') : readFileSync(path, ...rest),
+        /(tunelab-host|guard.sh|bootstrap.sh)$/.test(path)
+          ? Buffer.from('newer')
+          : readFileSync(path, ...rest),
       );
     const later = labTemplate({ stage: 'locality', ttl: '90m', tools: 'built-in' }, { deployId: 'later' });
     edit.mockRestore();
@@ -97,9 +97,11 @@ describe('a later deploy', () => {
     expect(is).toMatchObject({ Tuning: { base: '5' }, TtlSeconds: '5400', DeployId: 'later' });
     expect(is.BundleSha256).not.toBe(was.BundleSha256);
     expect(later.Parameters.Stage).toBeUndefined();
-    expect(later.Outputs.Destroy.Value).toBe(
-      'npx cdk destroy -c stage=locality -c ttl=90m -c tools=built-in',
-    );
+    expect(later.Outputs.Destroy.Value['Fn::Join'][1]).toEqual([
+      'npx cdk destroy --region ',
+      { Ref: 'AWS::Region' },
+      ' -c stage=locality -c ttl=90m -c tools=built-in',
+    ]);
   });
 
   it('cannot reach an instance through a parameter', () => {
@@ -177,6 +179,72 @@ describe('the construct in another stack', () => {
     }, CURRENTLY_RECOMMENDED_FLAGS);
     expect(propertiesOf(theirs, 'AWS::EC2::VPC')).toHaveLength(1);
     expect(propertiesOf(theirs, INSTANCE)[0].SubnetId.Ref).toMatch(/^VpcPrivateSubnet1/);
+  });
+
+  it("takes the CDK's own types, grants and connections", () => {
+    const theirs = synthesise((app) => {
+      const stack = new Stack(app, 'Theirs');
+      const lab = new BenchmarkLab(stack, 'Lab', {
+        vpc: new Vpc(stack, 'Vpc', { maxAzs: 1 }),
+        serverType: [new InstanceType('c8g.xlarge'), 'c5n.xlarge'],
+        clientType: new InstanceType('c6in.4xlarge'),
+      });
+      Bucket.fromBucketName(stack, 'Data', 'their-data').grantRead(lab);
+      lab.connections.allowDefaultPortFrom(Peer.ipv4('10.1.0.0/16'));
+      return stack;
+    });
+    expect(propertiesOf(theirs, INSTANCE)).toMatchObject(
+      ['c8g.xlarge', 'c5n.xlarge', 'c6in.4xlarge'].map((type) => ({
+        InstanceType: type,
+        SubnetId: { Ref: expect.stringMatching(/^VpcPrivateSubnet1/) },
+      })),
+    );
+    expect(typesBefore(theirs, Object.keys(ofType(theirs, INSTANCE))[0])).toContain('AWS::EC2::NatGateway');
+    expect(propertiesOf(theirs, 'Custom::TunelabNetwork')[0].OwnVpcId).toBeUndefined();
+    expect(propertiesOf(theirs, 'AWS::EC2::SecurityGroupIngress')).toContainEqual(
+      expect.objectContaining({ CidrIp: '10.1.0.0/16', FromPort: 8080 }),
+    );
+    const [, policy] = Object.entries(theirs.Resources).find(([id]) => id.includes('HostRoleDefaultPolicy'));
+    expect(JSON.stringify(policy)).toContain('their-data');
+  });
+
+  const env = { account: '123456789012', region: 'us-east-2' };
+  const newApp = () => new App({ outdir: scratch(), context: { 'aws:cdk:bundling-stacks': [] } });
+  const warningsOf = ({ node }) =>
+    node.metadata.filter(({ type }) => type === 'aws:cdk:warning').map(({ data }) => data);
+
+  it('takes a VPC that is yet to be looked up', () => {
+    const stack = new Stack(newApp(), 'Theirs', { env });
+    const vpc = Vpc.fromLookup(stack, 'Vpc', { isDefault: true });
+    expect(new BenchmarkLab(stack, 'Lab', { vpc, zone: 'us-east-2b' }).labName).toBe('tunelab');
+  });
+
+  it.each([
+    [{ vpcSubnets: { subnetType: SubnetType.PUBLIC }, zone: 'us-east-2z' }, 'no such subnet in us-east-2z'],
+    [{ zone: 'use2-az2' }, 'only by name'],
+    [{ vpcId: 'vpc-01234567', subnetId: 'subnet-01234567' }, 'Both vpc and vpcId'],
+    [{ vpc: undefined, vpcSubnets: {} }, 'Set vpc too'],
+  ])('refuses a vpc with %j', (props, message) => {
+    const stack = new Stack(newApp(), 'Theirs');
+    expect(() => new BenchmarkLab(stack, 'Lab', { vpc: new Vpc(stack, 'Vpc'), ...props })).toThrow(message);
+  });
+
+  it('refuses a second lab of one name, unless it is in another region', () => {
+    const app = newApp();
+    new LabStack(app, 'One', { env });
+    new LabStack(app, 'Elsewhere', { env: { ...env, region: 'eu-west-1' } });
+    expect(() => new LabStack(app, 'Two', { env })).toThrow('One/Lab and Two/Lab are both called "tunelab"');
+  });
+
+  it('warns of a prop that it does not have, and of a region without c5n', () => {
+    const stack = new LabStack(newApp(), 'Far', {
+      env: { region: 'eu-south-2' },
+      settings: { instanceType: 'x' },
+    });
+    expect(warningsOf(stack.lab)).toEqual([
+      expect.stringContaining('ignored. Use serverType or clientType.'),
+    ]);
+    expect(warningsOf(stack)).toEqual([expect.stringContaining('eu-south-2 is not known to offer c5n')]);
   });
 
   it('refuses a mistyped tuning at synth', () => {

@@ -1,7 +1,6 @@
-import { GetConsoleOutputCommand } from '@aws-sdk/client-ec2';
 import { messageOf } from '../../errors';
 import { type Aws, isNamed } from '../../labs/aws/clients';
-import { type Instance, terminatedError } from '../../labs/aws/instances';
+import { consoleOutput, type Instance, terminatedError } from '../../labs/aws/instances';
 import type { RecordedHost } from '../../labs/aws-shape/names';
 import { HostUnreachable, lastPing, runScript } from '../../labs/aws/ssm';
 import { convergeCommand, parseProgress, type Progress } from '../../labs/provision/progress';
@@ -25,8 +24,8 @@ export interface HostAnswer {
 
 /** EC2's lists, and the tags by which IAM allows a command, can lag this far behind a launch. */
 const LISTING_LAG_MS = 5 * 60_000;
-/** An agent pings every five minutes, and a metal instance can take ten to boot. */
-const SILENCE_LIMIT_MINUTES = 20;
+/** An agent that is refused at boot sleeps for up to 30 minutes, unless first-boot.sh wakes it. */
+const SILENCE_LIMIT_MINUTES = 35;
 
 /** Nudges a host towards the generation. Throws, with the host's own words, when it cannot get there. */
 export async function askHost(aws: Aws, question: Question): Promise<HostAnswer> {
@@ -77,12 +76,7 @@ async function refuseLongSilence(aws: Aws, { host, since }: Question): Promise<v
     (ping
       ? 'It may have hung, or failed to boot.'
       : 'Its subnet needs a route to the internet, and its image needs the SSM agent.');
-  throw new Error(withLog(cause, 'Its console ends:', await consoleOutput(aws, host.instanceId)));
-}
-
-function consoleOutput(aws: Aws, instanceId: string): Promise<string> {
-  return aws.ec2.send(new GetConsoleOutputCommand({ InstanceId: instanceId, Latest: true })).then(
-    ({ Output = '' }) => Buffer.from(Output, 'base64').toString().slice(-4000),
-    (error: unknown) => `(unreadable: ${messageOf(error)})`,
+  throw new Error(
+    withLog(cause, 'Its console ends:', (await consoleOutput(aws.ec2, host.instanceId)).slice(-4000)),
   );
 }

@@ -1,6 +1,4 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import { messageOf } from '../../errors';
@@ -10,12 +8,12 @@ import { findInstances, startStopped } from '../../labs/aws/instances';
 import { moveDeadline } from '../../labs/aws/move-deadline';
 import { KEYS, TAGS } from '../../labs/aws-shape/names';
 import { joinTuning } from '../../labs/aws-shape/parameters';
+import { findPrices } from '../../labs/aws/prices';
 import { writeRecord } from '../../labs/aws/record';
 import { Store } from '../../labs/aws/store';
 import { DESIRED_STATE_KEY, desiredStateText } from '../../labs/provision/desired-state';
 import { settle } from '../../settle';
 import {
-  BUNDLE_FILE,
   type Completion,
   CONVERGE_LIMIT_MINUTES,
   type ResourceEvent,
@@ -24,26 +22,28 @@ import {
 } from './events';
 import { log, plain } from './messages';
 import { askHost, type HostAnswer } from './progress';
+import { ownBundle } from './store';
 
 type Event = ResourceEvent<TuningProperties>;
 
 const ROLLBACK_LIMIT_MINUTES = 10;
 /** Renewed at each poll, so that hosts whose deploy fails or is abandoned still stop soon. */
 const LEASE_SECONDS = 20 * 60;
-/** Within the function's five minutes. */
-const STATUS_PATIENCE_MS = 3 * 60_000;
+/** Leaves most of the function's time for the work. */
+const STATUS_PATIENCE_MS = 90_000;
 const NOTICES_LENGTH = 800;
 
 /** Publishes a new generation. A deletion has nothing to undo, so it never needs a host. */
 export async function startTuning(aws: Aws, event: Event): Promise<Started> {
   const RollingBack = event.RequestType === 'Update' && (await isRollingBack(aws, event.StackId));
+  let Notice: string | undefined;
   try {
-    if (event.RequestType !== 'Delete') await publish(aws, event);
+    if (event.RequestType !== 'Delete') Notice = await publish(aws, event);
   } catch (error) {
     if (!RollingBack) throw error;
     log(`The rollback could not publish the earlier tuning: ${messageOf(error)}`);
   }
-  return { StartedAt: Date.now(), RollingBack };
+  return { StartedAt: Date.now(), RollingBack, Notice };
 }
 
 /** A rollback looks like any other update, except for the stack's status. */
@@ -59,26 +59,34 @@ async function isRollingBack(aws: Aws, stackId: string): Promise<boolean> {
   }
 }
 
-async function publish(aws: Aws, { RequestId, ResourceProperties: lab }: Event): Promise<void> {
+/** Gives a notice, if the prices need one. */
+async function publish(aws: Aws, { RequestId, ResourceProperties: lab }: Event): Promise<string | undefined> {
   const store = new Store(aws.s3, lab.Bucket);
-  // The bundle travels inside this function's code, so a rollback of one is a rollback of both.
-  const content = readFileSync(join(process.env.LAMBDA_TASK_ROOT ?? '', BUNDLE_FILE));
+  const content = ownBundle();
   const sha256 = createHash('sha256').update(content).digest('hex');
   const key = `${KEYS.bundles}${sha256}.tar.gz`;
   const desiredState = desiredStateText({
     generation: RequestId,
     bundle: { url: store.url(key), sha256 },
     tuning: joinTuning(lab.Tuning),
+    clientTuning: lab.ClientTuning,
     tools: lab.Tools,
     pins: lab.Pins,
   });
   await store.write(key, content);
   await store.write(DESIRED_STATE_KEY, desiredState);
+  const prices = await findPrices(
+    aws,
+    lab.Hosts.map(({ type }) => type),
+  );
   await writeRecord(store, {
     hosts: lab.Hosts,
     ttlSeconds: Number(lab.TtlSeconds),
-    pricePerHour: lab.PricePerHour === undefined ? null : Number(lab.PricePerHour),
+    pricePerHour: prices.total,
+    prices,
+    clientTuning: lab.ClientTuning,
   });
+  return prices.notice;
 }
 
 /** One poll. A rollback tries to restore the hosts but never fails, which would leave the stack stuck. */
@@ -86,7 +94,7 @@ export async function awaitTuning(aws: Aws, event: Event & Started): Promise<Com
   const tuning = joinTuning(event.ResourceProperties.Tuning).name;
   try {
     const notices = await poll(aws, event);
-    return notices ? complete(tuning, notices) : { IsComplete: false };
+    return notices ? complete(tuning, notices.concat(event.Notice ?? [])) : { IsComplete: false };
   } catch (error) {
     if (!event.RollingBack) throw error;
     log(`The rollback did not read the tuning back: ${messageOf(error)}`);

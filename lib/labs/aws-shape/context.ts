@@ -12,6 +12,7 @@ export interface LabContext extends LabSettings {
 
 const TYPES: Readonly<Record<string, 'text' | 'number'>> = { ...SETTING_TYPES, stage: 'text' };
 const KEYS = Object.keys(TYPES);
+const LISTS = ['serverType', 'kernel', 'ami'];
 const PARAMETERS = ['tweaks', ...SWITCHED_STAGES.map((stage) => stage.name)];
 
 /** Keys that people expect, and what to use instead. */
@@ -22,8 +23,9 @@ const MISTAKEN: Readonly<Record<string, string>> = {
   vpc: 'Use vpcId.',
   subnet: 'Use subnetId.',
   cores: 'Use serverCores.',
+  servers: 'Use copies, or a list in serverType.',
   stackName: 'Use name.',
-  region: 'Set AWS_REGION instead.',
+  region: 'Set AWS_REGION, or add --region.',
   tuning: 'Use --parameters Stage=N and --parameters Tweaks=+TWEAK instead.',
 };
 
@@ -38,7 +40,8 @@ export function readContext(context: Readonly<Record<string, unknown>>): LabCont
 }
 
 function readValue(key: string, value: unknown): string | number {
-  const text = typeof value === 'string' || typeof value === 'number' ? String(value).trim() : '';
+  const items = Array.isArray(value) && LISTS.includes(key) ? value : [value];
+  const text = items.every((item) => ['string', 'number'].includes(typeof item)) ? items.join().trim() : '';
   if (text === '') {
     throw new UsageError(
       `${key} is ${JSON.stringify(value)}. Give it a ${TYPES[key]} value, or drop the key.`,
@@ -54,7 +57,7 @@ function refuseNearMiss(key: string): void {
   if (fix) throw new UsageError(`There is no context key "${key}". ${fix}`);
 }
 
-function fixFor(key: string): string | undefined {
+export function fixFor(key: string): string | undefined {
   const parameter = matchName(key, PARAMETERS);
   if (parameter) return `It is a parameter: --parameters ${parameterName(parameter)}=VALUE.`;
   const mistaken = matchName(key, Object.keys(MISTAKEN));

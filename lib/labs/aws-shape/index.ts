@@ -1,18 +1,21 @@
 import { UsageError } from '../../errors';
-import type { Role } from '../../tuning';
-import { clientName } from '../lab';
+import { CLIENT_TUNING, parseTuning, type Role } from '../../tuning';
+import { clientName, serverName } from '../lab';
 import { parseTtl } from '../provision/deadline';
 import { parsePins, type Pins } from '../provision/pins';
-import { imageFor } from './image';
+import { clientImage, serverImages } from './image';
 import { type InstanceType, interfaceLimit, parseInstanceType } from './instance-types';
 import { type NetworkShape, resolveNetwork } from './network';
+import { totalPrice } from './prices';
 import { DEFAULT_NAME, type LabSettings } from './settings';
-import { between, matching, oneOf } from './values';
+import { between, listOf, matching, oneOf } from './values';
 
 export interface HostShape {
-  /** `server`, `client`, `client-2`… */
+  /** `server`, `server-2`, `client`, `client-2`… */
   readonly name: string;
   readonly role: Role;
+  /** The type, with the kernel or image where those differ. Copies have the same. */
+  readonly machine: string;
   readonly type: InstanceType;
   readonly image: string;
   readonly interfaces: number;
@@ -25,6 +28,7 @@ export interface LabShape {
   readonly name: string;
   readonly hosts: readonly HostShape[];
   readonly network: NetworkShape;
+  readonly clientTuning: string;
   readonly ttlSeconds: number;
   readonly tools: 'article' | 'built-in';
   readonly pins: Pins;
@@ -32,12 +36,17 @@ export interface LabShape {
   readonly pricePerHour: number | null;
 }
 
+const MAX_SERVERS = 16;
 const MAX_CLIENTS = 16;
 
 export function resolveShape(settings: LabSettings): LabShape {
-  const hosts = [serverShape(settings), ...clientShapes(settings)];
+  const readType = (text: string): InstanceType => parseInstanceType('serverType', text);
+  const types = listOf('serverType', settings.serverType ?? 'c5n.xlarge', (text) => readType(text).name).map(
+    readType,
+  );
+  const hosts = [...serverShapes(settings, types), ...clientShapes(settings, types)];
   const network = resolveNetwork(settings);
-  checkHostsAgree(hosts, network, settings);
+  checkClusterGroup(hosts, network);
   const name = settings.name ?? DEFAULT_NAME;
   return {
     name: matching(
@@ -48,39 +57,49 @@ export function resolveShape(settings: LabSettings): LabShape {
     ),
     hosts,
     network,
+    clientTuning: parseTuning(settings.clientTuning ?? CLIENT_TUNING).name,
     ttlSeconds: parseTtl(settings.ttl ?? '2h'),
     tools: oneOf('tools', settings.tools ?? 'article', ['article', 'built-in']),
     pins: parsePins(settings.pins ?? ''),
-    pricePerHour: totalPrice(hosts),
+    pricePerHour: totalPrice(hosts.map(({ type }) => type.pricePerHour)),
   };
 }
 
-function serverShape(settings: LabSettings): HostShape {
-  const type = parseInstanceType('serverType', settings.serverType ?? 'c5n.xlarge');
-  return {
-    name: 'server',
-    role: 'server',
-    type,
-    image: imageFor(settings, type),
-    interfaces: between(
-      'interfaces',
-      settings.interfaces ?? 1,
-      1,
-      interfaceLimit(type),
-      ` on a ${type.name}`,
-    ),
-    cpuOptions: cpuOptions(settings, type),
-    keyName: settings.keyName,
-  };
+/** Copies come last, so that adding one keeps the names, and so the instances, of the rest. */
+function serverShapes(settings: LabSettings, types: readonly InstanceType[]): HostShape[] {
+  const machines = types.flatMap((type) => {
+    const images = serverImages(settings, type, types);
+    const most = interfaceLimit(type);
+    return images.map((image) => ({
+      role: 'server' as const,
+      machine: images.length > 1 ? `${type.name} ${image.label}` : type.name,
+      type,
+      image: image.id,
+      interfaces: between('interfaces', settings.interfaces ?? 1, 1, most, ` on a ${type.name}`),
+      cpuOptions: cpuOptions(settings, type),
+      keyName: settings.keyName,
+    }));
+  });
+  const copies = between('copies', settings.copies ?? 1, 1, MAX_SERVERS);
+  if (copies * machines.length > MAX_SERVERS) {
+    throw new UsageError(
+      `serverType, kernel, ami and copies make ${copies * machines.length} servers; the limit is ${MAX_SERVERS}. ` +
+        'Shorten a list, or lower copies.',
+    );
+  }
+  return Array.from({ length: copies }, () => machines)
+    .flat()
+    .map((machine, index) => ({ name: serverName(index), ...machine }));
 }
 
-function clientShapes(settings: LabSettings): HostShape[] {
+function clientShapes(settings: LabSettings, serverTypes: readonly InstanceType[]): HostShape[] {
   const type = parseInstanceType('clientType', settings.clientType ?? 'c5n.4xlarge');
   return Array.from({ length: between('clients', settings.clients ?? 1, 1, MAX_CLIENTS) }, (_, index) => ({
     name: clientName(index),
     role: 'client',
+    machine: type.name,
     type,
-    image: imageFor(settings, type),
+    image: clientImage(settings, type, serverTypes).id,
     interfaces: 1,
     keyName: settings.keyName,
   }));
@@ -102,7 +121,7 @@ function cpuOptions(
   };
 }
 
-function checkHostsAgree(hosts: readonly HostShape[], network: NetworkShape, { ami }: LabSettings): void {
+function checkClusterGroup(hosts: readonly HostShape[], network: NetworkShape): void {
   const outsider = hosts.find((host) => !host.type.allowsClusterGroup);
   if (outsider && network.clusterGroup) {
     throw new UsageError(
@@ -110,24 +129,8 @@ function checkHostsAgree(hosts: readonly HostShape[], network: NetworkShape, { a
         'Use a fixed-performance type such as c5n.large, or set placement=none.',
     );
   }
-  if (ami !== undefined && new Set(hosts.map((host) => host.type.architecture)).size > 1) {
-    throw new UsageError(
-      `ami is "${ami}", but one image cannot boot both x86 and Graviton hosts. ` +
-        'Give serverType and clientType the same architecture, or drop ami.',
-    );
-  }
 }
 
-function totalPrice(hosts: readonly HostShape[]): number | null {
-  const prices = hosts.flatMap((host) => host.type.pricePerHour ?? []);
-  if (prices.length < hosts.length) return null;
-  return Number(prices.reduce((sum, price) => sum + price).toFixed(4));
-}
-
-export function describePrice(pricePerHour: number | null): string {
-  const running =
-    pricePerHour === null
-      ? 'See https://aws.amazon.com/ec2/pricing/on-demand/ for these types.'
-      : `About ${pricePerHour.toFixed(2)} USD an hour on demand (us-east-1 list), plus disks and addresses.`;
-  return `${running} Stopped hosts still cost for their disks and any Elastic IP, until the lab is destroyed.`;
+export function typeNames({ hosts }: LabShape): string[] {
+  return [...new Set(hosts.map(({ type }) => type.name))];
 }

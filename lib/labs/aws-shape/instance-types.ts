@@ -1,5 +1,6 @@
 import { UsageError } from '../../errors';
 import { didYouMean } from '../../tuning';
+import { listPrice } from './prices';
 
 /** What can be told from an instance type's name, without credentials. `doctor` asks EC2 for the rest. */
 export interface InstanceType {
@@ -9,6 +10,7 @@ export interface InstanceType {
   readonly vcpus: number | null;
   readonly threadsPerCore: 1 | 2;
   readonly allowsClusterGroup: boolean;
+  /** By the built-in list. */
   readonly pricePerHour: number | null;
 }
 
@@ -18,12 +20,11 @@ const times = (...multiples: number[]): string[] => multiples.map((multiple) => 
 const SMALL_VCPUS: Record<string, number> = { nano: 2, micro: 2, small: 2, medium: 1, large: 2, xlarge: 4 };
 const SIZES = [...Object.keys(SMALL_VCPUS), ...times(...MULTIPLES), 'metal'];
 
-/** Network-optimised families: their sizes, and an xlarge's on-demand price in us-east-1 in January 2026. */
-const FAMILIES: Record<string, { sizes: string[]; xlargePrice: number }> = {
-  c5n: { sizes: ['large', 'xlarge', ...times(2, 4, 9, 18), 'metal'], xlargePrice: 0.216 },
-  c6gn: { sizes: ['medium', 'large', 'xlarge', ...times(2, 4, 8, 12, 16)], xlargePrice: 0.1728 },
-  c6in: { sizes: ['large', 'xlarge', ...times(2, 4, 8, 12, 16, 24, 32), 'metal'], xlargePrice: 0.2268 },
-  c7gn: { sizes: ['medium', 'large', 'xlarge', ...times(2, 4, 8, 12, 16), 'metal'], xlargePrice: 0.2496 },
+const NETWORK_OPTIMISED_SIZES: Record<string, string[]> = {
+  c5n: ['large', 'xlarge', ...times(2, 4, 9, 18), 'metal'],
+  c6gn: ['medium', 'large', 'xlarge', ...times(2, 4, 8, 12, 16)],
+  c6in: ['large', 'xlarge', ...times(2, 4, 8, 12, 16, 24, 32), 'metal'],
+  c7gn: ['medium', 'large', 'xlarge', ...times(2, 4, 8, 12, 16), 'metal'],
 };
 
 export function parseInstanceType(key: string, text: string): InstanceType {
@@ -32,9 +33,9 @@ export function parseInstanceType(key: string, text: string): InstanceType {
   if (!family || !size) {
     throw new UsageError(`${key} is "${text}". Write an instance type as FAMILY.SIZE, such as c5n.xlarge.`);
   }
-  const known = FAMILIES[family];
-  if (known && !known.sizes.includes(size)) {
-    throw new UsageError(`${key} is "${text}", but ${family} comes in ${known.sizes.join(', ')}.`);
+  const sizes = NETWORK_OPTIMISED_SIZES[family];
+  if (sizes && !sizes.includes(size)) {
+    throw new UsageError(`${key} is "${text}", but ${family} comes in ${sizes.join(', ')}.`);
   }
   if (!SIZES.includes(size) && !/^metal-\d+xl$/.test(size)) {
     throw new UsageError(`${key} is "${text}", but EC2 has no size "${size}". ${didYouMean(size, SIZES)}`);
@@ -48,7 +49,7 @@ export function parseInstanceType(key: string, text: string): InstanceType {
     vcpus,
     threadsPerCore: isGraviton || /^[a-z]+[7-9]a/.test(family) ? 1 : 2,
     allowsClusterGroup: !/^t\d|^mac|-flex$/.test(family),
-    pricePerHour: known && vcpus ? (known.xlargePrice * vcpus) / 4 : null,
+    pricePerHour: listPrice(family, size, vcpus),
   };
 }
 

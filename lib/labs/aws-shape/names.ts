@@ -22,6 +22,8 @@ export interface RecordedHost {
   readonly name: string;
   readonly role: Role;
   readonly instanceId: string;
+  /** See `HostShape`. Labs of the first release have none. */
+  readonly machine?: string;
 }
 
 export const SHELL_DOCUMENT = 'AWS-RunShellScript';
@@ -30,3 +32,6 @@ export const SHELL_DOCUMENT = 'AWS-RunShellScript';
 export function instanceName(lab: string, host: string): string {
   return `${lab}/${host}`;
 }
+
+/** Finds a lab's stack that has neither its tag nor outputs: a failed first `cdk deploy --tags`. */
+export const STACK_DESCRIPTION = 'tunelab: a benchmark lab for Linux HTTP tuning';

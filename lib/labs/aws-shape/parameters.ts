@@ -1,4 +1,5 @@
-import { EXTREME, parseTuning, type Tuning } from '../../tuning';
+import { UsageError } from '../../errors';
+import { EXTREME, LADDERS, parseTuning, type Tuning } from '../../tuning';
 
 /** A tuning in the pieces that stack parameters give. */
 export interface TuningParts {
@@ -18,7 +19,9 @@ export function parameterName(stage: string): string {
 /** The `Tweaks` parameter that changes nothing. Not every tool can pass an empty value. */
 export const NO_TWEAKS = 'none';
 
-const WHOLE_TUNING = /^\s*(stock\b|[a-z-]+:)/i;
+const MAX_PARAMETER_LENGTH = 4096;
+/** A setting has a colon too, as in `-offload:gro`. */
+const WHOLE_TUNING = new RegExp(`^\\s*(stock\\b|(${LADDERS.map(({ name }) => name).join('|')}):)`, 'i');
 
 /** The base, then the switches, then the tweaks. Tweaks that start with `stock` or `LADDER:` stand alone. */
 export function joinTuning({ base, switches, tweaks }: TuningParts): Tuning {
@@ -35,9 +38,16 @@ export function parametersFor(tuningText: string): Record<string, string> {
   const { name } = parseTuning(tuningText);
   const [base = '', ...changes] = name.split(',');
   const standsAlone = WHOLE_TUNING.test(name);
+  const Tweaks = standsAlone ? name : changes.join(',') || NO_TWEAKS;
+  if (Tweaks.length > MAX_PARAMETER_LENGTH) {
+    throw new UsageError(
+      `The tuning has ${Tweaks.length} characters, and a stack parameter holds ${MAX_PARAMETER_LENGTH}. ` +
+        'Deploy a shorter one, then give this one to `tunelab apply` or to an experiment.',
+    );
+  }
   return {
     Stage: standsAlone ? '0' : base,
     ...Object.fromEntries(SWITCHED_STAGES.map((stage) => [parameterName(stage.name), 'auto'])),
-    Tweaks: standsAlone ? name : changes.join(',') || NO_TWEAKS,
+    Tweaks,
   };
 }

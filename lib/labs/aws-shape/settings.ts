@@ -2,19 +2,23 @@
 export interface LabSettings {
   /** Tells labs in one account and region apart. Default: `tunelab`. */
   readonly name?: string;
-  /** Default: `c5n.xlarge`. */
+  /** One type, or several between commas for a server of each. Default: `c5n.xlarge`. */
   readonly serverType?: string;
+  /** Instances of each kind of server. Default: 1. */
+  readonly copies?: number;
   /** Default: `c5n.4xlarge`. */
   readonly clientType?: string;
   /** Client hosts. Default: 1. */
   readonly clients?: number;
+  /** The clients' one tuning, whatever the server's. Default: `stock,+base-sysctls`. */
+  readonly clientTuning?: string;
   /** Network interfaces of the server. Default: 1. */
   readonly interfaces?: number;
   /** `al2023` or `al2`. Default: `al2023`. */
   readonly os?: string;
-  /** `6.1` (the default), `6.12` or `6.18`; on `al2`, `4.14` (the default) or `5.10`. */
+  /** `6.1` (the default), `6.12` or `6.18`; on `al2`, `4.14` (the default) or `5.10`. A list gives a server of each. */
   readonly kernel?: string;
-  /** An Amazon Linux image for every host. Default: the newest of `os` and `kernel` at launch. */
+  /** An Amazon Linux image, or a list for a server of each. Default: the newest of `os` and `kernel` at launch. */
   readonly ami?: string;
   /** A zone's name (`us-east-2b`) or id (`use2-az2`). Default: the region's first. */
   readonly zone?: string;
@@ -43,8 +47,10 @@ export interface LabSettings {
 export const SETTING_TYPES: Readonly<Record<keyof LabSettings, 'text' | 'number'>> = {
   name: 'text',
   serverType: 'text',
+  copies: 'number',
   clientType: 'text',
   clients: 'number',
+  clientTuning: 'text',
   interfaces: 'number',
   os: 'text',
   kernel: 'text',
@@ -68,7 +74,11 @@ export function stackNameFor(name: string): string {
   return name === DEFAULT_NAME ? name : `${DEFAULT_NAME}-${name}`;
 }
 
-/** The flags that point a `tunelab` command at the lab. */
-export function labFlags(name: string): string {
-  return name === DEFAULT_NAME ? '--lab aws' : `--lab aws --name ${name}`;
+export function labNameOf(stackName: string): string {
+  return stackName.replace(`${DEFAULT_NAME}-`, '');
+}
+
+/** A `tunelab` command for the lab, which works in a shell that has another region or none. */
+export function labCommand(verb: string, name: string, region: string): string {
+  return `tunelab ${verb} --lab aws${name === DEFAULT_NAME ? '' : ` --name ${name}`} --region ${region}`;
 }

@@ -1,33 +1,34 @@
 import { SSMClient } from '@aws-sdk/client-ssm';
 import { UsageError } from '../../errors';
 import type { LabOptions } from '../lab';
-import { type Account, type Aws, connect } from './clients';
+import { type Account, type Aws, clientsOf, connect } from './clients';
 import { withSignInAdvice } from './sign-in';
 
 /** The account and region that the flags and the environment point at. */
-export interface Session extends Aws, Account {
-  readonly region: string;
-}
+export type Session = Aws & Account;
 
 export async function openSession({ flags }: LabOptions): Promise<Session> {
   // The SDK's version is pinned, so its warning about Node 20 is nothing that a user can act on.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
-  const { AWS_PROFILE, AWS_REGION, AWS_DEFAULT_REGION } = process.env;
+  const { AWS_ACCESS_KEY_ID, AWS_PROFILE, AWS_DEFAULT_PROFILE, AWS_REGION, AWS_DEFAULT_REGION } = process.env;
   // Named outright, since the SDK prefers AWS_PROFILE to keys in the environment and `cdk` does the reverse.
-  const profile = (flags.awsProfile as string | undefined) ?? (AWS_PROFILE || undefined);
+  const named = (flags.awsProfile as string | undefined) ?? (AWS_PROFILE || undefined);
+  // Only `cdk` reads AWS_DEFAULT_PROFILE. Beside keys in the environment, it takes just the region from it.
+  const configured = named ?? (AWS_DEFAULT_PROFILE || undefined);
+  const profile = AWS_ACCESS_KEY_ID ? named : configured;
   // The CDK and the AWS CLI read AWS_DEFAULT_REGION; the SDK does not.
   const asked = (flags.region as string | undefined) ?? (AWS_REGION || AWS_DEFAULT_REGION || undefined);
-  const region = asked?.trim().toLowerCase() ?? (await regionOf(profile));
+  const region = asked?.trim().toLowerCase() ?? (await regionOf(configured));
   if (!/^[a-z]+(-[a-z]+)+-\d+$/.test(region)) {
     throw new UsageError(`The region is "${region}". Use a region's code, such as us-east-2.`);
   }
   return sessionIn({ profile, region });
 }
 
-export function sessionIn({ profile, region }: Account & { region: string }): Session {
-  const clients = connect({ profile, region });
-  for (const client of Object.values(clients)) withSignInAdvice(client, profile);
-  return { profile, region, ...clients };
+export function sessionIn({ profile, region }: Account): Session {
+  const aws = connect({ profile, region });
+  for (const client of clientsOf(aws)) withSignInAdvice(client, profile);
+  return { profile, ...aws };
 }
 
 function regionOf(profile: string | undefined): Promise<string> {

@@ -6,8 +6,13 @@ import type { LabOptions } from '../lab';
 import type { Session } from './account';
 import type { LabContext } from '../aws-shape/context';
 
+type Values = Readonly<Record<string, string>>;
+
 /** The real CDK app and the real `cdk`, run in a folder of their own so that no cdk.json has a say. */
 export class Cdk {
+  /** Every line that they have printed. */
+  readonly output: string[] = [];
+
   constructor(
     private readonly session: Session,
     private readonly folder: string,
@@ -26,20 +31,11 @@ export class Cdk {
     return this.cdk('bootstrap', [`aws://${accountId}/${this.session.region}`]);
   }
 
-  deploy(parameters: Readonly<Record<string, string>>): Promise<void> {
-    const values = Object.entries(parameters).flatMap(([name, value]) => [
-      '--parameters',
-      `${name}=${value}`,
-    ]);
-    return this.cdk('deploy', [
-      '--app',
-      'cdk.out',
-      '--require-approval',
-      'never',
-      '--progress',
-      'events',
-      ...values,
-    ]);
+  deploy(parameters: Values, tags: Values): Promise<void> {
+    const flags = (flag: string, values: Values): string[] =>
+      Object.entries(values).flatMap(([name, value]) => [flag, `${name}=${value}`]);
+    const fixed = ['--app', 'cdk.out', '--require-approval', 'never', '--progress', 'events'];
+    return this.cdk('deploy', [...fixed, ...flags('--parameters', parameters), ...flags('--tags', tags)]);
   }
 
   private cdk(verb: string, args: readonly string[]): Promise<void> {
@@ -57,7 +53,11 @@ export class Cdk {
       stdio: ['ignore', 'pipe', 'pipe'],
       signal,
     });
-    for (const input of [child.stdout, child.stderr]) createInterface({ input }).on('line', onProgress);
+    for (const input of [child.stdout, child.stderr]) {
+      createInterface({ input })
+        .on('line', onProgress)
+        .on('line', (line) => this.output.push(line));
+    }
     const [status] = await once(child, 'close');
     if (status !== 0) throw new Error(`${label} failed, for the reason above.`);
   }

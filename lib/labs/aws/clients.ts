@@ -1,38 +1,71 @@
 import { CloudFormationClient } from '@aws-sdk/client-cloudformation';
 import { EC2Client } from '@aws-sdk/client-ec2';
+import { FreeTierClient } from '@aws-sdk/client-freetier';
+import { PricingClient } from '@aws-sdk/client-pricing';
 import { S3Client } from '@aws-sdk/client-s3';
 import { SSMClient } from '@aws-sdk/client-ssm';
 
 export interface Account {
   /** Default: AWS_PROFILE, or the SDK's usual search. */
   readonly profile?: string;
-  /** Default: AWS_REGION, or the profile's. */
-  readonly region?: string;
+  readonly region: string;
 }
 
 export interface Aws {
+  readonly region: string;
   readonly cloudFormation: CloudFormationClient;
   readonly ec2: EC2Client;
   readonly s3: S3Client;
   readonly ssm: SSMClient;
+  readonly freeTier: FreeTierClient;
+  readonly pricing: PricingClient;
 }
 
-export function clientConfig(
-  account: Account = {},
-): Account & { maxAttempts: number; requestHandler: object } {
-  // Without these limits, a connection that died while the laptop slept would hang an experiment.
-  const requestHandler = { connectionTimeout: 10_000, socketTimeout: 60_000 };
-  return { ...account, maxAttempts: 6, requestHandler };
+/** How long one call may take. */
+export interface Patience {
+  readonly maxAttempts: number;
+  readonly requestHandler: { readonly connectionTimeout: number; readonly socketTimeout: number };
 }
 
-export function connect(account: Account = {}): Aws {
-  const config = clientConfig(account);
+/** Without these limits, a connection that died while the laptop slept would hang an experiment. */
+export const PATIENCE: Patience = {
+  maxAttempts: 6,
+  requestHandler: { connectionTimeout: 10_000, socketTimeout: 60_000 },
+};
+
+/** Billing's APIs answer here for every region. */
+const BILLING_REGION = 'us-east-1';
+
+export function connect(account: Account, patience = PATIENCE): Aws {
+  const config = { ...account, ...patience };
   return {
+    region: account.region,
     cloudFormation: new CloudFormationClient(config),
     ec2: new EC2Client(config),
     s3: new S3Client(config),
     ssm: new SSMClient(config),
+    freeTier: new FreeTierClient({ ...config, region: BILLING_REGION }),
+    pricing: new PricingClient({ ...config, region: BILLING_REGION }),
   };
+}
+
+export interface Client {
+  readonly middlewareStack: unknown;
+}
+
+export function clientsOf(aws: Aws): Client[] {
+  return Object.values(aws).filter((value) => typeof value === 'object');
+}
+
+/** Has `wrap` make each call of the client, with all its retries. */
+export function aroundCalls(
+  client: Client,
+  wrap: <Result>(call: () => Promise<Result>) => Promise<Result>,
+): void {
+  (client.middlewareStack as SSMClient['middlewareStack']).add((next) => (call) => wrap(() => next(call)), {
+    step: 'initialize',
+    priority: 'high',
+  });
 }
 
 export function isNamed(error: unknown, ...names: string[]): boolean {

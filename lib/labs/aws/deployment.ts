@@ -2,8 +2,9 @@ import type { EC2Client } from '@aws-sdk/client-ec2';
 import type { Aws } from './clients';
 import { findInstances, type Instance, terminatedError } from './instances';
 import { type RecordedHost, TAGS } from '../aws-shape/names';
+import { listPrices, type Prices } from './prices';
 import { type LabRecord, readRecord } from './record';
-import { labFlags } from '../aws-shape/settings';
+import { labCommand } from '../aws-shape/settings';
 import { Store } from './store';
 
 export interface DeployedHost extends RecordedHost {
@@ -13,8 +14,12 @@ export interface DeployedHost extends RecordedHost {
 /** A lab as it stands in AWS. It is found by its hosts' tags, so it may be in anyone's stack. */
 export interface Deployment extends LabRecord {
   readonly name: string;
+  readonly region: string;
   readonly store: Store;
   readonly hosts: readonly DeployedHost[];
+  /** Servers that are gone, while others are left. */
+  readonly terminated: readonly RecordedHost[];
+  readonly prices: Prices;
 }
 
 export async function findDeployment(aws: Aws, name: string): Promise<Deployment | undefined> {
@@ -28,23 +33,30 @@ export async function findDeployment(aws: Aws, name: string): Promise<Deployment
   const record = await readRecord(store);
   if (!record) {
     throw new Error(
-      `The lab is half built. Wait for its deploy, or run \`tunelab deploy ${labFlags(name)}\` again.`,
+      `The lab is half built. Wait for its deploy, or run \`${labCommand('deploy', name, aws.region)}\` again.`,
     );
   }
-  const hosts = record.hosts.map((host) => {
+  const hosts = record.hosts.flatMap((host) => {
     const instance = instances.find(({ id }) => id === host.instanceId);
-    if (!instance) throw terminatedError(host);
-    return { ...host, instance };
+    return instance ? [{ ...host, instance }] : [];
   });
-  return { ...record, name, store, hosts };
+  const terminated = record.hosts.filter((host) => !hosts.some(({ name }) => name === host.name));
+  const hasServer = hosts.some(({ role }) => role === 'server');
+  const needed = terminated.find(({ role }) => role === 'client' || !hasServer);
+  if (needed) throw terminatedError(needed);
+  const prices = record.prices ?? {
+    ...listPrices(hosts.map(({ instance }) => instance.type)),
+    total: record.pricePerHour,
+  };
+  return { ...record, name, region: aws.region, store, hosts, terminated, prices };
 }
 
-export async function requireDeployment(aws: Aws & { region: string }, name: string): Promise<Deployment> {
+export async function requireDeployment(aws: Aws, name: string): Promise<Deployment> {
   const deployment = await findDeployment(aws, name);
   if (deployment) return deployment;
   throw new Error(
     `There is no lab "${name}" in ${aws.region}. ${await otherLabs(aws.ec2)}` +
-      `Check --name, --region and --aws-profile, or make it with \`tunelab deploy ${labFlags(name)}\`.`,
+      `Check --name, --region and --aws-profile, or make it with \`${labCommand('deploy', name, aws.region)}\`.`,
   );
 }
 
@@ -53,10 +65,21 @@ async function otherLabs(ec2: EC2Client): Promise<string> {
   return names.size > 0 ? `It has ${[...names].join(', ')}. ` : '';
 }
 
-export function isStopped({ hosts }: Deployment): boolean {
-  return hosts.some(({ instance }) => instance.state === 'stopped' || instance.state === 'stopping');
+export function stoppedHosts({ hosts }: Deployment): DeployedHost[] {
+  return hosts.filter(({ instance }) => instance.state === 'stopped' || instance.state === 'stopping');
 }
 
-export function stoppedAdvice({ name }: Deployment): string {
-  return `The lab is stopped; its disks still cost. Start it with \`tunelab extend ${labFlags(name)}\`.`;
+/** A lab works while all its clients and one server are running. */
+export function isUsable(lab: Deployment): boolean {
+  const stopped = stoppedHosts(lab);
+  const isServerUp = lab.hosts.some((host) => host.role === 'server' && !stopped.includes(host));
+  return isServerUp && stopped.every(({ role }) => role === 'server');
+}
+
+export function stoppedAdvice(lab: Deployment): string {
+  const stopped = stoppedHosts(lab).map(({ name }) => name);
+  const extend = `\`${labCommand('extend', lab.name, lab.region)}\``;
+  return stopped.length === lab.hosts.length
+    ? `The lab is stopped; its disks still cost. Start it with ${extend}.`
+    : `Part of the lab is stopped: ${stopped.join(', ')}. Start it with ${extend}.`;
 }

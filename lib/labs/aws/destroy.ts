@@ -11,7 +11,7 @@ import { type Session, sessionIn } from './account';
 import { isPassing } from './clients';
 import { findInstances } from './instances';
 import { TAGS } from '../aws-shape/names';
-import { labFlags } from '../aws-shape/settings';
+import { labCommand } from '../aws-shape/settings';
 import { findLabStack, listLabStacks } from './stacks';
 
 const DELETE_MINUTES = 60;
@@ -88,7 +88,7 @@ async function searchRegions({ ec2, profile }: Session): Promise<{ commands: str
   const found = await Promise.allSettled(
     regions.map(async (region) => {
       const stacks = await listLabStacks(sessionIn({ profile, region }).cloudFormation);
-      return stacks.map(({ labName }) => `tunelab destroy ${labFlags(labName)} --region ${region}`);
+      return stacks.map(({ labName }) => labCommand('destroy', labName, region));
     }),
   );
   return {

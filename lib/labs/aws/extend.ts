@@ -4,10 +4,10 @@ import type { LabOptions, Summary } from '../lab';
 import { parseTtl } from '../provision/deadline';
 import type { Session } from './account';
 import { postponeDeadline } from './deadline';
-import { type Deployment, isStopped, requireDeployment } from './deployment';
+import { type Deployment, requireDeployment, stoppedHosts } from './deployment';
 import { startStopped } from './instances';
 import { moveDeadline } from './move-deadline';
-import { describePrice } from '../aws-shape';
+import { describePrice } from '../aws-shape/prices';
 import { runScript } from './ssm';
 
 const START_SECONDS = 600;
@@ -21,14 +21,14 @@ export async function extend(
 ): Promise<Summary> {
   const asked = ttl === undefined ? undefined : parseTtl(ttl);
   const lab = await requireDeployment(session, options.name);
-  const wasStopped = isStopped(lab);
+  const wasStopped = stoppedHosts(lab).length > 0;
   if (wasStopped) await start(session, lab, options);
   const deadline = await moveDeadline(session, lab.store, lab.hosts, asked ?? lab.ttlSeconds);
   return {
     lab: lab.name,
     hosts: wasStopped ? 'started' : 'running',
     deadline: deadline.toISOString(),
-    price: describePrice(lab.pricePerHour),
+    price: describePrice(lab.prices.total, lab.prices.region),
   };
 }
 
@@ -37,7 +37,7 @@ async function start(session: Session, lab: Deployment, { onProgress, signal }: 
   // First, or the backstop could force off a host that it has already asked to stop.
   await postponeDeadline(lab.store, START_SECONDS);
   const limit = Date.now() + START_SECONDS * 1000;
-  for (let now = lab; isStopped(now); now = await requireDeployment(session, lab.name)) {
+  for (let now = lab; stoppedHosts(now).length > 0; now = await requireDeployment(session, lab.name)) {
     if (Date.now() > limit)
       throw new Error(`The hosts have not started within ${START_SECONDS} s. Try again.`);
     await startStopped(

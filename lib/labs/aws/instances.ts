@@ -1,4 +1,9 @@
-import { type EC2Client, paginateDescribeInstances, StartInstancesCommand } from '@aws-sdk/client-ec2';
+import {
+  type EC2Client,
+  GetConsoleOutputCommand,
+  paginateDescribeInstances,
+  StartInstancesCommand,
+} from '@aws-sdk/client-ec2';
 import type * as ec2 from '@aws-sdk/client-ec2';
 import { messageOf } from '../../errors';
 import { isNamed, isPassing } from './clients';
@@ -66,4 +71,16 @@ export function terminatedError({ name, instanceId }: { name: string; instanceId
     `The ${name} (${instanceId}) has been terminated, and CloudFormation does not replace it. ` +
       'Destroy the lab and deploy it again.',
   );
+}
+
+/** Or why it cannot be read. Only a running instance has a latest; a terminated one has what EC2 saved. */
+export function consoleOutput(client: EC2Client, InstanceId: string): Promise<string> {
+  const read = async (Latest: boolean): Promise<string> => {
+    const { Output } = await client.send(new GetConsoleOutputCommand({ InstanceId, Latest }));
+    if (!Output) throw new Error('EC2 has none.');
+    return Buffer.from(Output, 'base64').toString();
+  };
+  return read(true)
+    .catch(() => read(false))
+    .catch((error: unknown) => `(unreadable: ${messageOf(error)})`);
 }

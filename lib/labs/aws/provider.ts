@@ -17,8 +17,8 @@ async function asDeployed<Result>(
   return use(await openSession(options));
 }
 
-async function open(session: Session, { name }: LabOptions): Promise<AwsLab> {
-  return openLab(session, await requireDeployment(session, name));
+async function open(session: Session, { name, onProgress }: LabOptions): Promise<AwsLab> {
+  return openLab(session, await requireDeployment(session, name), onProgress);
 }
 
 export const awsProvider: LabProvider = {

@@ -1,4 +1,5 @@
 import { KEYS, type RecordedHost } from '../aws-shape/names';
+import type { Prices } from './prices';
 import type { Store } from './store';
 
 /** What each deploy leaves in the bucket for the command. */
@@ -6,6 +7,9 @@ export interface LabRecord {
   readonly hosts: readonly RecordedHost[];
   readonly ttlSeconds: number;
   readonly pricePerHour: number | null;
+  /** Labs of the first release have neither of these. */
+  readonly prices?: Prices;
+  readonly clientTuning?: string;
 }
 
 const FORMAT = 1;

@@ -1,7 +1,6 @@
-import type { STSClient } from '@aws-sdk/client-sts';
 import { messageOf } from '../../errors';
 import { AccessLost } from '../lab';
-import { isNamed } from './clients';
+import { aroundCalls, type Client, isNamed } from './clients';
 
 /** Each service has its own names for credentials that are missing, expired or unknown. */
 const SIGN_IN_ERRORS = [
@@ -17,21 +16,17 @@ const SIGN_IN_ERRORS = [
   'UnrecognizedClientException',
 ];
 
-type Client = { readonly middlewareStack: unknown };
-
 /**
  * The SDK's errors about credentials say neither which ones it tried nor what to do. They can expire in
  * the middle of an experiment, so every call of the client gets the advice.
  */
 export function withSignInAdvice<Kind extends Client>(client: Kind, profile: string | undefined): Kind {
-  (client.middlewareStack as STSClient['middlewareStack']).add(
-    (next) => (call) =>
-      next(call).catch((error: unknown) => {
-        if (!isNamed(error, ...SIGN_IN_ERRORS)) throw error;
-        const problem = `AWS has no valid credentials of yours (${messageOf(error)}).`;
-        throw new AccessLost(`${problem} ${fixFor(error, profile)}`, { cause: error });
-      }),
-    { step: 'initialize', priority: 'high' },
+  aroundCalls(client, (call) =>
+    call().catch((error: unknown) => {
+      if (!isNamed(error, ...SIGN_IN_ERRORS)) throw error;
+      const problem = `AWS has no valid credentials of yours (${messageOf(error)}).`;
+      throw new AccessLost(`${problem} ${fixFor(error, profile)}`, { cause: error });
+    }),
   );
   return client;
 }

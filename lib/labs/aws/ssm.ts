@@ -38,9 +38,12 @@ export interface ScriptResult {
 
 const UNFINISHED = ['Pending', 'InProgress', 'Delayed', 'Cancelling'];
 const SHORTEST_DELIVERY_SECONDS = 30;
+/** The agent replaces a shorter timeout with an hour. */
+const SHORTEST_RUN_SECONDS = 5;
 const [FIRST_POLL_MS, SLOWEST_POLL_MS] = [200, 2000];
 
-export async function runScript(ssm: SSMClient, script: Script): Promise<ScriptResult> {
+export async function runScript(ssm: SSMClient, asked: Script): Promise<ScriptResult> {
+  const script = { ...asked, runSeconds: Math.max(SHORTEST_RUN_SECONDS, Math.ceil(asked.runSeconds)) };
   const commandId = await send(ssm, script);
   let invocation: GetCommandInvocationResult;
   try {
@@ -85,7 +88,7 @@ function send(ssm: SSMClient, script: Script): Promise<string> {
     InstanceIds: [script.instanceId],
     Comment: 'tunelab',
     TimeoutSeconds: Math.max(SHORTEST_DELIVERY_SECONDS, Math.ceil(script.reachSeconds)),
-    Parameters: { commands: [script.text], executionTimeout: [String(Math.ceil(script.runSeconds))] },
+    Parameters: { commands: [script.text], executionTimeout: [String(script.runSeconds)] },
   });
   // Only refusals are tried again: after any other error the command may have been accepted.
   const isRefusal = (error: unknown): boolean => isNamed(error, 'InvalidInstanceId', 'ThrottlingException');
@@ -111,7 +114,7 @@ function finish(ssm: SSMClient, script: Script, commandId: string): Promise<GetC
 function interpret(invocation: GetCommandInvocationResult, { label, runSeconds }: Script): ScriptResult {
   const { Status, StatusDetails = '', ResponseCode = -1 } = invocation;
   if (StatusDetails.replaceAll(' ', '') === 'ExecutionTimedOut') {
-    throw new HostUnreachable(`${label} did not finish within ${Math.ceil(runSeconds)} s.`);
+    throw new HostUnreachable(`${label} did not finish within ${runSeconds} s.`);
   }
   const stderr = invocation.StandardErrorContent ?? '';
   if (ResponseCode < 0 || (Status !== 'Success' && Status !== 'Failed')) {

@@ -3,31 +3,40 @@ import {
   paginateDescribeStacks,
   type Stack,
 } from '@aws-sdk/client-cloudformation';
-import { TAGS } from '../aws-shape/names';
+import { DEFAULT_NAME, labNameOf } from '../aws-shape/settings';
+import { STACK_DESCRIPTION, TAGS } from '../aws-shape/names';
 import { type LabContext, readContext } from '../aws-shape/context';
 
-/** A stack that is one lab and nothing else. A lab inside someone's own stack has no such tag. */
+/** A stack that is one lab and nothing else. A lab inside someone's own stack is not one. */
 export interface LabStackInfo {
   readonly labName: string;
   readonly id: string;
   readonly name: string;
   readonly status: string;
+  readonly tags: Readonly<Record<string, string>>;
   readonly outputs: Readonly<Record<string, string>>;
 }
 
 export async function listLabStacks(client: CloudFormationClient): Promise<LabStackInfo[]> {
   const stacks: Stack[] = [];
   for await (const { Stacks = [] } of paginateDescribeStacks({ client }, {})) stacks.push(...Stacks);
-  return stacks.flatMap(
-    ({ StackId = '', StackName = '', StackStatus = '', ParentId, Tags = [], Outputs = [] }) => {
-      const labName = Tags.find(({ Key }) => Key === TAGS.lab)?.Value;
-      if (labName === undefined || ParentId !== undefined) return [];
-      const outputs = Object.fromEntries(
-        Outputs.map(({ OutputKey, OutputValue }) => [OutputKey, OutputValue]),
-      );
-      return [{ labName, id: StackId, name: StackName, status: StackStatus, outputs }];
-    },
-  );
+  return stacks.flatMap(({ StackId = '', StackName = '', StackStatus = '', ParentId, ...stack }) => {
+    const tags = Object.fromEntries((stack.Tags ?? []).map(({ Key, Value }) => [Key, Value]));
+    const outputs = Object.fromEntries(
+      (stack.Outputs ?? []).map((each) => [each.OutputKey, each.OutputValue]),
+    );
+    const isDescribed = stack.Description === STACK_DESCRIPTION;
+    const labName =
+      tags[TAGS.lab] ?? nameInCommand(outputs.Measure) ?? (isDescribed ? labNameOf(StackName) : undefined);
+    if (labName === undefined || ParentId !== undefined) return [];
+    return [{ labName, id: StackId, name: StackName, status: StackStatus, tags, outputs }];
+  });
+}
+
+/** `cdk deploy --tags` replaces the stack's own tag, but its outputs still name the lab. */
+function nameInCommand(command = ''): string | undefined {
+  const found = /^tunelab ladder --lab aws(?: --name (\S+))? --region /.exec(command);
+  return found ? (found[1] ?? DEFAULT_NAME) : undefined;
 }
 
 export async function findLabStack(

@@ -1,5 +1,6 @@
 import { destroy } from '../../../lib/labs/aws/destroy';
-import { TAGS } from '../../../lib/labs/aws-shape/names';
+import { listLabStacks } from '../../../lib/labs/aws/stacks';
+import { STACK_DESCRIPTION, TAGS } from '../../../lib/labs/aws-shape/names';
 import { AccessLost } from '../../../lib/labs/lab';
 import { labInMemory, skipPauses } from '../../rigs/aws/in-memory';
 import { awsError } from '../../rigs/aws/world';
@@ -38,4 +39,21 @@ it.each([
   [[new AccessLost('Sign in.'), 'DELETE_COMPLETE'], 'Sign in.'],
 ])('says why it stopped waiting (%#)', async (answers, message) => {
   await expect(destroyThrough(...answers)).rejects.toThrow(message);
+});
+
+it.each([
+  [
+    {
+      Outputs: [
+        { OutputKey: 'Measure', OutputValue: 'tunelab ladder --lab aws --name blue --region us-east-2' },
+      ],
+    },
+    ['blue'],
+  ],
+  [{ Description: STACK_DESCRIPTION, StackName: 'tunelab' }, ['tunelab']],
+  [{ Description: 'Our shop', StackName: 'tunelab-shop' }, []],
+])('finds a lab whose tags were replaced, and no other stack (%#)', async (stack, names) => {
+  const lab = labInMemory();
+  Object.assign(lab.stack, stack, { Tags: [{ Key: 'team', Value: 'web' }] });
+  expect((await listLabStacks(lab.aws.cloudFormation)).map(({ labName }) => labName)).toEqual(names);
 });

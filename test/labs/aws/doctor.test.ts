@@ -1,8 +1,8 @@
 import { judgeQuota } from '../../../lib/labs/aws/doctor/quota';
 import { checkRoundTrip } from '../../../lib/labs/aws/doctor/round-trip';
 import { checkTypes } from '../../../lib/labs/aws/doctor/types';
-import { checkZone } from '../../../lib/labs/aws/doctor/zones';
-import { resolveShape } from '../../../lib/labs/aws-shape';
+import { findZones, judgeZone } from '../../../lib/labs/aws/doctor/zones';
+import { resolveShape, typeNames } from '../../../lib/labs/aws-shape';
 import { keptHosts } from '../../../lib/labs/aws-shape/replacement';
 import { labInMemory } from '../../rigs/aws/in-memory';
 
@@ -31,6 +31,8 @@ Object.assign(services.ec2, {
     })),
   }),
 });
+const checkZone = async (ec2, shape) =>
+  judgeZone(await findZones(ec2, typeNames(shape), shape.network), Boolean(shape.network.existing));
 const finding = (outcome, detail) => ({ outcome, detail: expect.stringContaining(detail) });
 
 it.each([
@@ -42,7 +44,7 @@ it.each([
   [{ zone: 'use2-az2' }, 'ok', 'us-east-2b'],
   [{ zone: 'eu-west-1a' }, 'problem', 'not in this region'],
   [{ vpcId: 'vpc-01234567', subnetId: 'subnet-01234567' }, 'problem', 'Use a subnet in one of them'],
-  [{ clientType: 'c7gn.large' }, 'problem', 'No zone here'],
+  [{ serverType: 'c5n.xlarge,c8g.xlarge' }, 'problem', 'No zone here offers c5n.xlarge and c8g.xlarge'],
 ])('checks the zone of %j for both types', async (settings, outcome, detail) => {
   expect(await checkZone(aws.ec2, resolveShape(settings))).toEqual(finding(outcome, detail));
 });
@@ -58,6 +60,7 @@ it.each([
 
 it.each([
   [{}, 32, 12, 'ok', 'needs 20 vCPUs'],
+  [{ kernel: '6.1,6.12', copies: 3 }, 32, 0, 'problem', 'needs 40 vCPUs'],
   [{}, 32, 16, 'problem', 'Ask for 36 or more'],
   [{ serverType: 'c5n.metal' }, 32, 0, 'warning', 'leaves out the c5n.metal'],
 ])('judges %j against a quota of %i with %i in use', (settings, quota, used, outcome, detail) => {

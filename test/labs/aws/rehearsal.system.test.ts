@@ -1,5 +1,5 @@
 // The whole AWS path, short of AWS: the real `cdk`, Lambda code and command against the emulator, with a
-// QEMU guest as the server. Each test goes on from the one before, since a boot takes minutes.
+// QEMU guest as the first of four servers. Each test goes on from the one before, since a boot takes minutes.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROGRAMS } from '../../../lib/labs/vm/programs';
@@ -10,6 +10,10 @@ import { describeWith } from '../../rigs/needs';
 jest.setTimeout(3_600_000);
 
 const NEEDS = [...EMULATOR_NEEDS, 'ping', ...Object.keys({ ...PROGRAMS.guest, ...PROGRAMS.image })];
+// The article's tools are downloaded as they are built, and the guest has no way out.
+const SHAPE = ['tools=built-in', 'serverType=c5n.xlarge,c8g.xlarge', 'copies=2'];
+/** These answer only the deploy's handler. */
+const SCRIPTED = ['server-2', 'server-3', 'server-4'];
 const READ_KERNEL = readFileSync(join(__dirname, '../../rigs/guest/read-kernel.sh'), 'utf8');
 
 describeWith(NEEDS, 'the AWS rehearsal', () => {
@@ -17,8 +21,7 @@ describeWith(NEEDS, 'the AWS rehearsal', () => {
   beforeAll(async () => (aws = await startEmulator({ withGuest: true })));
   afterAll(() => aws?.close());
 
-  // The article's tools are downloaded as they are built, and the guest has no way out.
-  const cdk = async (...words) => succeeded(await aws.cdk(...words, '-c', 'tools=built-in'));
+  const cdk = async (...words) => succeeded(await aws.cdk(...words, ...SHAPE.flatMap((key) => ['-c', key])));
   const deploy = (...words) => cdk('deploy', '--require-approval=never', ...words);
   const tunelab = async (...words) => succeeded(await aws.tunelab(...words));
 
@@ -58,9 +61,12 @@ describeWith(NEEDS, 'the AWS rehearsal', () => {
   });
 
   describe('once deployed', () => {
-    beforeEach(() => expect(deployed).toBeDefined());
+    beforeEach(async () => {
+      expect(deployed).toBeDefined();
+      await aws.call('stop', ...SCRIPTED);
+    });
 
-    it('`tunelab run` returns a measurement', async () => {
+    it('`tunelab run` names the servers that are down, and measures the other', async () => {
       const load = [
         '--rounds',
         '1',
@@ -73,9 +79,10 @@ describeWith(NEEDS, 'the AWS rehearsal', () => {
         '--threads',
         '1',
       ];
-      const { stdout } = await tunelab('run', '9', ...load, '--out', 'results', '--yes', '--json');
+      const { stdout, stderr } = await tunelab('run', '9', ...load, '--out', 'results', '--yes', '--json');
+      expect(stderr.replaceAll('\n', ' ')).toMatch(/stopped: (server-\d\W+){3}/);
       const { lab, arms } = JSON.parse(stdout);
-      expect(lab).toMatchObject({ kind: 'aws', pricePerHour: 1.08 });
+      expect(lab).toMatchObject({ kind: 'aws', pricePerHour: 1.8, serverPricePerHour: 0.25 });
       expect(arms[0].levels.throughput.value).toBeGreaterThan(0);
       expect(arms[0].tweaks).toContainEqual(expect.objectContaining({ name: 'busy-poll', state: 'changed' }));
     });
@@ -85,6 +92,8 @@ describeWith(NEEDS, 'the AWS rehearsal', () => {
       expect(await server()).toMatchObject({ gro: 'on', 'net.core.busy_poll': '0' });
 
       expect((await deploy('--parameters', 'Qdisc=off')).stderr).toContain('tunelab.Tuning = 9,-qdisc\n');
+      const hosts = await aws.call('hosts');
+      for (const name of SCRIPTED) expect(hosts[name].generations).toHaveLength(2);
       const { bootId, instanceId } = deployed;
       expect(await server()).toMatchObject({
         ...{ bootId, instanceId },
@@ -97,7 +106,7 @@ describeWith(NEEDS, 'the AWS rehearsal', () => {
     it('`tunelab doctor` measures the round trip', async () => {
       const { checks } = JSON.parse((await tunelab('doctor', '--json')).stdout);
       expect(checks.at(-1)).toMatchObject({
-        name: 'round trip',
+        name: 'round trip to server',
         detail: expect.stringMatching(/^Mean \d+ µs/),
       });
     });

@@ -26,9 +26,42 @@ describe('context keys', () => {
     expect(shape(context).hosts[0].image.split('/').at(-1)).toBe(image);
   });
 
+  const [A, B] = ['ami-0000000a', 'ami-0000000b'];
+  it.each([
+    [
+      { serverType: 'c5n.xlarge, C8G.xlarge', copies: 2 },
+      [
+        'c5n.xlarge 6.1-x86_64',
+        'c8g.xlarge 6.1-arm64',
+        'c5n.xlarge 6.1-x86_64',
+        'c8g.xlarge 6.1-arm64',
+        'c5n.4xlarge 6.1-x86_64',
+      ],
+    ],
+    [
+      { kernel: [6.12, 6.1] },
+      ['c5n.xlarge kernel 6.12 6.12-x86_64', 'c5n.xlarge kernel 6.1 6.1-x86_64', 'c5n.4xlarge 6.12-x86_64'],
+    ],
+    [{ ami: `${A},${B}` }, [`c5n.xlarge ${A} ${A}`, `c5n.xlarge ${B} ${B}`, `c5n.4xlarge ${A}`]],
+    [
+      { serverType: ['c8g.xlarge', 'c5n.xlarge'], ami: [A, B] },
+      [`c8g.xlarge ${A}`, `c5n.xlarge ${B}`, `c5n.4xlarge ${B}`],
+    ],
+  ])('%j gives a server of each, with the image that it can boot', (context, hosts) => {
+    const described = shape(context).hosts.map(
+      ({ machine, image }) => `${machine} ${image.split('kernel-').at(-1)}`,
+    );
+    expect(described).toEqual(hosts);
+  });
+
   it('prices the hosts, or says that it cannot', () => {
-    const contexts = [{}, { clients: '2' }, { clientType: 'm7i.large' }];
-    expect(contexts.map((context) => shape(context).pricePerHour)).toEqual([1.08, 1.944, null]);
+    const contexts = [
+      {},
+      { clients: '2' },
+      { serverType: 'c8g.xlarge', copies: 2 },
+      { clientType: 'g5.xlarge' },
+    ];
+    expect(contexts.map((context) => shape(context).pricePerHour)).toEqual([1.08, 1.944, 1.183, null]);
   });
 
   it("lets the CDK's and other tools' keys pass", () => {
@@ -55,6 +88,11 @@ describe('context keys', () => {
     [{ serverCores: 3 }, 'from 1 to 2 on a c5n.xlarge'],
     [{ serverType: 'c6gn.xlarge', threadsPerCore: 2 }, 'from 1 to 1'],
     [{ serverType: 'c5n.metal', serverCores: 2 }, 'takes no CPU options'],
+    [{ serverType: 'c5n.large,C5N.large' }, 'set copies'],
+    [{ serverType: ',' }, 'Give it a value'],
+    [{ clientType: 'c5n.large,c8g.large' }, 'FAMILY.SIZE'],
+    [{ kernel: '6.1,6.12', copies: 9 }, 'make 18 servers; the limit is 16'],
+    [{ serverType: 'c5n.large,c8g.large', ami: A }, 'one image for each type'],
     [{ os: 'ubuntu' }, 'Use al2023 or al2'],
     [{ kernel: '4.14' }, 'Use 6.1 or 6.12 or 6.18'],
     [{ ami: 'ami-0123456789abcdef0', kernel: '6.1' }, 'Drop one'],
@@ -106,14 +144,28 @@ describe('stack parameters', () => {
   it.each([
     [{ Stage: '5', Qdisc: 'on', Mitigations: 'off', Tweaks: 'none' }, '5,-mitigations,+qdisc'],
     [{ Stage: '9', Tweaks: ' -Busy-Poll, +rps=7' }, '9,-busy-poll,+rps=7'],
+    [
+      { Stage: '9', Tweaks: 'offload:gro=off,+net.ipv4.tcp_fastopen=3' },
+      '9,+offload:gro=off,+net.ipv4.tcp_fastopen=3',
+    ],
     [{ Stage: '9', Tweaks: '' }, '9'],
     [{ Stage: '9', Qdisc: 'on', Tweaks: 'stock,+reno' }, 'stock,+reno'],
   ])('%j is the tuning %s', (parameters, tuning) => expect(join(parameters).name).toBe(tuning));
 
+  it('refuse a tuning that is too long for CloudFormation', () => {
+    const long = Array.from({ length: 300 }, (_, n) => `+net.core.key${n}=1`);
+    expect(() => parametersFor(['stock', ...long].join())).toThrow('a stack parameter holds 4096');
+  });
+
+  it('carry a value that a shell or CloudFormation would read, as text', () => {
+    expect(parametersFor('9,+net.core.key=a $(id) {{resolve:ssm:x}}').Tweaks).toMatch(/^[\w.:%=+]+$/);
+  });
+
+  const SETTINGS = ['net.ipv4.tcp_rmem=4096 8192 16384', 'cmdline:isolcpus=1,3', 'offload:gro=off'];
   it('can say any tuning', () => {
     const names = TWEAKS.filter(({ takes }) => !takes).map(({ name }) => name);
     const change = fc
-      .tuple(fc.constantFrom('+', '-'), fc.constantFrom(...names, 'qdisc'))
+      .tuple(fc.constantFrom('+', '-'), fc.constantFrom(...names, 'qdisc', ...SETTINGS))
       .map((pair) => pair.join(''));
     const tunings = fc.tuple(
       fc.constantFrom('0', 'locality', 'stock', 'million:2'),

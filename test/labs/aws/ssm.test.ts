@@ -97,7 +97,10 @@ describe('opening a lab', () => {
   });
 
   it.each([
-    [() => (lab.server.state = 'stopped'), 'disks still cost. Start it with `tunelab extend --lab aws`'],
+    [
+      () => lab.hosts.forEach((host) => (host.state = 'stopped')),
+      'disks still cost. Start it with `tunelab extend --lab aws --region us-east-2`',
+    ],
     [() => (lab.server.state = 'terminated'), 'The server (i-server) has been terminated'],
     [() => lab.objects.clear(), 'half built'],
     [() => lab.store.write('lab.json', '{"format":2}'), 'Upgrade tunelab'],
@@ -111,6 +114,46 @@ describe('opening a lab', () => {
     lab.objects.clear();
     await expect(requireDeployment(lab.aws, 'blue')).rejects.toThrow('tunelab deploy --lab aws --name blue');
   });
+});
+
+describe('a lab with several servers', () => {
+  async function openWith(states) {
+    lab = labInMemory(['server', 'server-2', 'server-3', 'client']);
+    const hosts = lab.recorded.map((host, index) => ({ ...host, machine: `kernel ${index}` }));
+    await writeRecord(lab.store, {
+      hosts,
+      ttlSeconds: 3600,
+      prices: { total: 1, byType: { 'c5n.xlarge': 0.25 } },
+    });
+    states.forEach((state, index) => (lab.hosts[index].state = state));
+    const said = [];
+    return {
+      said,
+      ...(await openLab(lab.aws, await requireDeployment(lab.aws, 'tunelab'), (line) => said.push(line))),
+    };
+  }
+
+  it('names those that are lost, and goes on with the others', async () => {
+    const { said, server, servers, identity } = await openWith(['terminated', 'running', 'stopped']);
+    expect(said.join()).toMatch(/stopped: server-3.*The server \(i-server\) has been terminated/);
+    expect([server.name, servers.length]).toEqual(['server-2', 1]);
+    expect(identity.servers).toEqual([{ name: 'server-2', machine: 'kernel 1', pricePerHour: 0.25 }]);
+  });
+
+  it('needs every client', async () => {
+    await expect(openWith(['running', 'running', 'running', 'stopped'])).rejects.toThrow('stopped: client');
+  });
+});
+
+it('asks for no timeout under 5 s, which the agent would take for an hour', async () => {
+  await runScript(lab.aws.ssm, {
+    instanceId: 'i-server',
+    text: 'true',
+    label: '',
+    runSeconds: 1,
+    reachSeconds: 9,
+  });
+  expect(lab.callsOf('SendCommand')[0].Parameters.executionTimeout).toEqual(['5']);
 });
 
 it('a lab that closes sends one host its files although another cannot be reached', async () => {

@@ -35,6 +35,7 @@ export class CloudFormation {
         StackId: id,
         StackName: name,
         StackStatus: status,
+        Description: version?.template.Description,
         CreationTime: createdAt,
         EnableTerminationProtection: false,
         Parameters: pairs(version?.parameters, 'ParameterKey', 'ParameterValue'),

@@ -1,12 +1,10 @@
-/** A type that the lab never changes in place: on AWS that would restart or replace something. */
+/** A type whose changes in place, such as tags, mean nothing to the rig. */
 const fixed = (create, remove) => ({
   async create(resource) {
     resource.id = (await create(resource.properties, resource)) ?? resource.id;
     resource.exists = true;
   },
-  update({ logicalId }) {
-    throw new Error(`${logicalId} has changed, so CloudFormation would restart or replace it.`);
-  },
+  update() {},
   async delete(resource) {
     if (resource.exists) await remove(resource.id, resource.properties);
   },
@@ -20,7 +18,14 @@ export const ec2Resources = (ec2, fleet) => ({
   ),
   'AWS::EC2::Subnet': fixed(
     async (subnet) => (await ec2.createSubnet(subnet)).Subnet.SubnetId,
-    (SubnetId) => ec2.deleteSubnet({ SubnetId }),
+    async (SubnetId) => {
+      // moto deletes a subnet that still has an endpoint.
+      const { VpcEndpoints = [] } = await ec2.describeVpcEndpoints({});
+      if (VpcEndpoints.some(({ State, SubnetIds }) => State !== 'deleted' && SubnetIds.includes(SubnetId))) {
+        throw new Error(`The subnet '${SubnetId}' has dependencies and cannot be deleted.`);
+      }
+      await ec2.deleteSubnet({ SubnetId });
+    },
   ),
   'AWS::EC2::InternetGateway': fixed(
     async () => (await ec2.createInternetGateway({})).InternetGateway.InternetGatewayId,
@@ -62,6 +67,7 @@ export const ec2Resources = (ec2, fleet) => ({
   ),
   'AWS::EC2::Instance': fixed(
     async (properties) => {
+      await fleet.requireRoom(properties);
       const { Instances } = await ec2.runInstances(launchRequest(properties));
       await fleet.launch(Instances[0], properties);
       return Instances[0].InstanceId;

@@ -7,6 +7,7 @@ import { S3 } from '@aws-sdk/client-s3';
 import { SSM } from '@aws-sdk/client-ssm';
 import { start, until } from '../command';
 import { pythonTool } from '../needs';
+import { FreeTier, pricing } from './billing';
 import { CloudFormation } from './cloudformation';
 import { Fleet } from './fleet';
 import { startGateway } from './gateway';
@@ -15,7 +16,7 @@ import { inventory } from './inventory';
 import { Lambdas } from './lambda';
 import { resourceTypes } from './resources';
 import { SsmDouble } from './ssm-double';
-import { awsError, MOTO_PORT } from './world';
+import { awsError, MOTO_PORT, REGION } from './world';
 
 const { folder, withGuest } = JSON.parse(process.argv[2]);
 const log = (name) => openSync(join(folder, `${name}.log`), 'a');
@@ -24,8 +25,18 @@ const clients = { ec2: new EC2({ endpoint }), s3: new S3({ endpoint }), ssm: new
 
 const resources = () => cloudFormation.live.flatMap((stack) => [...stack.resources.values()]);
 const fleet = new Fleet({ clients, folder, withGuest, resources });
-const lambdas = new Lambdas({ s3: clients.s3, folder, pollMs: withGuest ? 5000 : 50, log: log('lambda') });
-const iam = new Iam(resources, (instanceId) => fleet.hosts.get(instanceId)?.tags ?? []);
+const tagsOf = async (id) =>
+  fleet.hosts.get(id)?.tags ??
+  (await clients.ec2.describeTags({ Filters: [{ Name: 'resource-id', Values: [id] }] })).Tags;
+const iam = new Iam(resources, tagsOf);
+const lambdas = new Lambdas({
+  s3: clients.s3,
+  iam,
+  folder,
+  pollMs: withGuest ? 10_000 : 50,
+  log: log('lambda'),
+});
+const freetier = new FreeTier();
 const cloudFormation = new CloudFormation(resourceTypes(clients, fleet, lambdas), async (url) => {
   const [, Bucket, Key] = /\/([^/]+)\/([^/]+)$/.exec(url);
   return readObject(Bucket, Key);
@@ -60,7 +71,7 @@ const controls = {
     ]);
     spawn(program, args, { stdio: ['ignore', log('moto'), log('moto')] });
     const servicequotas = { GetServiceQuota: () => ({ Quota: { Value: quota } }) };
-    const services = { cloudformation: cloudFormation, ssm, servicequotas };
+    const services = { cloudformation: cloudFormation, ssm, servicequotas, freetier, pricing };
     await startGateway({ services, iam, editEc2: (xml) => fleet.withRealAddresses(xml) });
     await until('moto', () => fetch(`${endpoint}/moto-api/data.json`).catch(() => false), 300);
   },
@@ -86,6 +97,29 @@ const controls = {
   readObject: (key) => readObject(hostNamed('server').bucket, key),
   fireSchedules: (name, minutesLater) => lambdas.fireSchedules(cloudFormation.find(name), minutesLater),
   failOn: (failure) => void (fleet.failure = failure),
+  async stop(...names) {
+    const InstanceIds = [...fleet.hosts].filter(([, { name }]) => names.includes(name)).map(([id]) => id);
+    await clients.ec2.stopInstances({ InstanceIds });
+  },
+  fillZone: (zone) => void (fleet.fullZone = zone),
+  setPlan: (plan) => void (freetier.plan = plan),
+  /** What GuardDuty's runtime monitoring does in a VPC that has an instance. */
+  async addGuardDuty() {
+    const {
+      id: subnet,
+      properties: { VpcId },
+    } = resources().find(({ type }) => type === 'AWS::EC2::Subnet');
+    const tagged = (ResourceType) => [{ ResourceType, Tags: [{ Key: 'GuardDutyManaged', Value: 'true' }] }];
+    const { GroupId } = await clients.ec2.createSecurityGroup({
+      ...{ VpcId, GroupName: `GuardDutyManagedSecurityGroup-${VpcId}`, Description: 'GuardDuty' },
+      TagSpecifications: tagged('security-group'),
+    });
+    await clients.ec2.createVpcEndpoint({
+      ...{ VpcId, SubnetIds: [subnet], SecurityGroupIds: [GroupId], VpcEndpointType: 'Interface' },
+      ServiceName: `com.amazonaws.${REGION}.guardduty-data`,
+      TagSpecifications: tagged('vpc-endpoint'),
+    });
+  },
   setQuota: (vcpus) => void (quota = vcpus),
   forgetDenials: () => void (iam.denied = []),
   permissions: () => ({ allowed: [...iam.allowed].sort(), denied: iam.denied }),

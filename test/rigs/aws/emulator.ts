@@ -8,7 +8,7 @@ import { debianImage } from '../../../lib/labs/vm';
 import { packagePath } from '../../../lib/paths';
 import { TUNELAB } from '../command';
 import { pythonTool } from '../needs';
-import { GATEWAY_PORT, REGION } from './world';
+import { GATEWAY_PORT, OPERATOR, REGION } from './world';
 
 export const EMULATOR_NEEDS = ['linux', 'namespaces', 'ip', 'setpriv', pythonTool('moto_server')];
 /** Put before a command, gives it a network of nothing but loopback. */
@@ -46,7 +46,7 @@ export function offlineEnvironment(folder) {
 
 /**
  * An AWS account in a network namespace with no way out: moto, with the rig's CloudFormation, Lambda, IAM
- * and SSM in front. Hosts only answer the handler, unless `withGuest` makes the server a QEMU guest.
+ * and SSM in front. Hosts only answer the handler, unless `withGuest` makes the first server a QEMU guest.
  */
 export async function startEmulator({ withGuest = false } = {}) {
   // Its first build needs Debian's mirror, which the emulator cannot reach.
@@ -75,7 +75,11 @@ export async function startEmulator({ withGuest = false } = {}) {
     atStart: await call('inventory'),
     cdk: (...words) =>
       call('run', [...CDK, '--output', join(folder, 'cdk.out'), ...words], { cwd: packagePath() }),
-    tunelab: (verb, ...words) => call('run', [...TUNELAB, verb, '--lab', 'aws', ...words], { cwd: folder }),
+    tunelab: (verb, ...words) =>
+      call('run', [...TUNELAB, verb, '--lab', 'aws', ...words], {
+        cwd: folder,
+        env: { AWS_ACCESS_KEY_ID: OPERATOR },
+      }),
     handlerLog: () => readFileSync(join(folder, 'lambda.log'), 'utf8'),
     async close() {
       if (child.connected) child.disconnect();

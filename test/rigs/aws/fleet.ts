@@ -6,11 +6,24 @@ import { ScriptedMachine } from './scripted-machine';
 /** The machines behind moto's instances. */
 export class Fleet {
   hosts = new Map();
-  /** `{ tuning, reason, log }`: a scripted server fails to converge on that tuning. */
+  /** `{ host, tuning, reason, log }`: that scripted host fails to converge on that tuning. */
   failure = undefined;
+  fullZone = undefined;
 
   constructor({ clients, folder, withGuest, resources }) {
     Object.assign(this, { clients, folder, withGuest, resources });
+  }
+
+  async requireRoom({ InstanceType, SubnetId, NetworkInterfaces }) {
+    const propertiesOf = (wanted) => this.resources().find(({ id }) => id === wanted).properties;
+    const { AvailabilityZone } = propertiesOf(
+      SubnetId ?? propertiesOf(NetworkInterfaces[0].NetworkInterfaceId).SubnetId,
+    );
+    if (AvailabilityZone === this.fullZone) {
+      throw new Error(
+        `We currently do not have sufficient ${InstanceType} capacity in the Availability Zone you requested.`,
+      );
+    }
   }
 
   async launch({ InstanceId, PrivateIpAddress }, { Tags, UserData, IamInstanceProfile }) {
@@ -29,12 +42,13 @@ export class Fleet {
   }
 
   machineFor(host) {
-    if (!this.withGuest) return new ScriptedMachine(() => this.failureOf(host));
+    if (!this.withGuest || host.name.startsWith('server-'))
+      return new ScriptedMachine(() => this.failureOf(host));
     return host.name === 'server' ? guestMachine(host) : new NamespaceMachine(host);
   }
 
   async failureOf({ name, bucket }) {
-    if (name !== 'server' || !this.failure) return undefined;
+    if (name !== this.failure?.host) return undefined;
     const { Body } = await this.clients.s3.getObject({ Bucket: bucket, Key: 'desired-state' });
     return (await Body.transformToString()).includes(`\ttuning\t${this.failure.tuning}\n`)
       ? this.failure

@@ -19,8 +19,7 @@ export async function startGateway({ services, iam, editEc2 }) {
     const call = { ...raw, accessKey, service, ...(service === 's3' ? {} : protocol.read(raw)) };
     const reply = (status, body) => ({ status, headers: { 'content-type': protocol.type }, body });
     try {
-      if (!iam.permits(call))
-        throw awsError('AccessDenied', `${accessKey} may not: ${iam.denied.at(-1)}`, 403);
+      await iam.check(call);
       const own = services[service];
       if (own?.[call.action])
         return reply(200, protocol.result(call.action, await own[call.action](call.input, region)));

@@ -1,8 +1,9 @@
-import { ACCOUNT, REGION } from './world';
+import { readFileSync } from 'node:fs';
+import { runSimulation } from '@cloud-copilot/iam-simulate';
+import { packagePath } from '../../../lib/paths';
+import { ACCOUNT, awsError, OPERATOR, REGION } from './world';
 
-const instanceArn = (id) => `arn:aws:ec2:${REGION}:${ACCOUNT}:instance/${id}`;
-/** The key by which each service offers an instance's tags to a condition. */
-const TAG_KEYS = { ec2: 'aws:ResourceTag', ssm: 'ssm:resourceTag' };
+const EC2_RESOURCES = { i: 'instance', sg: 'security-group', vpce: 'vpc-endpoint' };
 
 function s3Needs({ method, url, headers, body }) {
   const { pathname, searchParams } = new URL(url, 'http://rig');
@@ -20,37 +21,45 @@ function s3Needs({ method, url, headers, body }) {
 }
 
 /** What a call must be allowed, by the Service Authorization Reference. */
-function needsOf(call, tagsOf) {
+async function needsOf(call, tagsOf) {
   const { service, input } = call;
   if (service === 's3') return s3Needs(call);
   const action = `${service}:${call.action}`;
-  const onInstance = (id) => ({
+  if (action === 'sts:GetCallerIdentity') return [];
+  // The simulator drops the keys that an action does not have.
+  const onResource = async (id) => ({
     action,
-    resource: instanceArn(id),
-    context: Object.fromEntries(tagsOf(id).map(({ Key, Value }) => [`${TAG_KEYS[service]}/${Key}`, Value])),
+    resource: `arn:aws:ec2:${REGION}:${ACCOUNT}:${EC2_RESOURCES[id.split('-')[0]]}/${id}`,
+    context: Object.fromEntries(
+      (await tagsOf(id)).flatMap(({ Key, Value }) => [
+        [`aws:ResourceTag/${Key}`, Value],
+        [`ssm:resourceTag/${Key}`, Value],
+      ]),
+    ),
   });
   if (action === 'ssm:SendCommand') {
     const document = { action, resource: `arn:aws:ssm:${REGION}::document/${input.DocumentName}` };
-    return [document, ...input.InstanceIds.map(onInstance)];
+    return [document, ...(await Promise.all(input.InstanceIds.map(onResource)))];
   }
-  if (/^ec2:(?!Describe)/.test(action) && input.InstanceId) return [input.InstanceId].flat().map(onInstance);
-  return [{ action, resource: input.StackName ?? '*' }];
+  if (/^ec2:(?!Describe)/.test(action)) {
+    return Promise.all([input.InstanceId ?? input.VpcEndpointId ?? input.GroupId].flat().map(onResource));
+  }
+  if (action === 'cloudformation:DescribeStacks' && !input.StackName) {
+    return [action, 'cloudformation:ListStacks'].map((each) => ({ action: each, resource: '*' }));
+  }
+  const parameter =
+    action === 'ssm:GetParameter' ? `arn:aws:ssm:${REGION}:${ACCOUNT}:parameter${input.Name}` : undefined;
+  return [{ action, resource: input.StackName ?? input.RoleArn ?? parameter ?? '*' }];
 }
 
-const matches = (patterns, text) =>
-  [patterns]
-    .flat()
-    .some((pattern) => new RegExp(`^${pattern.split('*').map(escape).join('.*')}$`).test(text));
-const escape = (text) => text.replace(/[^\w-]/g, '\\$&');
+/** The ARN of a document of AWS's own has no account, and the simulator wants one. */
+const withOwner = (simulation) =>
+  JSON.parse(JSON.stringify(simulation).replaceAll('::document/', ':aws:document/'));
 
-function applies({ Action, Resource, Condition = {} }, { action, resource, context = {} }) {
-  if (!matches(Action, action) || !matches(Resource, resource)) return false;
-  const { StringEquals = {}, ...others } = Condition;
-  if (Object.keys(others).length > 0) throw new Error(`The rig does not know ${Object.keys(others)}.`);
-  return Object.entries(StringEquals).every(([key, value]) => context[key] === value);
-}
-
-/** Holds hosts and functions to the policies that their stack has at that moment. Their key is their role's name. */
+/**
+ * Holds hosts and functions to the policies that their stack has at that moment, and the operator to the
+ * manual's. An access key is its role's name. Someone else's simulator decides.
+ */
 export class Iam {
   /** "ROLE ACTION", with the role's logical id. */
   allowed = new Set();
@@ -61,22 +70,44 @@ export class Iam {
     this.tagsOf = tagsOf;
   }
 
-  permits(call) {
-    if (call.accessKey === process.env.AWS_ACCESS_KEY_ID || call.accessKey.startsWith('ASIA')) return true;
-    const resources = this.resources();
-    const role = resources.find(({ id }) => id === call.accessKey)?.logicalId ?? call.accessKey;
-    const statements = resources
-      .filter(
-        ({ type, properties }) => type === 'AWS::IAM::Policy' && properties.Roles.includes(call.accessKey),
-      )
-      .flatMap(({ properties }) => properties.PolicyDocument.Statement);
+  async check(call) {
+    if (call.accessKey === process.env.AWS_ACCESS_KEY_ID || call.accessKey.startsWith('ASIA')) return;
+    for (const need of await needsOf(call, this.tagsOf)) await this.demand(call.accessKey, need);
+  }
 
-    return needsOf(call, this.tagsOf).every((need) => {
-      const effects = statements.filter((statement) => applies(statement, need)).map(({ Effect }) => Effect);
-      const isAllowed = effects.includes('Allow') && !effects.includes('Deny');
-      if (isAllowed) this.allowed.add(`${role} ${need.action}`);
-      else this.denied.push(`${role} ${need.action} ${need.resource}`);
-      return isAllowed;
-    });
+  async demand(role, need) {
+    const line = `${this.resources().find(({ id }) => id === role)?.logicalId ?? role} ${need.action}`;
+    const { overallResult, errors } = await runSimulation(withOwner(this.simulation(role, need)), {});
+    if (overallResult === 'Allowed') return void this.allowed.add(line);
+    this.denied.push(`${line} ${need.resource}: ${overallResult ?? JSON.stringify(errors)}`);
+    throw awsError('AccessDenied', this.denied.at(-1), 403);
+  }
+
+  simulation(role, { action, resource, context }) {
+    const documents = (type, applies) =>
+      this.resources()
+        .filter((each) => each.type === type && applies(each.properties))
+        .map(({ properties }) => properties.PolicyDocument);
+    const policies =
+      role === OPERATOR
+        ? [JSON.parse(readFileSync(packagePath('docs/aws-policy.json'), 'utf8'))]
+        : documents('AWS::IAM::Policy', ({ Roles }) => Roles.includes(role));
+    const trust = { Effect: 'Allow', Principal: { AWS: `arn:aws:iam::${ACCOUNT}:root` }, Action: action };
+    const [bucketPolicy] = documents('AWS::S3::BucketPolicy', ({ Bucket }) =>
+      resource.includes(`:::${Bucket}`),
+    );
+    return {
+      request: {
+        principal: `arn:aws:iam::${ACCOUNT}:role/${role}`,
+        action,
+        resource: { resource, accountId: ACCOUNT },
+        contextVariables: { 'aws:SecureTransport': 'true', ...context },
+      },
+      identityPolicies: policies.map((policy, index) => ({ name: String(index), policy })),
+      resourcePolicy:
+        action === 'sts:AssumeRole' ? { Version: '2012-10-17', Statement: [trust] } : bucketPolicy,
+      serviceControlPolicies: [],
+      resourceControlPolicies: [],
+    };
   }
 }

@@ -3,6 +3,7 @@ import { CloudFormationClient } from '@aws-sdk/client-cloudformation';
 import { EC2Client } from '@aws-sdk/client-ec2';
 import { TAGS } from '../../../lib/labs/aws-shape/names';
 import { Store } from '../../../lib/labs/aws/store';
+import { FreeTier, pricing } from './billing';
 import { ScriptedMachine } from './scripted-machine';
 import { SsmDouble } from './ssm-double';
 import { awsError, REGION } from './world';
@@ -72,11 +73,11 @@ function ec2Service(hosts) {
   };
 }
 
-/** A lab of two hosts in memory. Tests change `hosts`, `stack` and the methods of `services`. */
-export function labInMemory() {
-  const hosts = ['server', 'client'].map((name) => ({
+/** A lab in memory. Tests change `hosts`, `stack` and the methods of `services`. */
+export function labInMemory(names = ['server', 'client']) {
+  const hosts = names.map((name) => ({
     name,
-    role: name,
+    role: name.split('-')[0],
     instanceId: `i-${name}`,
     state: 'running',
     startedAt: new Date(),
@@ -85,6 +86,8 @@ export function labInMemory() {
   const [objects, calls, stack] = [new Map(), [], { StackStatus: 'UPDATE_IN_PROGRESS' }];
   const services = {
     cloudFormation: { DescribeStacks: () => ({ Stacks: [stack] }) },
+    freeTier: new FreeTier(),
+    pricing: { ...pricing },
     s3: s3Service(objects),
     ec2: ec2Service(hosts),
     ssm: new SsmDouble(
@@ -97,12 +100,14 @@ export function labInMemory() {
     // The SDK's paginators check the class.
     ec2: client(services.ec2, calls, EC2Client.prototype),
     ssm: client(services.ssm, calls),
+    freeTier: client(services.freeTier, calls),
+    pricing: client(services.pricing, calls),
     cloudFormation: client(services.cloudFormation, calls, CloudFormationClient.prototype),
   };
   return {
     ...{ aws, hosts, stack, services, objects },
     server: hosts[0],
-    recorded: hosts.map(({ name, role, instanceId }) => ({ name, role, instanceId })),
+    recorded: hosts.map(({ name, role, instanceId }) => ({ name, role, instanceId, type: 'c5n.xlarge' })),
     store: new Store(aws.s3, BUCKET),
     text: (key) => objects.get(key)?.content.toString(),
     callsOf: (wanted) => calls.filter(({ action }) => action === wanted),

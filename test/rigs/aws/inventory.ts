@@ -6,6 +6,7 @@ export async function inventory({ ec2, s3, ssm }, cloudFormation) {
     ids(ec2.describeVpcs({}), 'Vpcs', 'VpcId'),
     ids(ec2.describeSubnets({}), 'Subnets', 'SubnetId'),
     ids(ec2.describeInternetGateways({}), 'InternetGateways', 'InternetGatewayId'),
+    ids(ec2.describeSecurityGroups({}), 'SecurityGroups', 'GroupId'),
     ids(ec2.describeAddresses({}), 'Addresses', 'AllocationId'),
     ids(ec2.describeNetworkInterfaces({}), 'NetworkInterfaces', 'NetworkInterfaceId'),
     ids(ec2.describeVolumes({}), 'Volumes', 'VolumeId'),

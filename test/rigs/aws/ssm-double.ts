@@ -40,7 +40,9 @@ export class SsmDouble {
     };
     const CommandId = randomUUID();
     this.invocations.set(CommandId, invocation);
-    void this.deliver(invocation, machine, TimeoutSeconds + Number(runSeconds), Number(runSeconds));
+    // As the agent does, in ValidateExecutionTimeout.
+    const allowed = Number(runSeconds) < 5 ? 3600 : Number(runSeconds);
+    void this.deliver(invocation, machine, TimeoutSeconds + Number(runSeconds), allowed);
     return { Command: { CommandId } };
   }
 

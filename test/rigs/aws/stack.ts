@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { creationOrder, resolve } from './intrinsics';
+import { disruptions } from './schemas';
 import { ACCOUNT, REGION } from './world';
 
 /**
@@ -58,6 +59,7 @@ export class Stack {
   }
 
   async converge(version) {
+    const stackTagsChanged = !isDeepStrictEqual(this.version?.tags, version.tags);
     this.version = version;
     const { template } = version;
     const scope = this.scope();
@@ -67,7 +69,9 @@ export class Stack {
       const properties = resolve(Properties, scope);
       const resource = this.resources.get(logicalId);
       if (!resource) await this.create({ logicalId, type: Type, properties, DeletionPolicy });
-      else if (!isDeepStrictEqual(resource.properties, properties)) await this.update(resource, properties);
+      else if (stackTagsChanged || !isDeepStrictEqual(resource.properties, properties)) {
+        await this.update(resource, properties, { stackTagsChanged });
+      }
     }
     const outputs = Object.entries(template.Outputs ?? {}).filter(([, output]) => applies(output));
     this.outputs = Object.fromEntries(outputs.map(([key, { Value }]) => [key, resolve(Value, scope)]));
@@ -80,10 +84,15 @@ export class Stack {
     return this.step('CREATE', resource, (type) => type.create(resource));
   }
 
-  update(resource, properties) {
+  /** The lab replaces a part by giving it a new logical id, so any other replacement is a fault. */
+  update(resource, properties, options) {
     const oldProperties = resource.properties;
-    resource.properties = properties;
-    return this.step('UPDATE', resource, (type) => type.update(resource, oldProperties));
+    return this.step('UPDATE', resource, (type) => {
+      const causes = Object.values(disruptions(resource.type, oldProperties, properties, options)).flat();
+      if (causes.length > 0) throw new Error(`CloudFormation would replace or restart it, for ${causes}.`);
+      resource.properties = properties;
+      return type.update(resource, oldProperties);
+    });
   }
 
   cleanUp() {

@@ -1,11 +1,12 @@
 import { type EC2Client, paginateDescribeInstances } from '@aws-sdk/client-ec2';
 import { GetServiceQuotaCommand, ServiceQuotasClient } from '@aws-sdk/client-service-quotas';
 import type { Session } from '../account';
-import { clientConfig } from '../clients';
+import { PATIENCE } from '../clients';
 import { instanceName } from '../../aws-shape/names';
-import type { LabShape } from '../../aws-shape';
+import { type LabShape, typeNames } from '../../aws-shape';
 import { vcpusOf } from '../../aws-shape/instance-types';
 import type { Finding } from './finding';
+import { describeTypes } from './types';
 
 /** Running on-demand vCPUs of the families A, C, D, H, I, M, R, T and Z. */
 const QUOTA_CODE = 'L-1216C47A';
@@ -17,15 +18,20 @@ export async function checkQuota(
   shape: LabShape,
   kept: readonly string[],
 ): Promise<Finding> {
-  const quotas = new ServiceQuotasClient(clientConfig({ profile, region }));
-  const [{ Quota }, used] = await Promise.all([
+  const quotas = new ServiceQuotasClient({ profile, region, ...PATIENCE });
+  const [{ Quota }, used, known] = await Promise.all([
     quotas.send(new GetServiceQuotaCommand({ ServiceCode: 'ec2', QuotaCode: QUOTA_CODE })),
     vcpusOfOthers(
       ec2,
       kept.map((host) => instanceName(shape.name, host)),
     ),
+    describeTypes(ec2, typeNames(shape)),
   ]);
-  return judgeQuota(shape, Quota?.Value ?? 0, used);
+  const hosts = shape.hosts.map((host) => {
+    const info = known.find(({ InstanceType }) => InstanceType === host.type.name);
+    return { ...host, type: { ...host.type, vcpus: info?.VCpuInfo?.DefaultVCpus ?? host.type.vcpus } };
+  });
+  return judgeQuota({ ...shape, hosts }, Quota?.Value ?? 0, used);
 }
 
 export function judgeQuota({ hosts }: LabShape, quota: number, used: number): Finding {

@@ -39,7 +39,7 @@ function judgeRoundTrip(pingOutput: string, lifted: boolean): Finding {
   if (mean === undefined) {
     return { outcome: 'problem', detail: `The client cannot ping the server: ${pingOutput.trim()}` };
   }
-  const figures = `Mean ${mean} µs, least ${least} µs, ${lifted ? 'with coalescing lifted' : 'on a card that cannot lift coalescing'}.`;
+  const figures = `Mean ${mean} µs, least ${least} µs, ${lifted ? 'with coalescing lifted' : 'on a NIC that cannot lift coalescing'}.`;
   if (mean <= ARTICLE_MEAN_US) return { outcome: 'ok', detail: figures };
   const advice = `The article expects at most ${ARTICLE_MEAN_US} µs. A stop and a start may place the hosts closer.`;
   return { outcome: 'warning', detail: `${figures} ${advice}` };

@@ -1,18 +1,22 @@
 import { type EC2Client, type InstanceTypeInfo, paginateDescribeInstanceTypes } from '@aws-sdk/client-ec2';
-import type { HostShape, LabShape } from '../../aws-shape';
+import { type HostShape, type LabShape, typeNames } from '../../aws-shape';
 import type { Finding } from './finding';
 
-export function typeNames({ hosts }: LabShape): string[] {
-  return [...new Set(hosts.map(({ type }) => type.name))];
-}
-
-/** Synth can only guess from a type's name. This asks EC2. */
-export async function checkTypes(client: EC2Client, shape: LabShape): Promise<Finding> {
-  const Filters = [{ Name: 'instance-type', Values: typeNames(shape) }];
+export async function describeTypes(
+  client: EC2Client,
+  names: readonly string[],
+): Promise<InstanceTypeInfo[]> {
+  const Filters = [{ Name: 'instance-type', Values: [...names] }];
   const known: InstanceTypeInfo[] = [];
   for await (const page of paginateDescribeInstanceTypes({ client }, { Filters })) {
     known.push(...(page.InstanceTypes ?? []));
   }
+  return known;
+}
+
+/** Synth can only guess from a type's name. This asks EC2. */
+export async function checkTypes(client: EC2Client, shape: LabShape): Promise<Finding> {
+  const known = await describeTypes(client, typeNames(shape));
   const problems = shape.hosts.flatMap((host) => {
     const info = known.find(({ InstanceType }) => InstanceType === host.type.name);
     return problemWith(host, info, shape.network.clusterGroup) ?? [];

@@ -5,21 +5,29 @@ import {
   type EC2Client,
   paginateDescribeInstanceTypeOfferings,
 } from '@aws-sdk/client-ec2';
-import type { LabShape } from '../../aws-shape';
 import type { NetworkShape } from '../../aws-shape/network';
 import type { Finding } from './finding';
-import { typeNames } from './types';
 
 const label = ({ ZoneName, ZoneId }: AvailabilityZone): string => `${ZoneName} (${ZoneId})`;
 
-/** Whether the lab's zone offers every type of the lab, and which zones do. */
-export async function checkZone(client: EC2Client, shape: LabShape): Promise<Finding> {
-  const types = typeNames(shape);
+type Place = Pick<NetworkShape, 'zone'> & { readonly existing?: { readonly subnetId: string } };
+
+export interface Zones {
+  readonly types: readonly string[];
+  /** The lab's; undefined when the region has no such zone. */
+  readonly zone: AvailabilityZone | undefined;
+  /** Those that offer every type. */
+  readonly suitable: readonly AvailabilityZone[];
+}
+
+export async function findZones(client: EC2Client, types: string[], place: Place): Promise<Zones> {
   const [zones, offered] = await Promise.all([listZones(client), listOfferings(client, types)]);
   const suitable = zones.filter(({ ZoneName }) => types.every((type) => offered.has(`${ZoneName} ${type}`)));
-  const zone = await zoneOf(client, shape.network, zones);
-  const offering = types.join(' and ');
+  return { types, suitable, zone: await zoneOf(client, place, zones) };
+}
 
+export function judgeZone({ types, zone, suitable }: Zones, isUsersSubnet: boolean): Finding {
+  const offering = types.join(' and ');
   if (suitable.length === 0) {
     return {
       outcome: 'problem',
@@ -29,9 +37,7 @@ export async function checkZone(client: EC2Client, shape: LabShape): Promise<Fin
   const choices = `Zones that offer ${offering}: ${suitable.map(label).join(', ')}.`;
   if (zone && suitable.includes(zone)) return { outcome: 'ok', detail: `${label(zone)}. ${choices}` };
   const cause = zone ? `${label(zone)} lacks a type.` : "The lab's zone is not in this region.";
-  const fix = shape.network.existing
-    ? 'Use a subnet in one of them.'
-    : `Add -c zone=${suitable[0]?.ZoneName}.`;
+  const fix = isUsersSubnet ? 'Use a subnet in one of them.' : `Add -c zone=${suitable[0]?.ZoneName}.`;
   return { outcome: 'problem', detail: `${cause} ${choices} ${fix}` };
 }
 
@@ -56,7 +62,7 @@ async function listOfferings(client: EC2Client, types: string[]): Promise<Set<st
 
 async function zoneOf(
   client: EC2Client,
-  { zone, existing }: NetworkShape,
+  { zone, existing }: Place,
   zones: readonly AvailabilityZone[],
 ): Promise<AvailabilityZone | undefined> {
   if (existing) {
