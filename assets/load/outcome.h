@@ -14,9 +14,9 @@ struct outcome {
   int64_t started_at;
   bool interrupted;
   int turns;
-  // Why the run is not valid.
+  // Why the run is not valid. The first `error_problems` only put the counts of errors in words.
   char problems[OUTCOME_MOST_PROBLEMS][256];
-  int problem_count;
+  int problem_count, error_problems;
 };
 
 void outcome_find_problems(struct outcome *outcome, const struct options *options);

@@ -72,6 +72,8 @@ void outcome_print_report(const struct outcome *outcome, const struct options *o
          units_time(total->duration).text, units_bytes(total->bytes).text);
   printf("  Engine: %s\n", options->engine->name);
   print_errors(total);
+  for (int index = outcome->error_problems; index < outcome->problem_count; index++)
+    printf("  Invalid: %s\n", outcome->problems[index]);
   printf("Requests/sec: %9.2f\n", tally_per_second(total, total->all.in_time));
   printf("Transfer/sec: %10s\n", units_bytes(tally_per_second(total, total->bytes)).text);
 }

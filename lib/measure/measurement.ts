@@ -73,6 +73,8 @@ export interface Measurement {
   readonly routes?: readonly RouteMeasurement[];
   /** Responses that came before a measured stretch, and are in no other figure. */
   readonly warmupRequests?: number;
+  /** Connections opened again, after a close or under churn. */
+  readonly reconnects?: number;
   /** The generator's own CPU time within the measured time. */
   readonly cpuSeconds?: number;
   /** How many turns the measured time was split into. Absent for one unbroken run. */

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { READABLE_TOOLS } from '../../measure/load-tools';
 import { type ImportedRun, importRuns } from '../../measure/load-tools/import';
 import { csvText } from '../../report/csv';
 import { count, duration, NONE } from '../../report/format';
@@ -10,7 +11,7 @@ const ERRORS = ['connect', 'read', 'write', 'timeout', 'status'] as const;
 
 export function define(command: Command): void {
   command
-    .argument('<file...>', 'outputs of wrk, twrk, wrk2, h2load, oha or tunelab-load; a folder of them; or -')
+    .argument('<file...>', `outputs of ${READABLE_TOOLS.join(', ')}; a folder of them; or -`)
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
     .action(async (files: string[], { csv }: { csv?: boolean }) => {
       const runs = await importRuns(files, say);

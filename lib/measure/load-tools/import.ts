@@ -1,13 +1,14 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { UsageError } from '../../errors';
+import { hasCode, UsageError } from '../../errors';
 import type { Measurement } from '../measurement';
 import { decodeText, readLimited } from '../text-file';
-import { findAllRuns, type Run } from './reports';
+import { findAllRuns, READABLE_TOOLS } from '.';
 import { NO_ERRORS, NO_LATENCIES } from './reports/figures';
+import type { Run } from './reports/format';
 
 const LARGEST_FILE_MIB = 32;
-const KNOWN_REPORTS = 'report of wrk, twrk, wrk2, h2load, oha or tunelab-load';
+const KNOWN_REPORTS = `report of ${READABLE_TOOLS.join(', ')}`;
 
 export interface ImportedRun extends Measurement {
   readonly file: string;
@@ -38,15 +39,24 @@ async function importFile(file: string): Promise<ImportedRun[]> {
   return runs.map((run) => imported(file, run));
 }
 
+async function whyUnreadable(file: string): Promise<string | undefined> {
+  try {
+    return (await stat(file)).isFile() ? undefined : 'it is not a file';
+  } catch (error) {
+    if (['ENOENT', 'ELOOP', 'ENOTDIR'].some((code) => hasCode(error, code))) return 'it is a broken link';
+    throw error;
+  }
+}
+
 async function importFolder(folder: string, warn: (message: string) => void): Promise<ImportedRun[]> {
   const names = (await readdir(folder)).filter((name) => !name.startsWith('.'));
   const runs: ImportedRun[] = [];
   for (const name of names.sort(new Intl.Collator('en', { numeric: true }).compare)) {
     const file = join(folder, name);
-    const found = (await stat(file)).isFile() ? await runsIn(file) : undefined;
-    if (!found?.length)
-      warn(`Skipped ${file}: ${found ? `it holds no ${KNOWN_REPORTS}` : 'it is not a file'}.`);
-    runs.push(...(found ?? []).map((run) => imported(file, run)));
+    const unreadable = await whyUnreadable(file);
+    const found = unreadable ? [] : await runsIn(file);
+    if (found.length === 0) warn(`Skipped ${file}: ${unreadable ?? 'it holds no known report'}.`);
+    runs.push(...found.map((run) => imported(file, run)));
   }
   if (runs.length === 0) throw new UsageError(`No file in ${folder} holds a ${KNOWN_REPORTS}.`);
   return runs;

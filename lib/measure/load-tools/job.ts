@@ -1,5 +1,5 @@
 import { UsageError } from '../../errors';
-import type { WorkloadRequest } from '../workload';
+import { hideSecrets, type WorkloadRequest } from '../workload';
 import type { LoadJob } from './types';
 
 export function requestsOf({ workload, shape }: LoadJob): readonly WorkloadRequest[] {
@@ -40,9 +40,27 @@ export function refuse(tool: string, what: string, others: string): never {
   throw new UsageError(`${tool} cannot ${what}. Use --load ${others}.`);
 }
 
+/** The `recipe` of a program that distributions package, by one of `os_install`'s names. */
+export const packaged = (program: string, packageName = program): string =>
+  `packaged PROGRAM=${program} PACKAGE=${packageName}`;
+
+/** The requests, for a tool that sends the same bytes each time. */
+export function fixedRequests(tool: string, job: LoadJob): readonly WorkloadRequest[] {
+  const requests = requestsOf(job);
+  const varying = requests.find((request) => request.varying);
+  if (varying) refuse(tool, `vary the path or the body of ${varying.name}`, 'tunelab-load');
+  return requests;
+}
+
+/** Any user of a host can read a command line, so these must not be on one. */
+export const hasSecretHeaders = ({ headers }: WorkloadRequest): boolean =>
+  Object.values(headers).some((value) => hideSecrets(value) !== value);
+
 /** For a tool that takes one method, body and set of headers: that request, and its URLs by weight. */
 export function uniformRequests(tool: string, job: LoadJob): { request: WorkloadRequest; urls: string[] } {
-  const requests = requestsOf(job);
+  const requests = fixedRequests(tool, job);
+  if (requests.some(hasSecretHeaders))
+    refuse(tool, 'keep a secret header off its command line', 'tunelab-load or wrk');
   const kinds = new Set(requests.map(({ method, headers, body }) => JSON.stringify([method, headers, body])));
   if (kinds.size > 1)
     refuse(tool, 'mix requests that differ in more than their paths', 'tunelab-load or wrk');

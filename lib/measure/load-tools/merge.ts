@@ -129,6 +129,7 @@ export function mergeMeasurements(parts: readonly Measurement[]): Measurement {
     unexpectedStatuses: statuses && mergeStatuses(statuses),
     routes: routes?.[0]?.map((_, index) => mergeRoute(routes.map((mix) => mix[index]!))),
     warmupRequests: total(each('warmupRequests')),
+    reconnects: total(each('reconnects')),
     cpuSeconds: total(each('cpuSeconds')),
   };
 }

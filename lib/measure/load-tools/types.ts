@@ -1,6 +1,7 @@
 import type { Measurement } from '../measurement';
 import type { LoadShape } from '../trial';
 import type { Workload } from '../workload';
+import type { ReportFormat } from './reports/format';
 
 /** What one client is to do. */
 export interface LoadJob {
@@ -22,17 +23,24 @@ export interface Invocation {
   readonly files: Record<string, string>;
   /** A separate first run, for a tool without a warm-up of its own. */
   readonly warmupArgs?: string[];
-  /** What to ask `tunelab-host tool` for, when this job needs another build than the tool's usual one. */
+  /** The words after `tunelab-host tool` that give the program. Default: the tool's name. */
   readonly recipe?: string;
 }
 
-export interface LoadTool {
-  /** As `tunelab-host tool` knows it. */
+/** All that the lab knows of one tool. Each is one file in tools/. */
+export interface ToolDefinition {
   readonly name: string;
+  /** The reports that `import` and the lab read. */
+  readonly reports: readonly ReportFormat[];
+  /** Absent for a tool that the lab cannot run. Throws a UsageError for what the tool cannot do. */
+  readonly invocation?: (job: LoadJob) => Invocation;
   /** Whether it can pause and resume, and so take a job with `turns`. */
   readonly takesTurns?: true;
-  /** Throws a UsageError for what the tool cannot do. */
-  invocation(job: LoadJob): Invocation;
+}
+
+/** A tool that the lab can run. */
+export interface LoadTool extends ToolDefinition {
+  readonly invocation: (job: LoadJob) => Invocation;
   /** Throws when the output holds no result. */
-  parse(stdout: string): Measurement;
+  parse(stdout: string, stderr?: string): Measurement;
 }

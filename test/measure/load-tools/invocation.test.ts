@@ -1,6 +1,7 @@
 import { UsageError } from '../../../lib/errors';
 import { findLoadTool } from '../../../lib/measure/load-tools';
 import { builtInWorkload } from '../../../lib/measure/workload/built-in';
+import { keepSecret } from '../../../lib/measure/workload/secrets';
 
 const invoke = (tool, shape = {}, workload = {}) =>
   findLoadTool(tool).invocation({
@@ -8,10 +9,30 @@ const invoke = (tool, shape = {}, workload = {}) =>
     workload: { ...builtInWorkload('libreactor'), ...workload },
     shape: { connections: 256, durationSeconds: 10, warmupSeconds: 2, ...shape },
     threads: 16,
+    client: { index: 1, count: 3 },
   });
 
 const get = (path, weight = 1) => ({ method: 'GET', path, headers: {}, weight });
 const MIXED = { requests: [get('/'), { ...get('/'), method: 'POST', body: 'x' }] };
+
+const SEQUENCE = { kind: 'sequence' };
+const VARYING = {
+  requests: [{ ...get('/1'), name: 'GET /n', varying: { path: ['/{{v1}}/', SEQUENCE, '/', SEQUENCE] } }],
+};
+const SECRET = { requests: [{ ...get('/'), headers: { Authorization: 'Bearer hunter2' } }] };
+keepSecret('hunter2');
+
+test.each(['tunelab-load', 'wrk'])('%s gets a secret header in a file', (tool) => {
+  const { args, files } = invoke(tool, {}, SECRET);
+  expect(args.join()).not.toContain('hunter2');
+  expect(Object.values(files).join()).toContain('hunter2');
+});
+
+test("each client has its own share of one sequence, and the user's braces stay text", () => {
+  expect(invoke('tunelab-load', {}, VARYING).args.join(' ')).toContain(
+    '--variable vv1=sequence:2:3 --request 1 GET /{{v1}}/{{vv1}}/{{vv1}} ',
+  );
+});
 
 test("twrk gets the article's flags", () => {
   const line = invoke('twrk').args.join(' ');
@@ -42,13 +63,15 @@ test('a list of URLs holds each path by its weight', () => {
 });
 
 test.each([
-  ['wrk', {}, { protocol: 'http/2' }, /HTTP\/2. Use --load h2load or oha/],
+  ['wrk', {}, { protocol: 'http/2' }, /HTTP\/2. Use --load tunelab-load, h2load or oha/],
   ['twrk', { rate: 1000 }, {}, /fixed rate. Use --load tunelab-load/],
   ['wrk', { durationSeconds: 0.5 }, {}, /whole seconds/],
   ['h2load', { churn: true }, {}, /connection for each request/],
   ['h2load', {}, MIXED, /differ in more than their paths/],
   ['oha', { pipeline: 16 }, {}, /pipeline/],
   ['oha', {}, { requests: [{ ...get('/'), headers: { 'X-Name': 'é' } }] }, /not ASCII/],
+  ['wrk', {}, VARYING, /vary the path or the body of GET \/n. Use --load tunelab-load/],
+  ['h2load', {}, SECRET, /secret header/],
   ['wkr', {}, {}, /Did you mean "wrk"/],
 ])('%s refuses %j %j', (tool, shape, workload, message) => {
   expect(() => invoke(tool, shape, workload)).toThrow(UsageError);

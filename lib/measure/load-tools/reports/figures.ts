@@ -1,4 +1,5 @@
 import { microsecondsOf, tidy } from '../../../duration';
+import { sum } from '../../../sum';
 import type { ErrorCounts, Latencies, Measurement } from '../../measurement';
 
 export const NO_ERRORS: ErrorCounts = { connect: 0, read: 0, write: 0, timeout: 0, status: 0 };
@@ -20,11 +21,16 @@ export function readNumber(text: string | undefined): number {
 /** Tools print zero or NaN for a latency that they did not measure. */
 export function readMicroseconds(text: string | undefined): number | null {
   if (text === undefined || /^-?(nan|inf)/i.test(text)) return null;
-  const value = microsecondsOf(text);
+  // Go writes a long time in parts, as in 1m30.5s.
+  const value = sum(text.split(/(?<=\d[hm])(?=\d)/).map((part) => microsecondsOf(part)));
   if (Number.isNaN(value))
     throw new Error(`"${text}" is not a time such as 1.26ms. Use the output unedited.`);
   return value || null;
 }
+
+/** From a JSON number, of units that are each `microseconds` long. */
+export const scaled = (value: number | null | undefined, microseconds: number): number | null =>
+  value ? tidy(value * microseconds) : null;
 
 export const readSeconds = (text: string | undefined): number => tidy((readMicroseconds(text) ?? 0) / 1e6);
 
@@ -43,12 +49,80 @@ const ERROR_NAMES: Readonly<Record<keyof ErrorCounts, string>> = {
   body: 'body error',
 };
 
-/** Adds the verdict that the tools leave out: they print a fine rate for a run of nothing but errors. */
-export function judged(figures: Omit<Measurement, 'valid' | 'problems'>): Measurement {
+/** Reports round to as few as two figures, and their histograms to three. */
+const ROUNDING = 0.02;
+const ASCENDING = ['p50', 'p90', 'p99', 'p99.99', 'max'] as const;
+
+const contradiction = (what: string): Error =>
+  new Error(`${what}. The report is cut off, edited or mixed with another.`);
+
+/** Throws unless `count` requests in `seconds` make `rate`. A time printed in steps may be out by `step`. */
+export function checkRate(count: number, seconds: number, rate: number, step = 0): void {
+  if (Math.abs(count - rate * seconds) > ROUNDING * count + rate * step + 0.01 * seconds)
+    throw contradiction(`${count} requests in ${seconds} s do not make ${rate} a second`);
+}
+
+export function checkLatencies(latencies: Latencies): void {
+  const known = ASCENDING.filter((name) => latencies[name] !== null);
+  const pairs = [
+    ...known.slice(1).map((name, index) => [known[index]!, name] as const),
+    ['mean', 'max'] as const,
+  ];
+  for (const [lower, higher] of pairs) {
+    if ((latencies[lower] ?? 0) > (latencies[higher] ?? Infinity) * (1 + ROUNDING))
+      throw contradiction(
+        `Its ${lower} latency, ${latencies[lower]} µs, is above its ${higher}, ${latencies[higher]} µs`,
+      );
+  }
+}
+
+export type Figures = Omit<Measurement, 'valid' | 'problems'>;
+
+/**
+ * Checks the figures against each other, and adds the verdict that the tools leave out: they print a fine
+ * rate for a run of nothing but errors. `others` are the problems that only this tool has.
+ */
+export function judged(figures: Figures, others: readonly (string | false | undefined)[] = []): Measurement {
+  checkLatencies(figures.latencyUs);
   const problems = Object.entries(ERROR_NAMES).flatMap(([kind, name]) => {
     const count = figures.errors[kind as keyof ErrorCounts] ?? 0;
     return count > 0 ? [`${count} ${name}${count === 1 ? '' : 's'}`] : [];
   });
   if (figures.requests === 0) problems.unshift('no requests completed');
+  problems.push(...new Set(others.filter((problem) => typeof problem === 'string')));
   return { ...figures, valid: problems.length === 0, problems };
+}
+
+export type Counts = readonly (readonly [name: string, count: number])[];
+
+export const totalOf = (counts: Counts): number => sum(counts.map(([, count]) => count));
+
+/** For tools that name their errors only in words. The first pattern that fits gives the kind. */
+const ERROR_KINDS: readonly [RegExp, keyof ErrorCounts][] = [
+  [/time(d )?out|deadline exceeded/i, 'timeout'],
+  [/refused|unreachable|no route|resolve|dns|assign|certificate|handshake|open files|dial tcp/i, 'connect'],
+  [/broken pipe|writ/i, 'write'],
+  [/^/, 'read'],
+];
+
+export function errorsFromMessages(messages: Counts): ErrorCounts {
+  const errors = { ...NO_ERRORS };
+  for (const [message, count] of messages) {
+    const [, kind] = ERROR_KINDS.find(([pattern]) => pattern.test(message))!;
+    errors[kind] = (errors[kind] ?? 0) + count;
+  }
+  return errors;
+}
+
+/** From the count of each status, and of each message for a request that got none. */
+export function tally(
+  statuses: Counts,
+  messages: Counts,
+): Pick<Figures, 'requests' | 'errors' | 'unexpectedStatuses'> {
+  const unexpected = statuses.filter(([status]) => Number(status) > 399);
+  return {
+    requests: totalOf(statuses),
+    errors: { ...errorsFromMessages(messages), status: totalOf(unexpected) },
+    unexpectedStatuses: Object.fromEntries(unexpected),
+  };
 }

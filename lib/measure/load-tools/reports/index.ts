@@ -1,20 +1,14 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Measurement } from '../../measurement';
-import { findH2loadRuns } from './h2load';
-import { findJsonRuns } from './json';
-import { findOhaRuns } from './oha';
-import type { Run } from './text-format';
-import { findWrkRuns } from './wrk';
-
-export type { Run };
+import { UsageError } from '../../../errors';
+import type { Output, ReportFormat, Run } from './format';
 
 /** Several times any line of a report, with room for a URL. What follows is ignored. */
 const LONGEST_LINE = 500;
-const QUOTED_CHARACTERS = 400;
+const MOST_LINES = 1_000_000;
 /** A quotation's marks or a log's time, which would break JSON of several lines. */
 const LINE_PREFIX = /^(?:>[> ]*|\[?\d{4}-\d\d-\d\d[T ][\d:.+-]+Z?\]?)/gm;
 /** A replacement holds all of its matches in memory, so a large text is cleaned in pieces. */
-const WHOLE_LINES = /[^]{1,65536}[^\n]*\n?/g;
+const WHOLE_LINES = /[^]{1,65536}[^\n]{0,65536}\n?/g;
 
 /** Undoes what terminals, editors and web pages do to plain text. */
 function plainText(text: string): string {
@@ -25,20 +19,21 @@ function plainText(text: string): string {
     .replace(LINE_PREFIX, '');
 }
 
-/** Every run of any known tool in the text, in order. */
-export function findAllRuns(output: string): Run[] {
-  const text = output.match(WHOLE_LINES)?.map(plainText).join('') ?? '';
-  const lines = text.split('\n').map((line) => line.slice(0, LONGEST_LINE));
-  const runs = [findWrkRuns(lines), findH2loadRuns(lines), findOhaRuns(lines), findJsonRuns(text)];
-  return runs.flat().sort((a, b) => a.line - b.line);
+function cleaned(raw: string): Output {
+  const pieces: string[] = [];
+  const lines = [''];
+  for (const [piece] of raw.matchAll(WHOLE_LINES)) {
+    pieces.push(plainText(piece));
+    const parts = (lines.pop()! + pieces.at(-1)!).split('\n');
+    for (const part of parts) lines.push(part.slice(0, LONGEST_LINE));
+    if (lines.length > MOST_LINES + 1)
+      throw new UsageError('it has over 1,000,000 lines. Save the reports on their own.');
+  }
+  return { text: pieces.join(''), lines };
 }
 
-/** The result in the output of a tool that the lab ran itself. */
-export function parseOutput(tool: string, output: string): Measurement {
-  const run = findAllRuns(output).at(-1);
-  if (run?.measurement) return { ...run.measurement, tool };
-  const printed = output.trim()
-    ? `It printed: ${output.trim().slice(-QUOTED_CHARACTERS)}`
-    : 'It printed nothing.';
-  throw new Error(`${tool} gave no result. ${run ? `In its output, ${run.failure}` : printed}`);
+/** Every run in the text that is in one of the formats, in order. */
+export function findRuns(text: string, formats: readonly ReportFormat[]): Run[] {
+  const output = cleaned(text);
+  return formats.flatMap((format) => format(output)).sort((a, b) => a.line - b.line);
 }

@@ -1,8 +1,19 @@
 import { readFileSync } from 'node:fs';
-import { packagePath } from '../../paths';
-import { headerLines, refuse, repeated, requestBytes, requestsOf, threadsOf, urlOf, warmupOf } from './job';
-import { parseOutput } from './reports';
-import type { Invocation, LoadJob, LoadTool } from './types';
+import { packagePath } from '../../../paths';
+import {
+  fixedRequests,
+  hasSecretHeaders,
+  headerLines,
+  refuse,
+  repeated,
+  requestBytes,
+  requestsOf,
+  threadsOf,
+  urlOf,
+  warmupOf,
+} from '../job';
+import { wrkReports } from './wrk-report';
+import type { Invocation, LoadJob, ToolDefinition } from '../types';
 
 const SCRIPT = 'requests.lua';
 
@@ -26,7 +37,7 @@ function script(job: LoadJob, scripted: boolean): string {
 /** What both tools take, apart from the times. A plain GET is sent as the article sent it, by flags. */
 function common(tool: string, job: LoadJob): Invocation {
   const { connections, durationSeconds, rate, pipeline = 1, churn } = job.shape;
-  if (job.workload.protocol === 'http/2') refuse(tool, 'speak HTTP/2', 'h2load or oha');
+  if (job.workload.protocol === 'http/2') refuse(tool, 'speak HTTP/2', 'tunelab-load, h2load or oha');
   if (rate !== undefined) refuse(tool, 'hold a fixed rate', 'tunelab-load or oha');
   if (!Number.isInteger(durationSeconds)) {
     refuse(
@@ -35,12 +46,12 @@ function common(tool: string, job: LoadJob): Invocation {
       'tunelab-load, or another --duration',
     );
   }
-  const requests = requestsOf(job);
+  const requests = fixedRequests(tool, job);
   const first = requests[0]!;
   const isPlainGet = requests.length === 1 && first.method === 'GET' && first.body === undefined;
   // wrk adds a Host of its own unless the header is spelled just so.
   const hasOddHost = Object.keys(first.headers).some((name) => name !== 'Host' && /^host$/i.test(name));
-  const scripted = !isPlainGet || hasOddHost || pipeline > 1;
+  const scripted = !isPlainGet || hasOddHost || hasSecretHeaders(first) || pipeline > 1;
   const headers = scripted ? [] : [...headerLines(job, first), ...(churn ? ['Connection: close'] : [])];
   return {
     args: [
@@ -53,7 +64,7 @@ function common(tool: string, job: LoadJob): Invocation {
   };
 }
 
-export const wrk: LoadTool = {
+export const wrk: ToolDefinition = {
   name: 'wrk',
   invocation(job) {
     const { args, files } = common('wrk', job);
@@ -65,15 +76,17 @@ export const wrk: LoadTool = {
       warmupArgs: warmup > 0 ? lasting(warmup) : undefined,
     };
   },
-  parse: (stdout) => parseOutput('wrk', stdout),
+  reports: wrkReports,
 };
 
-export const twrk: LoadTool = {
+export const twrk: ToolDefinition = {
   name: 'twrk',
   invocation(job) {
     const { args, files } = common('twrk', job);
     const warmup = warmupOf(job) > 0 ? ['-D', String(Math.ceil(warmupOf(job)))] : [];
     return { args: [...warmup, '-d', String(job.shape.durationSeconds), '--pin-cpus', ...args], files };
   },
-  parse: (stdout) => parseOutput('twrk', stdout),
+  reports: wrkReports,
 };
+
+export const wrk2: ToolDefinition = { name: 'wrk2', reports: wrkReports };

@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import { tidy } from '../../../duration';
+import type { Latencies, Measurement } from '../../measurement';
+import { judged, NO_ERRORS, readMicroseconds, readNumber, scaled } from '../reports/figures';
+import { jsonReport } from '../reports/json';
+import { textReport } from '../reports/text';
+import type { ToolDefinition } from '../types';
+
+interface Summary {
+  readonly requests: number;
+  readonly rate: number;
+  readonly failed: number;
+  readonly failedChecks: number;
+  readonly dropped: number;
+  /** By k6's name for it, such as `p(99)`. */
+  readonly latency: (statistic: string) => number | null;
+}
+
+function judge({ requests, rate, failed, failedChecks, dropped, latency }: Summary): Measurement {
+  const latencyUs: Latencies = {
+    mean: latency('avg'),
+    max: latency('max'),
+    p50: latency('med') ?? latency('p(50)'),
+    p90: latency('p(90)'),
+    p99: latency('p(99)'),
+    'p99.99': latency('p(99.99)'),
+  };
+  const durationSeconds = rate > 0 ? tidy(requests / rate) : undefined;
+  return judged(
+    { tool: 'k6', requests, requestsPerSecond: rate, durationSeconds, latencyUs, errors: NO_ERRORS },
+    [
+      // The summary does not tell a wrong status from a socket error.
+      failed > 0 && `${failed} failed requests`,
+      failedChecks > 0 && `${failedChecks} failed checks`,
+      dropped > 0 && `${dropped} iterations were dropped, so the load was lighter than planned`,
+    ],
+  );
+}
+
+const metric = (name: string, values: string): { pattern: RegExp } => ({
+  pattern: new RegExp(String.raw`\b${name}\.+: ${values}`, 'i'),
+});
+/** "28.00% 56 out of 200", or before k6 0.53 "28.00% ✓ 56 ✗ 144". */
+const SHARE = String.raw`\S+% \D*(\d+) (out of|\D+) (\d+)`;
+
+const text = textReport({
+  tool: 'k6',
+  markers: {
+    breakdown: { pattern: /\b(?:SCENARIO|GROUP): / },
+    checks: metric('checks(?:_succeeded)?', SHARE),
+    // Before k6 1.0 the metrics were in alphabetical order.
+    droppedEarlier: metric('dropped_iterations', String.raw`(\S+)`),
+    latency: metric('http_req_duration', '(.*)'),
+    failed: metric('http_req_failed', SHARE),
+    requests: metric('http_reqs', String.raw`(\S+) (\S+)/s`),
+    dropped: metric('dropped_iterations', String.raw`(\S+)`),
+    iterations: metric('iterations', ''),
+  },
+  signatures: ['latency', 'requests'],
+  required: { failed: 'http_req_failed', requests: 'http_reqs' },
+  breakdown: 'breakdown',
+  read({ checks, droppedEarlier, latency, failed, requests, dropped = droppedEarlier }) {
+    const [count = 0, rate = 0] = requests?.[0]?.map(readNumber) ?? [];
+    const [passed, joint = '', last] = checks?.[0] ?? ['0', '', '0'];
+    const statistics = latency?.[0]?.[0]?.toLowerCase().split(' ') ?? [];
+    return judge({
+      requests: count,
+      rate,
+      failed: readNumber(failed?.[0]?.[0]),
+      failedChecks: readNumber(last) - (/out of/i.test(joint) ? readNumber(passed) : 0),
+      dropped: readNumber(dropped?.[0]?.[0] ?? '0'),
+      latency: (name) =>
+        readMicroseconds(statistics.find((each) => each.startsWith(`${name}=`))?.split('=')[1]),
+    });
+  },
+});
+
+/** handleSummary has a metric's figures under `values`, and --summary-export has them directly. */
+const figures = <Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodType<z.infer<z.ZodObject<Shape>> & Record<string, unknown>> =>
+  z.preprocess((each) => (each as { values?: unknown } | null)?.values ?? each, z.looseObject(shape));
+
+const json = jsonReport({
+  key: 'metrics',
+  innerKey: 'http_reqs',
+  schema: z.object({
+    metrics: z.object({
+      http_reqs: figures({ count: z.number(), rate: z.number() }),
+      http_req_duration: figures({}),
+      // A rate metric "passes" when it is true, which here is when the request failed.
+      http_req_failed: figures({ passes: z.number() }),
+      checks: figures({ fails: z.number() }).optional(),
+      dropped_iterations: figures({ count: z.number() }).optional(),
+    }),
+  }),
+  read: ({ metrics }) =>
+    judge({
+      requests: metrics.http_reqs.count,
+      rate: metrics.http_reqs.rate,
+      failed: metrics.http_req_failed.passes,
+      failedChecks: metrics.checks?.fails ?? 0,
+      dropped: metrics.dropped_iterations?.count ?? 0,
+      latency: (name) => scaled(Number(metrics.http_req_duration[name]), 1000),
+    }),
+});
+
+export const k6: ToolDefinition = { name: 'k6', reports: [text, json] };
