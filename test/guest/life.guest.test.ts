@@ -5,6 +5,7 @@ import { costGuard } from './scenarios/cost-guard';
 import { experiments } from './scenarios/experiments';
 import { failures, stubbornKernel } from './scenarios/failures';
 import { killedEngine } from './scenarios/kill-and-revert';
+import { services } from './scenarios/services';
 import { backToStock, firstBoot, stages } from './scenarios/stages';
 import { bootTweaks, hostWideTweaks } from './scenarios/tweaks';
 import { transport } from './scenarios/transport';
@@ -26,6 +27,7 @@ describeWith(['namespaces', 'qemu-system-x86_64', 'mmdebstrap', 'busybox'], 'an 
   describe('experiments', experiments);
   describe('turns', turns);
   describe('workload files', workloads);
+  describe('services', services);
   describe('tweaks that take a reboot', bootTweaks);
   describe('back to stock', backToStock);
   describe('a killed engine', killedEngine);
