@@ -36,6 +36,9 @@ mmdebstrap --variant=apt --architectures=amd64 --format=tar \
   bookworm root.tar ${TUNELAB_DEBIAN_MIRROR:+"$TUNELAB_DEBIAN_MIRROR"}
 
 mkdir root
-fakeroot sh -ec 'tar -C root --numeric-owner --xattrs --xattrs-include=security.selinux -xpf root.tar; mke2fs -q -t ext4 -d root disk.new 8G'
+# fakeroot loses the type of a file that has an SELinux label, so a variant with labels needs root.
+as_root=(fakeroot)
+((EUID != 0)) || as_root=(env)
+"${as_root[@]}" sh -ec 'tar -C root --numeric-owner --xattrs --xattrs-include=security.selinux -xpf root.tar; mke2fs -q -t ext4 -d root disk.new 8G'
 cp root/boot/grub/loader.img .
 mv disk.new disk.raw

@@ -7,6 +7,7 @@ import {
   DESIRED_STATE_KEY,
   type DesiredState,
   desiredStateText,
+  FIRST_BUNDLE_KEY,
   makeBundle,
   parseDeadline,
 } from '../provision';
@@ -21,8 +22,8 @@ export class GuestSource {
   publish(state: Omit<DesiredState, 'generation' | 'bundle'>): string {
     const { content, sha256 } = makeBundle();
     const generation = randomUUID();
-    writeWhole(join(this.folder, 'bundle.tar.gz'), content);
-    const bundle = { url: `${SOURCE_URL}/bundle.tar.gz`, sha256 };
+    writeWhole(join(this.folder, FIRST_BUNDLE_KEY), content);
+    const bundle = { url: `${SOURCE_URL}/${FIRST_BUNDLE_KEY}`, sha256 };
     writeWhole(join(this.folder, DESIRED_STATE_KEY), desiredStateText({ ...state, generation, bundle }));
     return generation;
   }
