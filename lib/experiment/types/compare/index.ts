@@ -12,10 +12,11 @@ export const compare: ExperimentType<CompareDesign> = {
   notes: noiseNotes,
 };
 
-function compareAnswer({ gate, arms, comparisons }: Findings): string {
+function compareAnswer({ gate, arms, comparisons, method }: Findings): string {
   if (!gate)
     return [...comparisons.map(verdictSentence), ...costSentences(arms), ...failureSentences(arms)].join(' ');
-  const advice = gate.outcome === 'undecided' ? ['Raise --budget or --margin.'] : [];
+  const length = method.stoppedBy === 'rounds' ? '--rounds' : '--budget';
+  const advice = gate.outcome === 'undecided' ? [`Raise ${length} or --margin.`] : [];
   const outcome = gate.outcome === 'undecided' ? 'is undecided' : gate.outcome;
   return [`The gate ${outcome}.`, ...gate.reasons, ...advice].join(' ');
 }
