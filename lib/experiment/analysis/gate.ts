@@ -28,10 +28,15 @@ interface Check {
 
 export function judgeGate(phase: Phase, history: History): Gate {
   const routes = compareRoutes(phase, history);
+  // Such an arm leaves nothing to compare, and its failures are the whole reason.
+  const hasOnlyFailed = (arm: string): boolean =>
+    history.scored(arm).length === 0 && history.failures(arm).length > 0;
   const checks = [
     ...failureChecks(phase, history),
     ...routes.filter(({ verdict }) => verdict === 'worse').map((route) => slowRouteCheck(route, history)),
-    ...judgePhase(phase, history).map((judged) => metricCheck(judged, history)),
+    ...judgePhase(phase, history)
+      .filter(({ from, to }) => !hasOnlyFailed(from) && !hasOnlyFailed(to))
+      .map((judged) => metricCheck(judged, history)),
     ...limitsOf(phase, history).map(({ arm, limit }) => limitCheck(arm, limit, phase, history)),
     ...routes.filter(isOpen).map(openRouteCheck),
   ].toSorted((a, b) => BY_WEIGHT.indexOf(a.status) - BY_WEIGHT.indexOf(b.status));

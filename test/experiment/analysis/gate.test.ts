@@ -90,6 +90,15 @@ describe('a server that fails some of its starts', () => {
     expect(outcome.reasons[0]).toBe(`branch failed in ${count} starts: ${symptom}`);
   });
 
+  test('is given up after three, if none was good', async () => {
+    const { gate: outcome } = await gate({ onTrial: failing(['branch'], () => true) });
+    expect(outcome).toEqual({
+      status: 1,
+      outcome: 'failed',
+      reasons: [`branch failed in 3 of 3 starts: ${symptom}`],
+    });
+  });
+
   test('does not stop the change that mends it', async () => {
     const { gate: outcome } = await gate({
       ...branchAt(2),
