@@ -156,8 +156,7 @@ json_string() {
 json_fields() {
   local fields=
   while (($#)); do
-    json_string "$2"
-    fields+=,\"$1\":$REPLY
+    if [[ $2 == *[\\\"[:cntrl:]]* ]]; then json_string "$2" && fields+=,\"$1\":$REPLY; else fields+=,\"$1\":\"$2\"; fi
     shift 2
   done
   REPLY=${fields#,}

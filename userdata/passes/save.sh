@@ -14,7 +14,7 @@ save_originals() {
 
 # save_outcome READINGS: forgets the originals that are back in place.
 save_outcome() {
-  local id choice value verdict reason
+  local id choice value verdict reason count=${#ORIGINALS[@]}
   while IFS=$FS read -r -u 5 id _ choice value verdict _ _ _ reason && [[ -n $id ]]; do
     case $verdict:$choice:${OWNERS[$id]} in
     settled:restore:* | unreadable:restore:"$BY_SIDE_EFFECT"*) unset 'ORIGINALS[$id]' 'AWAITED[$id]' ;;
@@ -23,5 +23,6 @@ save_outcome() {
     unreadable:*) [[ -z ${ORIGINALS[$id]} ]] || ERRORS["$id=$value"]="$REFUSED $reason" ;;
     esac
   done 5<<<"$1"
-  table_save ERRORS AWAITED OWNERS ORIGINALS
+  table_save ERRORS AWAITED
+  ((${#ORIGINALS[@]} == count)) || table_save ORIGINALS
 }

@@ -6,7 +6,7 @@ KIND_ORDER='rss channels ring service irq xps rps offload link memory sysctl'
 
 # write_settings READINGS: fails if there is nothing to write.
 write_settings() {
-  local id choice value verdict target kind kinds=''
+  local id choice value verdict target kind kinds='' released=''
   local -A restores=() side_effects=() planned=() due=()
   while IFS=$FS read -r -u 5 id _ choice value verdict _ _ target _ && [[ -n $id ]]; do
     [[ -n ${ORIGINALS[$id]} && $verdict != un* && $verdict != fixed ]] || continue
@@ -17,7 +17,8 @@ write_settings() {
       side_effects[$kind]+=$id$FS${ORIGINALS[$id]}$'\n'
     else
       restores[$kind]+=$id$FS${ORIGINALS[$id]}$'\n'
-      [[ $choice != linked ]] || OWNERS[$id]=$BY_SIDE_EFFECT${OWNERS[$id]} due[$kind]=1 kinds+=" $kind"
+      # Once it is back, only a side effect can change it.
+      [[ $choice != linked ]] || OWNERS[$id]=$BY_SIDE_EFFECT${OWNERS[$id]} due[$kind]=1 kinds+=" $kind" released=1
     fi
     if [[ $choice != linked ]] && write_is_due "$id" "$verdict" "$target"; then due[$kind]=1 kinds+=" $kind"; fi
   done 5<<<"$1"
@@ -29,6 +30,7 @@ write_settings() {
     write_kind "$kind" target "${planned[$kind]}"
     due[$kind]=
   done
+  [[ -z $released ]] || table_save OWNERS
   [[ -n $kinds ]]
 }
 
