@@ -23,7 +23,7 @@ export async function killAndRevert({ open, dump, bases, terms, prefix = [], ste
       const engine = async (step, ...words) => {
         const command = ['env', ...prefix, `KILL_AT=${step ?? ''}`, 'tunelab-host', ...words, '--no-server'];
         const { stdout, exitCode } = await host.run(command, { timeoutSeconds: 900 });
-        outcomes.add(stdout !== '' ? 'finished' : exitCode > 128 ? 'killed' : `exited ${exitCode}`);
+        outcomes.add(stdout !== '' ? 'finished' : exitCode >= 128 ? 'killed' : `exited ${exitCode}`);
         if (step === null) expect(JSON.parse(stdout).reason).toBeUndefined();
       };
       for (const { tuning, killAt, reboot } of actions) {

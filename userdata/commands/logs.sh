@@ -15,5 +15,5 @@ command_logs() {
 logs_show() {
   [[ -s $1 ]] || return 0
   printf '== %s\n' "$1"
-  tail -n 60 "$1" | tail -c 5000
+  tail -n 60 "$1" | hide_secrets | tail -c 5000
 }

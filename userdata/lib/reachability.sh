@@ -16,8 +16,7 @@ converge_guarded() {
   converge "$1"
   results=$REPLY
   for check in "${working[@]}"; do
-    # A link may be down for a moment after its queues or rings have changed.
-    if wait_until "$RECOVERY_SECONDS" "$check"; then continue; fi
+    if recovers "$check"; then continue; fi
     ERRORS['guard']="The host failed the check \"${check//_/ }\" with these settings, so they were put back: ${untried//$'\n'/; }"
     while IFS= read -r setting; do
       ERRORS[$setting]="$REFUSED Put back, since the tuning cut the host off."
@@ -27,6 +26,15 @@ converge_guarded() {
   done
   echo "$untried" >>"$HARMLESS"
   REPLY=$results
+}
+
+# recovers CHECK. A link may be down for a moment after its queues or rings have changed.
+recovers() {
+  local seconds=0
+  until "$1"; do
+    ((++seconds <= RECOVERY_SECONDS)) || return
+    sleep 1
+  done
 }
 
 # untried_settings PLAN: a line of ID=VALUE for each. A user's tweak has its setting's name, with a dot or a colon.
