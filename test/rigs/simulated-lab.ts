@@ -281,11 +281,11 @@ export const fleetOf = (prices, copies) => ({
     .map((server, index) => ({ ...server, name: index ? `server-${index + 1}` : 'server' })),
 });
 
-/** Runs an experiment with its journal in memory, and gives its results. */
+/** Runs an experiment with its journal in memory and no real time, and gives its results. */
 export async function simulate(design, testbed = simulatedLab(), controls = {}) {
   const records = [];
   const store = { dir: '/simulated', append: (record) => void records.push(record), keep: () => ({}) };
-  await runInto(store, { design, testbed, ...controls });
+  await runInto(store, { design, testbed, clock: () => 0, ...controls });
   return resultsOf(store.dir, records);
 }
 

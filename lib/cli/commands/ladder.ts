@@ -58,10 +58,8 @@ export function define(command: Command): void {
 }
 
 function sizeOf(testbed: TestbedDescription): Topology {
-  return {
-    clients: clientCount(testbed),
-    interfaces: testbed.hosts.server?.interfaces?.split(/[ ,]+/).length ?? 1,
-  };
+  const [server] = Object.values(testbed.hosts);
+  return { clients: clientCount(testbed), interfaces: server?.interfaces?.split(/[ ,]+/).length ?? 1 };
 }
 
 function stageNumbers(text: string, { name, stages }: Ladder): number[] {

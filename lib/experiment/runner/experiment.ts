@@ -79,7 +79,14 @@ async function resumeLocked(dir: string, controls: RunControls): Promise<Results
   return openResults(dir);
 }
 
-export function checkSameHosts(then: TestbedDescription, now: TestbedDescription): void {
+export function checkSameHosts(first: TestbedDescription, now: TestbedDescription): void {
+  // Of several servers, the experiment can go on with those that are left.
+  const isGone = (host: string): boolean =>
+    Boolean(now.lab.servers && first.lab.servers?.some(({ name }) => name === host)) && !now.hosts[host];
+  const then = {
+    ...first,
+    hosts: Object.fromEntries(Object.entries(first.hosts).filter(([host]) => !isGone(host))),
+  };
   const outline = ({ lab, hosts }: TestbedDescription): string =>
     `${lab.kind} with ${Object.keys(hosts).sort().join(', ')}`;
   const differences =

@@ -31,6 +31,8 @@ export interface RunControls {
   readonly onActivity?: (activity: Activity) => void;
   /** Called before each step with how long it may take, to renew the lab's lock. */
   readonly hold?: (seconds: number) => Promise<void>;
+  /** Seconds from any fixed moment. Default: real time. */
+  readonly clock?: () => number;
 }
 
 interface Place {
@@ -48,12 +50,13 @@ export class Runner {
   hasLostHost = false;
   private readonly testbed: Testbed;
   private readonly origin: Origin;
+  private readonly clock: () => number;
   /** Null when the host waits for a reboot, and so is in no group. */
   private readonly firstBootGroup: string | null;
   /** By server host, once it has been rebooted. */
   private readonly bootGroups = new Map<string | undefined, string>();
   private readonly hosts: ServerHosts;
-  /** What `seconds()` was, or would have been without a break, when the phase began. */
+  /** What the clock read, or would have read without a break, when the phase began. */
   private phaseStart = 0;
   private trialSeconds = 0;
 
@@ -63,6 +66,7 @@ export class Runner {
     private readonly controls: RunControls,
   ) {
     this.testbed = controls.testbed;
+    this.clock = controls.clock ?? (() => performance.now() / 1000);
     const { description } = this.testbed;
     this.origin = originOf(description);
     this.hosts = new ServerHosts(description.lab);
@@ -108,7 +112,7 @@ export class Runner {
     const { history } = this;
     const bootGroupOf = (tuning: string): string => this.testbed.bootGroup(tuning);
     this.trialSeconds = history.secondsSpent(phase.name);
-    this.phaseStart = seconds() - this.trialSeconds;
+    this.phaseStart = this.clock() - this.trialSeconds;
     const begun = history.roundsBegun(phase.name);
     for (let round = 1; round <= phase.rounds; round++) {
       if (phase.stopping && round > begun && isOver(phase, history)) break;
@@ -188,7 +192,7 @@ export class Runner {
     const number = (history.trials.at(-1)?.number ?? 0) + 1;
     // The clock adds what passes between trials. It is behind only when a testbed simulates time.
     this.trialSeconds += outcome.seconds;
-    const elapsed = Math.max(seconds() - this.phaseStart, this.trialSeconds);
+    const elapsed = Math.max(this.clock() - this.phaseStart, this.trialSeconds);
     return {
       type: 'trial',
       ...stamp(),
@@ -206,10 +210,6 @@ export class Runner {
       files: this.store.keep(number, outcome.files),
     };
   }
-}
-
-function seconds(): number {
-  return performance.now() / 1000;
 }
 
 function toMillisecond(value: number): number {

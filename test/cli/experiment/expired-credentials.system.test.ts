@@ -56,7 +56,14 @@ function standInForAws(local, beforeCall) {
   }
   const instance = { type: 'c5n.xlarge', state: 'running', addresses: local.serverAddresses };
   const hosts = lab.recorded.map((host) => ({ ...host, instance }));
-  const deployment = { name: 'tunelab', store: lab.store, ttlSeconds: 7200, pricePerHour: 1, hosts };
+  const deployment = {
+    name: 'tunelab',
+    store: lab.store,
+    ttlSeconds: 7200,
+    terminated: [],
+    prices: { total: 1, byType: {} },
+    hosts,
+  };
   const open = async () => {
     const opened = await openLab(lab.aws, deployment);
     return { ...opened, identity: { ...opened.identity, restSeconds: 0, rebootSeconds: 0 } };

@@ -1,4 +1,5 @@
 import { analyse } from '../../../lib/experiment';
+import { checkSameHosts } from '../../../lib/experiment/runner/experiment';
 import { compareDesign } from '../../../lib/experiment/types/compare/design';
 import { ladderDesign, onEveryMachine } from '../../../lib/experiment/types/ladder/design';
 import { EXTREME } from '../../../lib/tuning';
@@ -60,4 +61,13 @@ test('a ladder climbs on each machine, and compares their top stages', async () 
     { from: 'arm/0', to: 'arm/5', ratio: expect.closeTo(1.2, 1), pairs: 3, verdict: 'better' },
     { from: 'intel/5', to: 'arm/5', verdict: 'better' },
   ]);
+});
+
+test('it resumes on the servers that are left, but not on a new one', () => {
+  const labWith = (...names) => ({
+    lab: { kind: 'aws', servers: names.map((name) => ({ name })) },
+    hosts: Object.fromEntries([...names, 'client'].map((name) => [name, {}])),
+  });
+  expect(() => checkSameHosts(labWith('server', 'server-2'), labWith('server-2'))).not.toThrow();
+  expect(() => checkSameHosts(labWith('server'), labWith('server', 'server-2'))).toThrow('not the hosts');
 });

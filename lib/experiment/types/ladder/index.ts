@@ -5,11 +5,13 @@ import type { FixedDesign } from '../../design';
 import type { ExperimentType } from '../../experiment-type';
 import { FIXED_ARMS } from '../../fixed-arms';
 import { run } from '../run';
+import { shortfallNotes } from './shortfall';
 
 export const ladder: ExperimentType<FixedDesign> = {
   ...FIXED_ARMS,
   summarise: (design) => ({ ladder: design.ladder }),
   answer: ladderAnswer,
+  notes: shortfallNotes,
   exhibits: () => [{ show: 'stages' }],
 };
 
