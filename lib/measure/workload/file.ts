@@ -5,7 +5,7 @@ import { decodeText, readLimited } from '../text-file';
 import { checkFile } from './checks';
 import { SourceDocument } from './document';
 import { git, withCheckout } from './git';
-import { installation, type Parts } from './install';
+import { installation } from './install';
 import { findKnob } from './knobs';
 import { describeMistakes, keysBySection } from './mistakes';
 import { type Inputs, readFixedText } from './placeholders';
@@ -120,7 +120,7 @@ export async function loadWorkloadFile(
   const { path: readyPath, status, body } = file.ready;
   const expect = { path: readyPath === undefined ? firstPath : encodePath(readyPath), status, body };
   const filled = { env: await readVariables(server, inputs), headers: readyHeaders, secrets: inputs.secrets };
-  const parts: Parts = { name, file, expect, source: server.source, filled };
+  const installationWith = installation({ name, file, expect, source: server.source, filled });
   const declared = { ...current.file.knobs, ...file.knobs };
   const knobs = Object.entries(declared).map(([name, values]) => ({ name, values }));
   const defaults = Object.fromEntries(Object.entries(file.knobs).map(([name, [first]]) => [name, first!]));
@@ -142,7 +142,7 @@ export async function loadWorkloadFile(
       warmupSeconds: current.file.warmup,
       timeoutSeconds: current.file.timeout,
       ...traffic,
-      ...installation(parts, { ...defaults, ...Object.fromEntries(chosen) }),
+      ...installationWith({ ...defaults, ...Object.fromEntries(chosen) }),
     };
   };
 }

@@ -9,7 +9,7 @@ const BUILD_TIMEOUT_SECONDS = 3600;
 
 type Texts = Readonly<Record<string, string>>;
 
-export interface Parts {
+interface Parts {
   readonly name: string;
   readonly file: WorkloadFile;
   readonly expect: Expectation;
@@ -57,34 +57,43 @@ function hostFiles({ file, expect }: Parts, env: Texts, headers: Texts): Texts {
   };
 }
 
+async function build(host: Host, id: string, parts: Parts): Promise<void> {
+  const { name, source, filled } = parts;
+  const secrets = [...filled.secrets].flatMap(spellingsOf).map((text) => `${text}\0`);
+  const uploads = {
+    ...hostFiles(parts, filled.env, filled.headers),
+    secrets: secrets.join(''),
+    ...(source && { 'source.tar.gz': source.archive }),
+  };
+  for (const [path, content] of Object.entries(uploads)) await host.put(`workloads/${id}/${path}`, content);
+  const { exitCode, stderr } = await host.run(['tunelab-host', 'tool', 'workload', `WORKLOAD=${id}`], {
+    online: true,
+    timeoutSeconds: BUILD_TIMEOUT_SECONDS,
+  });
+  if (exitCode !== 0)
+    throw new Error(`${name} could not be built on the ${host.name}. ${hideSecrets(stderr.trim())}`);
+}
+
 /**
  * The id changes with the server, so two builds of one can share a host, and each is built once.
  * Neither knobs nor the values of secrets are part of it. Journals hold it, so it must stay as it is.
  */
-export function installation(parts: Parts, knobs: KnobValues): Pick<Workload, 'hostServer' | 'install'> {
-  const { name, file, source, filled } = parts;
+export function installation(parts: Parts): (knobs: KnobValues) => Pick<Workload, 'hostServer' | 'install'> {
+  const { name, file, source } = parts;
   const words = name.toLowerCase().match(/[a-z0-9]+/g) ?? ['server'];
   const digest = digestOf([hostFiles(parts, file.server.env, file.headers), source?.digest]);
   const id = `${words.join('-').slice(0, 30)}-${digest}`;
-  const knobsId = Object.keys(knobs).length > 0 ? digestOf(knobs) : undefined;
-
-  async function install(host: Host): Promise<void> {
-    const uploads = {
-      ...hostFiles(parts, filled.env, filled.headers),
-      secrets: [...filled.secrets]
-        .flatMap(spellingsOf)
-        .map((text) => `${text}\0`)
-        .join(''),
-      ...(knobsId && { [`knobs-${knobsId}`]: variablesText(knobs) }),
-      ...(source && { 'source.tar.gz': source.archive }),
+  // Other values of the knobs need no second upload.
+  const builtOn = new WeakSet<Host>();
+  return (knobs) => {
+    const knobsId = Object.keys(knobs).length > 0 ? digestOf(knobs) : undefined;
+    return {
+      hostServer: `workload:${id}${knobsId ? `.${knobsId}` : ''}`,
+      async install(host) {
+        if (knobsId) await host.put(`workloads/${id}/knobs-${knobsId}`, variablesText(knobs));
+        if (!builtOn.has(host)) await build(host, id, parts);
+        builtOn.add(host);
+      },
     };
-    for (const [path, content] of Object.entries(uploads)) await host.put(`workloads/${id}/${path}`, content);
-    const { exitCode, stderr } = await host.run(['tunelab-host', 'tool', 'workload', `WORKLOAD=${id}`], {
-      online: true,
-      timeoutSeconds: BUILD_TIMEOUT_SECONDS,
-    });
-    if (exitCode !== 0)
-      throw new Error(`${name} could not be built on the ${host.name}. ${hideSecrets(stderr.trim())}`);
-  }
-  return { hostServer: `workload:${id}${knobsId ? `.${knobsId}` : ''}`, install };
+  };
 }
