@@ -1,6 +1,7 @@
 // The steps that every search is made of.
 import type { TrialSpec } from '../../measure/trial';
-import { judgePhase, metricFor } from '../analysis/comparisons';
+import { metricFor } from '../analysis/choice-of-metric';
+import { judgePhase } from '../analysis/comparisons';
 import type { JudgedContrast } from '../analysis/types';
 import { MOST_ROUNDS } from '../budget';
 import type { Arm, Contrast, Phase } from '../design';

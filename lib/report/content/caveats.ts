@@ -7,6 +7,8 @@ import type { Profiles } from '../profiles';
 import { armById } from './figures';
 import { isEmpty, type Section } from './section';
 
+/** These spoil throughput, but not a verdict on CPU time. */
+const THROUGHPUT_CHECKS = ['client-bound', 'other-work'];
 const LONGEST_LABEL = 30;
 const MOST_MAIN_WARNINGS = 2;
 /** With fewer of the trials lost, the intervals already say all there is to say. */
@@ -77,7 +79,7 @@ function affected(group: WarningGroup): number {
 
 /** A warning about the odd trial is noise, which the intervals include. */
 function changesReading(group: WarningGroup, { method }: Analysis): boolean {
-  if (group[0].check === 'client-bound' && method.metric.endsWith('cpu')) return false;
+  if (THROUGHPUT_CHECKS.includes(group[0].check) && method.metric.endsWith('cpu')) return false;
   return group.some(({ trials, arm }) => trials > Math.max(1, arm.points.length / 2));
 }
 

@@ -102,7 +102,11 @@ export function cpuColumn(analysis: Analysis): ColumnPlan<ArmSummary> {
 export function latencyColumns({ arms, method }: Analysis): ColumnPlan<ArmSummary>[] {
   return PERCENTILES.filter(
     (name) => name === method.metric || (name !== 'p90' && percentilesOf(arms).includes(name)),
-  ).map((name) => ({ ...timeColumn(name, name, name !== method.metric), minor: name !== 'p99' }));
+  ).map((name) => ({
+    ...timeColumn(name, name, name !== method.metric),
+    minor: name !== 'p99',
+    explainedBy: [latencyLegend(arms), ...sparseLegend(arms.some(({ sparse }) => sparse.includes(name)))],
+  }));
 }
 
 /** A change, its interval and its verdict; blank for a row without a comparison. */

@@ -24,6 +24,8 @@ export interface Column {
   readonly secondary?: boolean;
   /** Of the secondary columns, it is the first to be left out. */
   readonly minor?: boolean;
+  /** The lines of the section's legend that are about it, and can go when it is left out. */
+  readonly explainedBy?: readonly string[];
 }
 
 export interface Section {

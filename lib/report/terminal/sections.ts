@@ -1,4 +1,4 @@
-import { rowsOf, type Section } from '../content/section';
+import { type Column, rowsOf, type Section } from '../content/section';
 import { columnsThatFit, drawColumns, withShortEnds } from './columns';
 import { printable } from './control-codes';
 import { terminal } from './device';
@@ -26,7 +26,12 @@ export function abridge(sections: readonly Section[]): Omit<Section, 'title'>[] 
       columns.map((column) => ({ ...column, cells: column.cells.slice(0, shown) })),
       width(),
     );
-    const lines = legend.filter((line) => !explained.has(line) && explained.add(line));
+    const isAbout = (some: readonly Column[], line: string): boolean =>
+      some.some(({ explainedBy }) => explainedBy?.includes(line));
+    const lines = legend.filter(
+      (line) => !explained.has(line) && (isAbout(cut, line) || !isAbout(columns, line)),
+    );
+    lines.forEach((line) => explained.add(line));
     return {
       columns: withShortEnds(cut, width(), linesPerRow),
       legend: shown < rows ? [`${rows - shown} more rows are in the report.`, ...lines] : lines,

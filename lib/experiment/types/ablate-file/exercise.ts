@@ -12,11 +12,11 @@ const EVERY_CONNECTION = /\.(tcp_no_metrics_save|tcp_ecn|tcp_window_scaling)$/;
 
 /** When each of the others matters. The first match counts. */
 const CONDITIONS: readonly (readonly [RegExp, string])[] = [
-  [/^net\.ipv6\./, 'for IPv6 traffic'],
-  [/\.udp_|\.unix\./, 'for other protocols than TCP'],
+  [/^net\.ipv6\./, 'on IPv6 traffic'],
+  [/\.udp_|\.unix\./, 'on other protocols than TCP'],
   [
     /icmp_|redirects|source_route|rp_filter|martians|syncookies|rfc1337|forward|\.arp_/,
-    'for hostile or routed traffic',
+    'on hostile or routed traffic',
   ],
   [/keepalive|after_idle/, 'on idle connections'],
   [/fastopen/, 'when the server and its clients use TCP Fast Open'],
@@ -34,5 +34,5 @@ export function whyNotExercised(term: string, { opensConnections }: Traffic): st
   const name = tweakNameOf(term);
   if (EVERY_REQUEST.test(name) || (opensConnections && EVERY_CONNECTION.test(name))) return null;
   const condition = CONDITIONS.find(([pattern]) => pattern.test(name))?.[1];
-  return condition ? `it matters only ${condition}` : 'nothing shows that this workload reaches it';
+  return condition ? `it is meant to act ${condition}` : 'nothing shows that this workload reaches it';
 }

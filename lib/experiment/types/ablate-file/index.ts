@@ -3,7 +3,7 @@ import { workLeft } from '../../search/budget';
 import { nextPhaseOf, outcomeOf } from '../../search/replay';
 import { withTweaks } from '../../search/tweak-lists';
 import { type FileDesign, termsOf } from './design';
-import { fileAnswer, fileExhibits, type FileFindings } from './report';
+import { fileAnswer, fileExhibits, type FileFindings, fileNotes } from './report';
 import { annotatedFile, SHORTER_FILE } from './shorter-file';
 import { fileSteps } from './steps';
 
@@ -18,6 +18,7 @@ export const ablateFile: ExperimentType<FileDesign, Pick<FileFindings, 'file'>> 
     return { file, valid: file !== null && confirmations.every(({ verdict }) => verdict !== 'invalid') };
   },
   answer: fileAnswer,
+  notes: fileNotes,
   exhibits: fileExhibits,
   files: (_, { file }): Record<string, string> => (file ? { [SHORTER_FILE]: annotatedFile(file) } : {}),
 };

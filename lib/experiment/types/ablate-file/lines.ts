@@ -47,4 +47,6 @@ export interface FileSummary {
   readonly lines: readonly JudgedLine[];
   /** The shorter file, as a tuning. */
   readonly tuning: string;
+  /** The half-width of the screening's intervals, as a fraction; null for a file too short to screen. */
+  readonly resolution: number | null;
 }

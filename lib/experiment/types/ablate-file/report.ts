@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { changeOf } from '../../analysis/sentences';
 import type { Findings } from '../../analysis/types';
 import type { Exhibit, TableExhibit, Tone } from '../../exhibit';
@@ -28,7 +28,7 @@ const LISTS: Readonly<Partial<Record<LineFinding, string>>> = {
 };
 const MOST_NAMED = 24;
 
-export function fileAnswer({ file, comparisons, dir }: FileFindings): string {
+export function fileAnswer({ file, comparisons }: FileFindings): string {
   if (!file) return 'The base has no valid trial, so no line was tried.';
   const { lines } = file;
   const found = (finding: 'helps' | 'hurts'): string => {
@@ -42,7 +42,15 @@ export function fileAnswer({ file, comparisons, dir }: FileFindings): string {
       ? 'On this lab it sets the same as the original.'
       : `Against the original it is ${check.verdict === 'inconclusive' && check.lossRuledOut ? 'not worse' : check.verdict}: ${changeOf(check)}.`;
   const kept = lines.filter((line) => line.kept).length;
-  return `Of ${lines.length} settings, ${found('helps')} and ${found('hurts')}. ${join(basename(dir), SHORTER_FILE)} keeps ${kept}. ${against}`;
+  return `Of ${lines.length} settings, ${found('helps')} and ${found('hurts')}. ${SHORTER_FILE}, beside the report, keeps ${kept}. ${against}`;
+}
+
+export function fileNotes({ file, method }: FileFindings): string[] {
+  if (!file?.resolution || file.resolution <= method.margin) return [];
+  const size = (100 * file.resolution).toFixed(1);
+  return [
+    `A line that changes the result by less than about ${size}% may have been missed. Raise --budget to see more.`,
+  ];
 }
 
 export function fileExhibits({ file, arms, comparisons }: FileFindings): Exhibit[] {

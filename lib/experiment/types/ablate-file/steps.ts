@@ -8,12 +8,15 @@ import type { Steps } from '../../search/replay';
 import { groupsWithin, mergedInto } from '../../search/screening';
 import { type GroupEffect, Search } from '../../search/search';
 import { withTweaks } from '../../search/tweak-lists';
+import { median } from '../../statistics';
 import { CONFIRMED_ARMS, type FileDesign, termsOf, USUAL_SUSPECTS } from './design';
 import { whyNotExercised } from './exercise';
 import { type FileSummary, isKept, type JudgedLine } from './lines';
 
 /** Of the time that is left when each begins. */
 const SHARES = { screen: 0.55, suspects: 0.8, otherContext: 1, beforeBoots: 0.5 };
+
+const RUNNERS_UP = 2;
 
 type Judged = Pick<JudgedLine, 'finding' | 'reason'>;
 
@@ -39,7 +42,7 @@ export function* fileSteps(design: FileDesign, history: History): Steps<FileSumm
   const kept = termsOf(lines.filter((line) => line.kept));
   const applicable = terms.filter((term) => !search.exclusions.has(term));
   if (applicable.length > 0) yield* confirm(search, applicable, kept);
-  return { lines, tuning: withTweaks(design.base.tuning, kept) };
+  return { lines, tuning: withTweaks(design.base.tuning, kept), resolution: evidence.resolution() };
 }
 
 /** The original goes without the lines that fail, as `sysctl --load` would go on without them. */
@@ -137,7 +140,14 @@ class Evidence {
     return { finding: search.mostGain(effect) < search.marginGain ? 'no-effect' : 'undecided', reason };
   }
 
-  /** All that stand out, then to fill the round any that the workload reaches and that may yet help. */
+  resolution(): number | null {
+    const widths = [...this.screened.values()].map(
+      (effect) => this.search.mostGain(effect) - this.search.leastGain(effect),
+    );
+    return Number.isFinite(median(widths)) ? Math.expm1(median(widths) / 2) : null;
+  }
+
+  /** All that stand out, the runners-up, and to fill the round any others that the workload reaches. */
   private suspectsAmong(terms: readonly string[]): string[] {
     const { search } = this;
     const mayMatter = (term: string): boolean => {
@@ -146,7 +156,9 @@ class Evidence {
     };
     const ranked = terms.filter(mayMatter).sort((a, b) => this.clearance(b) - this.clearance(a) || 0);
     const clear = ranked.filter((term) => this.clearance(term) > 0);
-    const unclear = ranked.filter((term) => !clear.includes(term) && !this.whyNotExercised(term));
+    const unclear = ranked
+      .slice(clear.length)
+      .filter((term, index) => index < RUNNERS_UP || !this.whyNotExercised(term));
     const room = Math.max(USUAL_SUSPECTS, Math.min(clear.length, search.room(1)));
     return [...clear, ...unclear].slice(0, room);
   }

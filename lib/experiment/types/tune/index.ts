@@ -1,5 +1,5 @@
 import { describeCeiling } from '../../../measure/diagnosis';
-import { metricFor } from '../../analysis/comparisons';
+import { metricFor } from '../../analysis/choice-of-metric';
 import type { Comparison } from '../../analysis/types';
 import type { ExperimentType } from '../../experiment-type';
 import { workLeft } from '../../search/budget';
