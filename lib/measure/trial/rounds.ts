@@ -42,6 +42,7 @@ export class Rounds {
   async readBack(spec: ServerSpec & { readonly load?: string }, signal?: AbortSignal): Promise<ReadBack> {
     const tool = spec.load && findLoadTool(spec.load).name;
     if (tool) await settle(this.lab.clients.map((host) => this.equipment.program(host, tool, signal)));
+    await this.equipment.localityMeter(signal);
     const place = (await this.places.assign([spec]))[0]!;
     const { server } = place.lab;
     let status = place.applied?.arm === armKey(spec) ? place.applied.status : undefined;
@@ -89,22 +90,10 @@ export class Rounds {
     batch?: number,
   ): AsyncIterable<RoundTrial> {
     const started = performance.now();
-    const outcomes =
-      arms.length > 1
-        ? await this.tryTurns(
-            arms.map(([, spec]) => spec),
-            options,
-            batch,
-          )
-        : [];
+    const specs = arms.map(([, spec]) => spec);
+    const outcomes = arms.length > 1 ? await this.tryTurns(specs, options, batch) : [];
     const seconds = (performance.now() - started) / 1000 / arms.length;
-    const reason =
-      arms.length > 1
-        ? this.obstacle(
-            arms.map(([, spec]) => spec),
-            options,
-          )
-        : undefined;
+    const reason = arms.length > 1 ? this.obstacle(specs, options) : undefined;
     for (const [position, arm] of arms.entries()) {
       const outcome = outcomes[position];
       const trial = outcome

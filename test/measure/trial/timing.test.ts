@@ -1,4 +1,6 @@
+import { withSteadyRate } from '../../../lib/measure/trial/turns/rate';
 import { isTooLong, scheduleOf, timingFor } from '../../../lib/measure/trial/turns/timing';
+import { measurement } from './evidence';
 
 const arm = (latencySeconds, requestsPerSecond, shape = {}) => ({
   shape: { connections: 64, durationSeconds: 4, warmupSeconds: 1, ...shape },
@@ -12,8 +14,8 @@ test('turns add up to the duration that was asked for', () => {
 });
 
 test('the slowest arm sets the length of all turns', () => {
-  expect(timingFor([fast], false)).toMatchObject({ leadInSeconds: 0.005, measuredSeconds: 0.025 });
-  expect(timingFor([fast, slow], false)).toMatchObject({ leadInSeconds: 0.2, turns: 6 });
+  expect(timingFor([fast], false)).toMatchObject({ leadInSeconds: 0.004, measuredSeconds: 0.016 });
+  expect(timingFor([fast, slow], false)).toMatchObject({ leadInSeconds: expect.closeTo(0.15), turns: 11 });
 });
 
 test('a short trial is long enough for its requests, and never longer than the default', () => {
@@ -24,7 +26,7 @@ test('a short trial is long enough for its requests, and never longer than the d
 });
 
 test('turns are refused where they would be long, or too few', () => {
-  const arms = [slow, arm(0.3, 200, { durationSeconds: 60 }), arm(0.1, 640, { durationSeconds: 1 })];
+  const arms = [slow, arm(0.5, 128, { durationSeconds: 60 }), arm(0.1, 640, { durationSeconds: 0.6 })];
   expect(arms.map((one) => isTooLong(timingFor([one], false)))).toEqual([false, true, true]);
 });
 
@@ -49,4 +51,15 @@ test('each cycle has every arm once, in an order that follows the seed', () => {
   expect(schedule('a')).toEqual(schedule('a'));
   expect(schedule('a').turns).not.toBe(schedule('b').turns);
   expect(schedule('a')['warm-up'].match(/^2 .*/gm)).toEqual(Array(5).fill('2 200000us 0'));
+});
+
+test('a closed loop has the rate that its latency implies, unless it reconnects', () => {
+  const routes = [{ requests: 300_000 }, { requests: 100_000 }];
+  const counted = measurement({ connections: 16, requestsPerSecond: 1, routes });
+  expect(withSteadyRate(counted, { pipeline: 2 })).toMatchObject({
+    requestsPerSecond: 50_000,
+    routes: [{ requestsPerSecond: 37_500 }, { requestsPerSecond: 12_500 }],
+  });
+  for (const changes of [{ reconnects: 400_000 }, { openLoop: {} }, { valid: false }])
+    expect(withSteadyRate({ ...counted, ...changes }, {}).requestsPerSecond).toBe(1);
 });

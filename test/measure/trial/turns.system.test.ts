@@ -65,8 +65,8 @@ describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
     const [result] = await resultsOf(testbed, [slow, specOf('stock')]);
     expect(result.problems).toEqual([]);
     // A busy machine may slow it until turns no longer fit.
-    expect(result.method.turnSeconds ?? Infinity).toBeGreaterThan(0.32);
-    expect(result.measurement.requestsPerSecond).toBeLessThan((1.2 * 8) / 0.039);
+    expect(result.method.turnSeconds ?? Infinity).toBeGreaterThan(0.2);
+    expect(result.measurement.requestsPerSecond).toBeLessThan(8 / 0.039);
     expect((await resultsOf(testbed, [slower, slower]))[0].method).toEqual({
       kind: 'whole',
       reason: 'too few requests are answered in a short turn',

@@ -4,6 +4,7 @@ import type { Lab } from '../../../labs/lab';
 import { parseTuning, sameHostSettings } from '../../../tuning';
 import { findLoadTool } from '../../load-tools';
 import type { LoadShape, TrialSpec } from '../../trial';
+import { isAlwaysInFlight } from './rate';
 import type { TurnsTrial } from './round';
 import { isTooLong, type Pace, type Timing, timingFor } from './timing';
 
@@ -95,7 +96,12 @@ function paceIn({ outcome, slowestSeconds = [] }: TurnsTrial, { connections }: L
   const { mean, p99 } = measurement.latencyUs;
   // In a mix, a few slow requests matter more than the mean shows. A turn that is shorter than the latency
   // measures no request at all.
-  const latencySeconds = mean && p99 ? Math.max(mean, p99 / 2) / 1e6 : median([...slowestSeconds]);
+  const latencySeconds = mean && p99 ? Math.max(mean, p99 / 3) / 1e6 : median([...slowestSeconds]);
   if (!latencySeconds) return undefined;
-  return { latencySeconds, requestsPerSecond: measurement.requestsPerSecond || connections / latencySeconds };
+  // A rate that must be counted needs more batches in a turn.
+  const isCounted = !measurement.openLoop && !isAlwaysInFlight(measurement);
+  return {
+    latencySeconds: latencySeconds * (isCounted ? 2 : 1),
+    requestsPerSecond: measurement.requestsPerSecond || connections / latencySeconds,
+  };
 }

@@ -9,6 +9,7 @@ import type { Equipment } from '../equipment';
 import type { ClientEvidence, HostEvidence, ServerEvidence } from '../evidence';
 import type { Findings } from '../outcome';
 import { movesPackets, type Prepared, readServer } from '../server-side';
+import { withSteadyRate } from './rate';
 
 export interface TurnsArchives {
   readonly server: Archive;
@@ -51,7 +52,13 @@ export function readTurns(
   const { lab } = plan.place;
   const isLocal = lab.identity.sharedKernel;
   const conducted = conductor.folder(index);
-  const reports = plan.clients.map(({ name }) => readLoad(name, conducted.folder(name), plan));
+  const reports = plan.clients.map(({ name }): ClientEvidence => {
+    const report = readLoad(name, conducted.folder(name), plan);
+    return {
+      ...report,
+      measurement: report.measurement && withSteadyRate(report.measurement, plan.spec.shape),
+    };
+  });
   const turns = turnsOf(conducted, reports, isLocal ? undefined : conductor);
 
   // The conductor reads a server that shares its kernel. Any other reads itself, before and after the round.

@@ -55,8 +55,10 @@ export async function runTurns(
   const steer = isLocal ? await equipment.localityMeter(signal) : undefined;
   await lab.lease?.(lifetimeSeconds);
 
-  const tuned = (isLocal ? plans : plans.slice(0, 1)).map((plan) => tuneClients(plan, signal));
-  const [prepared] = await settle([prepareServers(plans, job), ...tuned]);
+  const tuneAll = async (): Promise<void> => {
+    for (const plan of isLocal ? plans : plans.slice(0, 1)) await tuneClients(plan, signal);
+  };
+  const [prepared] = await settle([prepareServers(plans, job), tuneAll()]);
   const arms: Arm[] = [];
   for (const arm of prepared)
     arms.push({ ...arm, orders: await orderLoad(arm.plan, equipment, { turns: true, signal }) });

@@ -3,13 +3,13 @@ import { createHash } from 'node:crypto';
 import type { LoadShape } from '../../trial';
 
 /** A turn starts with cold caches and a burst, so its lead-in is not measured. */
-const LEAD_IN = { leastSeconds: 0.005, latencies: 2 };
-const MEASURED = { leastSeconds: 0.025, latencies: 6, requests: 10 };
+const LEAD_IN = { leastSeconds: 0.004, latencies: 1.5 };
+const MEASURED = { leastSeconds: 0.016, latencies: 3.5, requests: 10 };
 /** Longer turns cancel little noise, and servers take a long wait for a fault. */
 const MAX_TURN_SECONDS = 2;
 const LEAST_TURNS = 3;
 /** For a trial whose length the user left open. An open loop is about its tail, which takes more requests. */
-const SHORT_TRIAL = { leastSeconds: 0.25, requests: 1000, openLoopRequests: 10_000 };
+const SHORT_TRIAL = { leastSeconds: 0.3, requests: 1000, openLoopRequests: 10_000 };
 /** A long warm-up comes in pieces, so that no arm waits for long. */
 const WARM_UP_PIECE_SECONDS = 0.2;
 
