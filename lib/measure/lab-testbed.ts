@@ -1,5 +1,13 @@
-import { applyTuning, type HostStatus, readFacts, readStatus, revertLab } from '../labs/engine';
-import type { Lab } from '../labs/lab';
+import { messageOf } from '../errors';
+import {
+  applyTuning,
+  type HostFacts,
+  type HostStatus,
+  readFacts,
+  readStatus,
+  revertLab,
+} from '../labs/engine';
+import { AccessLost, type Lab } from '../labs/lab';
 import { allHosts, onServer } from '../labs/servers';
 import { bootTweaks, parseTuning } from '../tuning';
 import type { Testbed, TestbedDescription } from './testbed';
@@ -12,10 +20,12 @@ export interface TestbedOptions {
 
 /** Makes a lab ready for experiments, and notes the state to bring back afterwards. */
 export async function openTestbed(
-  lab: Lab,
+  whole: Lab,
   { onProgress = () => {} }: TestbedOptions = {},
 ): Promise<Testbed> {
-  const description = await describeLab(lab);
+  const facts = await onEachServer(whole, 'is left out', onProgress, ({ server }) => readFacts(server));
+  const lab = withServers(whole, Object.keys(facts));
+  const description = await describeLab(lab, facts);
   const fleet = new Fleet(lab, description.hosts, onProgress);
   const { rebootSeconds } = lab.identity;
   return {
@@ -52,11 +62,13 @@ export async function openTestbed(
       const server = found ?? undefined;
       fleet.forget();
       const wasUntouched = tuning === 'stock' && !server;
-      requireConverged(
-        await (wasUntouched
-          ? revertLab(lab, { onProgress, stopServer: true })
-          : applyTuning(lab, tuning, { server, onProgress })),
-      );
+      const bringBack = async (hosts: Lab): Promise<void> =>
+        requireConverged(
+          await (wasUntouched
+            ? revertLab(hosts, { onProgress, stopServer: true })
+            : applyTuning(hosts, tuning, { server, onProgress })),
+        );
+      await onEachServer(lab, `may not be back at ${tuning}`, onProgress, bringBack);
     },
   };
 }
@@ -72,16 +84,53 @@ function requireConverged(statuses: Readonly<Record<string, HostStatus>>): void 
   }
 }
 
-async function describeLab(lab: Lab): Promise<TestbedDescription> {
-  const [status, facts] = await Promise.all([
+/** What each server gave, by its name. While one succeeds, the failure of another is only reported. */
+async function onEachServer<T>(
+  lab: Lab,
+  consequence: string,
+  onProgress: (message: string) => void,
+  work: (view: Lab) => Promise<T>,
+): Promise<Record<string, T>> {
+  const names = allHosts({ ...lab, clients: [] }).map(({ name }) => name);
+  // The clients go with the first server, so that no two commands reach one at the same time.
+  const views = names.map((name, index) => ({ ...onServer(lab, name), ...(index > 0 && { clients: [] }) }));
+  const outcomes = await Promise.allSettled(views.map(work));
+  const isAnyLeft = outcomes.some(({ status }) => status === 'fulfilled');
+  const found = outcomes.flatMap((outcome, index) => {
+    if (outcome.status === 'fulfilled') return [[names[index]!, outcome.value] as const];
+    if (!isAnyLeft || outcome.reason instanceof AccessLost) throw outcome.reason;
+    onProgress(`The host ${names[index]} ${consequence}. ${messageOf(outcome.reason)}`);
+    return [];
+  });
+  return Object.fromEntries(found);
+}
+
+function withServers(lab: Lab, names: readonly string[]): Lab {
+  if (!lab.servers) return lab;
+  const identity = {
+    ...lab.identity,
+    servers: lab.identity.servers?.filter(({ name }) => names.includes(name)),
+  };
+  return {
+    ...onServer(lab, names[0]!),
+    identity,
+    servers: lab.servers.filter(({ host }) => names.includes(host.name)),
+  };
+}
+
+async function describeLab(
+  lab: Lab,
+  servers: Readonly<Record<string, HostFacts>>,
+): Promise<TestbedDescription> {
+  const [status, clients] = await Promise.all([
     readStatus(lab.server),
-    Promise.all(allHosts(lab).map(async (host) => [host.name, await readFacts(host)] as const)),
+    Promise.all(lab.clients.map(async (host) => [host.name, await readFacts(host)] as const)),
   ]);
   return {
     lab: lab.identity,
-    hosts: Object.fromEntries(facts),
-    defaultServer: facts[0]?.[1].defaultServer ?? 'tunelab-server',
-    defaultLoad: facts.at(-lab.clients.length)?.[1].defaultLoad ?? 'tunelab-load',
+    hosts: { ...servers, ...Object.fromEntries(clients) },
+    defaultServer: servers[lab.server.name]?.defaultServer ?? 'tunelab-server',
+    defaultLoad: clients[0]?.[1].defaultLoad ?? 'tunelab-load',
     status,
   };
 }

@@ -9,6 +9,9 @@ export const specOf = (tuning, changes = {}) => ({
   ...changes,
 });
 
+/** With `autoDuration` it is measured briefly, yet has room for the long turns that a busy machine needs. */
+export const roomy = (spec) => ({ ...spec, shape: { ...spec.shape, durationSeconds: 10 } });
+
 /** In the order in which they came. */
 export async function trialsOf(testbed, specs, options = {}) {
   const trials = [];
@@ -24,7 +27,7 @@ export function testbedContract(testbed, { changes, unsupported, failing }) {
   const [base, changed] = [specOf('stock'), specOf(`stock,+${changes}`)];
 
   test('arms take turns, and each gives one trial with the settings that were read back', async () => {
-    const specs = [changed, base, base];
+    const specs = [changed, base, base].map(roomy);
     expect(testbed().forecastRound(specs, { autoDuration: true })).toEqual({
       method: 'turns',
       seconds: expect.any(Number),

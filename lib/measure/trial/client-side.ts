@@ -83,7 +83,7 @@ export async function tuneClients(plan: TrialPlan, signal?: AbortSignal): Promis
 /** The load tool's report, or why there is none. */
 export function readLoad(name: string, archive: Archive, { tool }: TrialPlan): ClientEvidence {
   try {
-    return { name, measurement: tool.parse(archive.text('load.out')) };
+    return { name, measurement: tool.parse(archive.text('load.out'), archive.text('load.error')) };
   } catch (error) {
     const status = archive.text('load.status').trim();
     const ending = TIMED_OUT.includes(status)

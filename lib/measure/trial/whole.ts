@@ -73,9 +73,10 @@ export async function runWholeTrial(
     const found = loads[index]!;
     if (typeof found === 'string') return { name: host.name, failure: found };
     archives[host.name] = found;
+    const report = readLoad(host.name, found, plan);
     return {
-      ...readLoad(host.name, found, plan),
-      ...readHost(plan, host, found, equipment.cpusOf(host)),
+      ...report,
+      ...readHost(plan, host, found, equipment.cpusOf(host), report),
       startedAt: Number(found.text('started.txt')),
     };
   });
@@ -119,19 +120,22 @@ function readHost(
   host: Host,
   archive: Archive,
   cpus: readonly number[],
-  server?: ServerEvidence,
+  { before: status, locality, measurement }: Partial<ServerEvidence & ClientEvidence>,
 ): HostEvidence {
   const { shape } = spec;
   const [files, seconds] = [archive.counterFiles(), shape.durationSeconds];
   const counters = files && readCounters(files, cpus, seconds);
-  const limits =
-    files && explainTrial(files, { host: host.name, shape, cpus, seconds, locality: server?.locality });
-  const packetsMove = server !== undefined && movesPackets(server.before);
+  const limits = files && explainTrial(files, { host: host.name, shape, cpus, seconds, locality });
+  const packetsMove = status !== undefined && movesPackets(status);
   const [before, after] = [archive.text('cpu-before.txt'), archive.text('cpu-after.txt')];
-  const readings = {
-    demands: demandsBetween(before, after, secondsBetween(before, after)),
-    group: host.role,
-  };
+  const demands = demandsBetween(before, after, secondsBetween(before, after));
+  if (measurement?.cpuSeconds !== undefined) {
+    // The load tool's own account covers exactly the measured time.
+    const used = measurement.cpuSeconds / seconds;
+    const busiestThread = demands.get(host.role)?.busiestThread ?? used / (measurement.threads ?? 1);
+    demands.set(host.role, { cpus: used, busiestThread });
+  }
+  const readings = { demands, group: host.role };
   const isUsersMachine = place.lab.identity.sharedKernel || host.untuned;
   const load = isUsersMachine
     ? ownLoad({ ...readings, ...hostRates(before + after, cpus) }, packetsMove || timesInterruptsApart(after))

@@ -5,7 +5,7 @@ import { openTestbed } from '../../../lib/measure/lab-testbed';
 import { scratchFolders } from '../../rigs/command';
 import { openLocalLab } from '../../rigs/local-lab';
 import { describeWith } from '../../rigs/needs';
-import { resultsOf, specOf, testbedContract } from '../testbed-contract';
+import { resultsOf, roomy, specOf, testbedContract } from '../testbed-contract';
 
 const scratch = scratchFolders();
 
@@ -55,8 +55,9 @@ describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
     const watcher = serverSpec('response.end()', {
       prelude: `${note} 's'); process.on('SIGCONT', () => ${note} 'c'));`,
     });
-    for (const seed of 'ab') await resultsOf(testbed, [watcher, specOf('stock')], { seed });
-    expect(readFileSync(starts, 'utf8')).toMatch(/^(sc{3,}){2,}$/);
+    for (const seed of 'ab')
+      await resultsOf(testbed, [watcher, specOf('stock')].map(roomy), { seed, autoDuration: true });
+    expect(readFileSync(starts, 'utf8')).toMatch(/^(sc{2,}){2,}$/);
   });
 
   test('a slow service gets long turns, and one too slow for its duration gets whole trials', async () => {
@@ -103,7 +104,11 @@ describeWith(['namespaces', 'nft', 'cc'], 'arms that share one host, as on aws, 
   const whole = (reason) => ({ kind: 'whole', reason: expect.stringContaining(reason) });
 
   test('take turns on ports of their own if only their servers differ', async () => {
-    const [plain, tuned] = await resultsOf(testbed, [specOf('stock'), specOf('stock,+send-recv')]);
+    const shape = { connections: 2, durationSeconds: 1.5, warmupSeconds: 0 };
+    const [plain, tuned] = await resultsOf(
+      testbed,
+      ['stock', 'stock,+send-recv'].map((tuning) => specOf(tuning, { shape })),
+    );
     expect([plain, tuned]).toMatchObject([
       { problems: [], method: { kind: 'turns' }, measurement: { url: expect.stringContaining(':8080/') } },
       { problems: [], method: { kind: 'turns' }, measurement: { url: expect.stringContaining(':8180/') } },

@@ -79,7 +79,7 @@ export function readTurns(
     },
     turns: column(turns.log, ANSWERED).length / plan.clients.length,
     slowestSeconds: column(turns.log, SLOWEST_US).map((microseconds) => microseconds / 1e6),
-    idleCpus: demandsBetween(after, idle, secondsBetween(after, idle)).get('server')?.cpus,
+    idleCpus: demandsBetween(after, idle, secondsBetween(after, idle)).get('server')?.busiestThread,
   };
 }
 

@@ -31,7 +31,7 @@ export interface TurnsTrial extends Partial<Pick<TurnsFindings, 'slowestSeconds'
   readonly outcome: TrialOutcome;
   /** The most that any of the server's CPUs was wanted, from 0 to 1. */
   readonly saturation?: number;
-  /** CPU seconds a second that the server used after the load. Known only where servers are not stopped. */
+  /** How much of a CPU the server wanted after the load. Known only where servers are not stopped. */
   readonly idleCpus?: number;
 }
 
