@@ -5,7 +5,7 @@ root=${TUNELAB_ROOT:-}
 
 mkdir -p "$root/etc/tunelab"
 printf 'role=%s\nurl=%s\nregion=%s\n' "$@" >"$root/etc/tunelab/source.conf"
-"${BASH_SOURCE[0]%/*}/install.sh"
+bash "${BASH_SOURCE[0]%/*}/install.sh"
 # The work goes on in a unit, since cloud-init would not resume it after the reboot.
 systemctl start --no-block tunelab-guard.timer tunelab-provision.service tunelab-quiet-timers.service
 

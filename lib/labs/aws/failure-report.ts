@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
@@ -9,7 +9,7 @@ import type { LabContext } from '../aws-shape/context';
 import type { Check } from '../lab';
 import type { Aws } from './clients';
 import { consoleOutput } from './instances';
-import { findLabStack } from './stacks';
+import { findLabStack, type LabStackInfo } from './stacks';
 
 export interface Attempt {
   readonly context: LabContext;
@@ -43,9 +43,20 @@ export async function writeFailureReport(aws: Aws, name: string, attempt: Attemp
     ...(output ? [['Output of cdk', output.join('\n')]] : []),
   ];
   const text = sections.map(([title, body]) => `===== ${title} =====\n${body}\n`).join('\n');
-  const path = resolve(`tunelab-failed-deploy-${name}.txt`);
+  const path = reportPath(name);
   writeFileSync(path, redact(text, [context.sshCidr, context.keyName]));
   return path;
+}
+
+/** A report that was written since the deploy is kept: it has more than can be gathered later. */
+export async function ensureFailureReport(aws: Aws, stack: LabStackInfo, attempt: Attempt): Promise<string> {
+  const path = reportPath(stack.labName);
+  const isCurrent = existsSync(path) && statSync(path).mtime > stack.deployedAt;
+  return isCurrent ? path : writeFailureReport(aws, stack.labName, attempt);
+}
+
+function reportPath(name: string): string {
+  return resolve(`tunelab-failed-deploy-${name}.txt`);
 }
 
 function versions(): string {

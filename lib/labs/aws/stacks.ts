@@ -13,6 +13,8 @@ export interface LabStackInfo {
   readonly id: string;
   readonly name: string;
   readonly status: string;
+  /** When its last deploy began. */
+  readonly deployedAt: Date;
   readonly tags: Readonly<Record<string, string>>;
   readonly outputs: Readonly<Record<string, string>>;
 }
@@ -28,8 +30,9 @@ export async function listLabStacks(client: CloudFormationClient): Promise<LabSt
     const isDescribed = stack.Description === STACK_DESCRIPTION;
     const labName =
       tags[TAGS.lab] ?? nameInCommand(outputs.Measure) ?? (isDescribed ? labNameOf(StackName) : undefined);
+    const deployedAt = stack.LastUpdatedTime ?? stack.CreationTime ?? new Date();
     if (labName === undefined || ParentId !== undefined) return [];
-    return [{ labName, id: StackId, name: StackName, status: StackStatus, tags, outputs }];
+    return [{ labName, id: StackId, name: StackName, status: StackStatus, deployedAt, tags, outputs }];
   });
 }
 

@@ -11,7 +11,7 @@ import type { Session } from '../account';
 import { isNamed, PATIENCE } from '../clients';
 import { readDeadline } from '../deadline';
 import { findDeployment, isUsable, stoppedAdvice } from '../deployment';
-import { writeFailureReport } from '../failure-report';
+import { ensureFailureReport } from '../failure-report';
 import { openLab } from '../lab';
 import { findPrices } from '../prices';
 import { withSignInAdvice } from '../sign-in';
@@ -40,9 +40,14 @@ export async function doctor(session: Session, options: LabOptions): Promise<Che
     ...(await checkShape(session, shape, stack)),
   ];
   if (stack && /ROLLBACK|FAILED/.test(stack.status)) {
-    const path = await writeFailureReport(session, shape.name, { context, checks });
-    const detail = `The stack is in ${stack.status}. What a bug report needs is in ${path}.`;
-    checks.push({ name: 'last deploy', outcome: 'warning', detail });
+    const report = async (): Promise<Finding> => {
+      const path = await ensureFailureReport(session, stack, { context, checks });
+      return {
+        outcome: 'warning',
+        detail: `The stack is in ${stack.status}. What a bug report needs is in ${path}.`,
+      };
+    };
+    checks.push(await attempt('last deploy', report));
   }
   return [...checks, ...(await checkLab(session, shape, options))];
 }
