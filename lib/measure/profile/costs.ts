@@ -1,5 +1,6 @@
 import * as frames from './frames';
 import { kernelFrames } from './frames';
+import { memoise } from './memoise';
 import { type Stack, totalSamples } from './stacks';
 
 export const COST_LABELS = {
@@ -62,11 +63,15 @@ const LAYERS: readonly (readonly [Cost, frames.FramePattern])[] = [
   ],
 ];
 
+const costByFrame = (rules: typeof LAYERS): ((frame: string) => Cost | undefined) =>
+  memoise((frame) => rules.find(([, pattern]) => pattern.test(frame))?.[0]);
+const [ownerOf, layerOf] = [costByFrame(OWNERS), costByFrame(LAYERS)];
+
 /** Every sample belongs to exactly one cost. */
 export function costOf(stack: Stack): Cost {
   if (frames.isInUserSpace(stack)) return userCostOf(stack);
   if (frames.MITIGATIONS.test(stack.frames.at(-1) ?? '')) return 'entry';
-  return innermost(stack, OWNERS) ?? innermost(stack, LAYERS) ?? 'other';
+  return innermost(stack, ownerOf) ?? innermost(stack, layerOf) ?? 'other';
 }
 
 function userCostOf(stack: Stack): Cost {
@@ -74,10 +79,10 @@ function userCostOf(stack: Stack): Cost {
   return frames.isService(stack) ? 'services' : 'application';
 }
 
-function innermost(stack: Stack, rules: typeof LAYERS): Cost | undefined {
+function innermost(stack: Stack, costAt: (frame: string) => Cost | undefined): Cost | undefined {
   for (const frame of stack.frames.toReversed()) {
-    const rule = rules.find(([, pattern]) => pattern.test(frame));
-    if (rule) return rule[0];
+    const cost = costAt(frame);
+    if (cost) return cost;
     // What an interrupt does is not the doing of the code that it interrupted.
     if (frames.INTERRUPT.test(frame)) return undefined;
   }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { ProcessSnapshot } from '../counters/processes';
-import { LOAD_TOOLS, memoise } from './frames';
+import { isLoadTool } from './frames';
+import { memoise } from './memoise';
 import { isKernel, KERNEL_SUFFIX, OTHER_SUFFIX, type Stack } from './stacks';
 
 /** A CPU with nothing to do, on x86 and Arm, under KVM and Xen. */
@@ -40,7 +41,7 @@ function processOf(
   const ids = / (-?\d+)\/-?\d+$/.exec(thread.trimEnd());
   const pid = Number(ids?.[1]);
   const name = processes.get(pid)?.name ?? thread.slice(0, ids?.index).trim();
-  return { name, isOther: servers.size > 0 && !servers.has(pid) && !LOAD_TOOLS.test(name) };
+  return { name, isOther: servers.size > 0 && !servers.has(pid) && !isLoadTool(name) };
 }
 
 /** From `ffffffff81c0 tcp_sendmsg ([kernel.kallsyms])`. Symbols and paths may hold spaces and brackets. */

@@ -1,3 +1,5 @@
+import { LOAD_TOOLS } from '../load-tools';
+import { memoise } from './memoise';
 import { isKernel, OTHER_SUFFIX, type Stack } from './stacks';
 
 export interface FramePattern {
@@ -11,14 +13,6 @@ export function kernelFrames(names: string): FramePattern {
   // A profile repeats a few hundred kernel frames millions of times.
   const matches = memoise((frame) => pattern.test(frame));
   return { test: (frame) => isKernel(frame) && matches(frame) };
-}
-
-export function memoise<Value>(compute: (key: string) => Value): (key: string) => Value {
-  const known = new Map<string, Value>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key)!;
-  };
 }
 
 // Each list has the names of kernel 4.14, which the published figures come from, and of later ones.
@@ -47,11 +41,11 @@ export const INTERRUPT = kernelFrames(`
 
 export const RECEIVE = kernelFrames('net_rx_action');
 
-export const LOAD_TOOLS = /^(tunelab-load|twrk|wrk|h2load|oha)$/;
+export const isLoadTool = (process: string): boolean => LOAD_TOOLS.some((tool) => tool === process);
 
 /** In a lab that shares one kernel, the profile holds the clients too. */
 export function isClient(stack: Stack): boolean {
-  return LOAD_TOOLS.test(stack.frames[0] ?? '');
+  return isLoadTool(stack.frames[0] ?? '');
 }
 
 /** For profiles that were taken without a list of the server's processes. */

@@ -1,3 +1,5 @@
+import { memoise } from './memoise';
+
 /** One call stack, from the process's name to the innermost frame, and how often it was sampled. */
 export interface Stack {
   readonly frames: readonly string[];
@@ -42,6 +44,8 @@ function refuseTooManyFrames(text: string): void {
 
 export function parseFolded(text: string): Stack[] {
   refuseTooManyFrames(text);
+  // One copy of each name, since millions of frames share a few thousand.
+  const shared = memoise((name) => name);
   return text.split('\n').flatMap((rawLine, index) => {
     const line = rawLine.trim();
     if (line === '') return [];
@@ -54,6 +58,6 @@ export function parseFolded(text: string): Stack[] {
     if (frames.length > DEEPEST_STACK) {
       throw new Error(`Line ${index + 1} has ${frames.length} frames; the limit is ${DEEPEST_STACK}.`);
     }
-    return [{ frames, samples: Number(count) }];
+    return [{ frames: frames.map(shared), samples: Number(count) }];
   });
 }
