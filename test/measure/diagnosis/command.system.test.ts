@@ -20,7 +20,8 @@ describeWith(['root', 'nginx', 'wrk', 'nft', 'perf', 'setpriv'], 'tunelab diagno
   test.concurrent('finds a long firewall in a container, writes its report, and changes nothing', () =>
     withMachine(async (machine) => {
       await machine.succeed(machine.inside(LONG_FIREWALL));
-      await machine.nginx();
+      // On one CPU, so that it has none to spare.
+      await machine.nginx({ launcher: 'taskset 1' });
       machine.outside(LOAD);
       const temporary = join(machine.folder, 'temporary');
       mkdirSync(temporary);

@@ -21,6 +21,10 @@ const paced = (connections, perSecond, seconds = 60) =>
   `h2load --h1 -c ${connections} --rps ${perSecond} -D ${seconds} ${URL} >/dev/null`;
 const BURSTS = `for _ in {1..100}; do ${paced(40, 100, '500ms')}; done`;
 const SILENT_CLIENTS = 'for _ in {1..500}; do exec {held}<>/dev/tcp/10.9.0.1/8080; sleep 0.03; done';
+// Python's own server. Its usual backlog of 5 would overflow on a busy machine.
+const PYTHON_SERVER = `from http.server import *
+ThreadingHTTPServer.request_queue_size = 512
+ThreadingHTTPServer(("", 8080), SimpleHTTPRequestHandler).serve_forever()`;
 const BACKEND = 'server { listen 8081; return 200 hi; }';
 const PROXY = 'proxy_pass http://backend; proxy_http_version 1.1; proxy_set_header Connection "";';
 
@@ -37,9 +41,7 @@ const SCENES = {
     return SILENT_CLIENTS;
   },
   'file-limit': async (machine, planted) => {
-    await machine.serve(
-      `ulimit -n ${planted ? 32 : 4096}; exec python3 -m http.server --protocol HTTP/1.1 8080 2>/dev/null`,
-    );
+    await machine.serve(`ulimit -n ${planted ? 32 : 4096}; exec python3 -c '${PYTHON_SERVER}'`);
     return SILENT_CLIENTS.replace('500', '60') + '; sleep 60';
   },
   ports: async (machine, planted) => {

@@ -84,7 +84,14 @@ export async function withMachine(use) {
 }
 
 /** The machine that runs the tests may really suffer these, whatever a test plants. */
-const OF_THIS_MACHINE = ['steal', 'memory-pressure', 'throttled', 'mitigations', 'audit'];
+const OF_THIS_MACHINE = [
+  'steal',
+  'memory-pressure',
+  'throttled',
+  'softirq-imbalance',
+  'mitigations',
+  'audit',
+];
 
 export const idsOf = ({ findings }) =>
   findings.map(({ id }) => id).filter((id) => !OF_THIS_MACHINE.includes(id));

@@ -81,13 +81,14 @@ function loneThread({ before, after, cpus }: Observation): Limit | undefined {
 }
 
 /** Steering helps only pinned workers, and only where packets arrive on each of their CPUs. */
-export function locality({ locality: measured, before, after }: Observation): Limit | undefined {
+export function locality({ locality: measured, before, after, tcp }: Observation): Limit | undefined {
   const { locality: share, workers = [] } = measured ?? {};
   const connections = sumOf(workers.map((worker) => worker.connections));
   if (typeof share !== 'number' || share >= LOCALITY.least || connections < LOCALITY.leastConnections)
     return undefined;
   const softirqs = growth(before.receiveSoftirqs, after.receiveSoftirqs);
-  const least = (sumOf(softirqs.values()) / workers.length) * LOCALITY.leastOfReceiving;
+  const least =
+    (Math.min(sumOf(softirqs.values()), tcp('InSegs')) / workers.length) * LOCALITY.leastOfReceiving;
   const steerable = workers.filter(({ pinned, cpu = -1 }) => pinned && (softirqs.get(cpu) ?? 0) > least);
   if (workers.length < 2 || new Set(steerable.map(({ cpu }) => cpu)).size < workers.length) return undefined;
   return {
