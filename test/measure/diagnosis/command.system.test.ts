@@ -4,7 +4,7 @@ import { TUNELAB, until } from '../../rigs/command';
 import { describeWith } from '../../rigs/needs';
 import { idsOf, URL, withMachine } from './rig';
 
-const LOAD = `wrk -t1 -c8 -d60 ${URL}`;
+const LOAD = `wrk -t1 -c8 -d600 ${URL}`;
 const SETTINGS = `sysctl -a -r '^net' 2>/dev/null | grep -v conntrack_count; nft -s list ruleset; tc qdisc; ip address; ethtool -k eth0`;
 const LONG_FIREWALL = `{
     echo 'add table t; add chain t c { type filter hook output priority 0; }'
@@ -22,7 +22,7 @@ describeWith(['root', 'nginx', 'wrk', 'nft', 'perf', 'setpriv'], 'tunelab diagno
       await machine.succeed(machine.inside(LONG_FIREWALL));
       // On one CPU, so that it has none to spare.
       await machine.nginx({ launcher: 'taskset 1' });
-      machine.outside(LOAD);
+      await machine.load(LOAD);
       const temporary = join(machine.folder, 'temporary');
       mkdirSync(temporary);
       const before = await machine.succeed(machine.inside(SETTINGS));
@@ -47,7 +47,7 @@ describeWith(['root', 'nginx', 'wrk', 'nft', 'perf', 'setpriv'], 'tunelab diagno
     withMachine(async (machine) => {
       const flags = '--perf-basic-prof --interpreted-frames-native-stack';
       await machine.serve(`mount -t tmpfs none /tmp; exec ${process.execPath} ${flags} -e '${BUSY_NODE}'`);
-      machine.outside(LOAD);
+      await machine.load(LOAD);
       const { diagnosis, profile } = await machine.watch({ profile: true, seconds: 2 });
       expect(String(profile.folded)).toMatch(/renderPage/);
       expect(diagnosis.ceiling.userShare).toBeGreaterThan(0.5);
@@ -57,8 +57,8 @@ describeWith(['root', 'nginx', 'wrk', 'nft', 'perf', 'setpriv'], 'tunelab diagno
   test.concurrent('without root gives what it can, and says what root would add', () =>
     withMachine(async (machine) => {
       await machine.nginx({ http: 'keepalive_timeout 0;' });
-      machine.outside(`h2load --h1 -c 10 --rps 100 -D 60 ${URL}`);
-      const diagnosis = await machine.diagnose({ as: NOBODY });
+      await machine.load(`h2load --h1 -c 10 --rps 100 -D 600 ${URL}`);
+      const diagnosis = await machine.firstFindings({ as: NOBODY });
       expect(idsOf(diagnosis)).toEqual(['churn']);
       expect(diagnosis.notices[0]).toMatch(/^Running as root would add the checks for file-limit, ports/);
     }),

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { packagePath } from '../../../lib/paths';
-import { scratchFolders, until } from '../../rigs/command';
+import { scratchFolders } from '../../rigs/command';
 import { describeWith } from '../../rigs/needs';
 import { idsOf, URL, withMachine } from './rig';
 
@@ -16,15 +16,16 @@ function steer() {
   return join(built, 'tunelab-steer');
 }
 
-/** Light loads, so that a busy machine changes nothing. Each ends with its namespaces, or within a minute. */
-const paced = (connections, perSecond, seconds = 60) =>
+/** Light loads, so that a busy machine changes nothing. Each ends with its namespaces, or within minutes. */
+const paced = (connections, perSecond, seconds = 600) =>
   `h2load --h1 -c ${connections} --rps ${perSecond} -D ${seconds} ${URL} >/dev/null`;
-const BURSTS = `for _ in {1..100}; do ${paced(40, 100, '500ms')}; done`;
-const SILENT_CLIENTS = 'for _ in {1..500}; do exec {held}<>/dev/tcp/10.9.0.1/8080; sleep 0.03; done';
+const BURSTS = `for _ in {1..1000}; do ${paced(40, 100, '500ms')}; done`;
+const SILENT_CLIENTS = 'for _ in {1..900}; do exec {held}<>/dev/tcp/10.9.0.1/8080; sleep 0.03; done';
 // Python's own server. Its usual backlog of 5 would overflow on a busy machine.
 const PYTHON_SERVER = `from http.server import *
 ThreadingHTTPServer.request_queue_size = 512
 ThreadingHTTPServer(("", 8080), SimpleHTTPRequestHandler).serve_forever()`;
+const BOTH_WORKERS_WAIT = `until [ $(ps -C nginx -o s=,args= | grep -c '^S.*worker') = 2 ]; do sleep 0.05; done`;
 const BACKEND = 'server { listen 8081; return 200 hi; }';
 const PROXY = 'proxy_pass http://backend; proxy_http_version 1.1; proxy_set_header Connection "";';
 
@@ -42,7 +43,7 @@ const SCENES = {
   },
   'file-limit': async (machine, planted) => {
     await machine.serve(`ulimit -n ${planted ? 32 : 4096}; exec python3 -c '${PYTHON_SERVER}'`);
-    return SILENT_CLIENTS.replace('500', '60') + '; sleep 60';
+    return SILENT_CLIENTS.replace('900', '60') + '; sleep 600';
   },
   ports: async (machine, planted) => {
     const sysctls = 'net.ipv4.ip_local_port_range="40000 40049" net.ipv4.tcp_tw_reuse=0';
@@ -69,8 +70,10 @@ const SCENES = {
     return paced(40, 25);
   },
   'uneven-workers': async (machine, planted) => {
-    const shared = { events: 'accept_mutex on; accept_mutex_delay 60s;' };
+    const shared = { events: 'accept_mutex on; accept_mutex_delay 600s;' };
     await machine.nginx({ main: 'worker_processes 2;', ...(planted ? shared : { listen: 'reuseport' }) });
+    // A worker that started late would take the mutex halfway through.
+    await machine.succeed(machine.inside(BOTH_WORKERS_WAIT));
     return paced(100, 5);
   },
   locality: async (machine, planted) => {
@@ -87,10 +90,9 @@ const CONNECTIONS_AWAITED = { 'uneven-workers': 100, locality: 100, 'file-limit'
 
 function diagnoseScene(id, planted) {
   return withMachine(async (machine) => {
-    machine.outside(await SCENES[id](machine, planted));
-    const established = () => machine.succeed(machine.inside('ss -Htn state established | wc -l'));
-    await until('the load', async () => Number(await established()) >= (CONNECTIONS_AWAITED[id] ?? 0));
-    return machine.diagnose({ steer: id === 'locality' ? steer() : undefined });
+    await machine.load(await SCENES[id](machine, planted), CONNECTIONS_AWAITED[id]);
+    const order = { steer: id === 'locality' ? steer() : undefined };
+    return planted ? machine.firstFindings(order) : machine.diagnose(order);
   });
 }
 

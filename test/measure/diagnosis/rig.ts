@@ -9,7 +9,7 @@ export const URL = 'http://10.9.0.1:8080/';
 const WIRE = `
   mount -t sysfs sysfs /sys
   ip link set lo up
-  read -r inner < <(unshare --net --mount sh -c 'mount -t sysfs sysfs /sys; echo $$; exec sleep 600')
+  read -r inner < <(unshare --net --mount sh -c 'mount -t sysfs sysfs /sys; echo $$; exec sleep infinity')
   ip link add outer type veth peer name eth0 netns $inner
   ip address add 10.9.0.2/24 dev outer
   ip link set outer up
@@ -69,6 +69,19 @@ async function openMachine() {
     },
     async diagnose(order) {
       return (await this.watch(order)).diagnosis;
+    },
+    /** Starts the clients, and waits until they have made this many connections. */
+    async load(script, connections = 1) {
+      outside(script);
+      const accepted = `awk '$1 == "Tcp:" { count = $7 } END { print count }' /proc/net/snmp`;
+      await succeed(inside(`until (($(${accepted}) >= ${connections})); do sleep 0.05; done`));
+    },
+    /** A busy machine may hold the load back for a whole watch, so a watch without findings is repeated. */
+    async firstFindings(order) {
+      for (let attempt = 1; ; attempt++) {
+        const diagnosis = await this.diagnose({ ...order, seconds: 1.5 * attempt });
+        if (idsOf(diagnosis).length > 0 || attempt === 5) return diagnosis;
+      }
     },
     close: () => (holder.child.stdin.end(), holder.done),
   };
