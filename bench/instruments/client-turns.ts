@@ -10,7 +10,7 @@ import { ON_CLIENT_CPU } from './rig';
 const TURNS = 16;
 const TURN_MS = 40;
 /** For every handshake to finish. */
-const WARMUP_MS = 1000;
+const WARMUP_MS = 500;
 /** For the requests in flight to be answered. The kernel's account of a task is exact only while it sleeps. */
 const SETTLE_MS = 15;
 

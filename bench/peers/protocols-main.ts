@@ -17,7 +17,7 @@ import {
 import { PROTOCOL_CASES, type ProtocolCase } from './protocols';
 
 const BODY = '{"message":"Hello, World!"}';
-const COMMON = ['-t1', '-c256', `https://127.0.0.1:${PORT}/json`];
+const COMMON = ['-t1', '-c64', `https://127.0.0.1:${PORT}/json`];
 
 /** h2load stops at a GOAWAY, so no connection may end. One cipher, since the tools prefer different ones. */
 const CONFIGURATION = `

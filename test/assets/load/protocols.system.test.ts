@@ -122,9 +122,9 @@ describeLoad(
           '-H',
           'Host: shop.test:443',
         ];
-        const result = await measure(secured(await listen(server)), flags, echo, '-d200ms');
+        const result = await measure(secured(await listen(server)), flags, echo, '-R20', '-d100ms');
         expect(result.errors).toEqual(NO_ERRORS);
-        expect(result.requests).toBeGreaterThan(0);
+        expect(result.requests).toBe(2);
         expect([...names]).toEqual(['shop.test']);
       },
     );

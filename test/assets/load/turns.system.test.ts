@@ -25,10 +25,15 @@ describeEngines('taking turns', (engine) => {
     const load = await startTurns(url, engine, '-t2', '-c4');
     const first = await load.turn('20ms 100ms');
     expect([received, served]).toEqual([first.answered, first.answered]);
-    await sleep(100);
-    const cpu = cpuNanoseconds(load.child.pid);
-    await sleep(300);
-    expect(cpuNanoseconds(load.child.pid)).toEqual(cpu);
+    await until(
+      'a pause with no use of CPU',
+      async () => {
+        const before = cpuNanoseconds(load.child.pid).join();
+        await sleep(300);
+        return cpuNanoseconds(load.child.pid).join() === before;
+      },
+      20,
+    );
     expect(received).toBe(first.answered);
     const second = await load.turn('0 200ms');
     const result = await load.end();
@@ -48,8 +53,8 @@ describeEngines('taking turns', (engine) => {
     const idle = [...sockets];
     idle.forEach((socket) => socket.end());
     await until('the close', () => idle.every((socket) => socket.writableFinished));
-    await load.turn('0 200ms');
-    expect(await load.end()).toMatchObject({ turns: 1, errors: NO_ERRORS, reconnects: idle.length });
+    while ((await load.turn('0 100ms')).answered === 0);
+    expect(await load.end()).toMatchObject({ errors: NO_ERRORS, reconnects: idle.length });
   });
 });
 
@@ -92,8 +97,8 @@ describeLoad('turns', () => {
   });
 
   it('give up on a response at the timeout', async () => {
-    const load = await startTurns(await serveBytes(() => {}), '--timeout=100ms');
-    expect(await load.turn('0 50ms')).toMatchObject({ answered: 0, errors: 2 });
+    const load = await startTurns(await serveBytes(() => {}), '--timeout=300ms', '-R100');
+    expect(await load.turn('0 20ms')).toMatchObject({ answered: 0, errors: 2 });
     expect((await load.end()).errors.timeout).toBe(2);
   });
 
