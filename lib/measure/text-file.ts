@@ -27,7 +27,5 @@ export async function readLimited(path: string, mebibytes: number): Promise<Buff
 export function decodeText(bytes: Buffer): string {
   const mark = bytes.toString('hex', 0, 2);
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8';
-  const text = new TextDecoder(encoding).decode(bytes);
-  // A replacement holds all of its matches in memory, so a large text is taken in pieces.
-  return text.replace(/[^]{1,65536}\r*\n?/g, (piece) => piece.replace(/\r+\n?/g, '\n'));
+  return new TextDecoder(encoding).decode(bytes).replace(/\r+\n?/g, '\n');
 }

@@ -8,6 +8,7 @@ import { NO_ERRORS, NO_LATENCIES } from './reports/figures';
 import type { Run } from './reports/format';
 
 const LARGEST_FILE_MIB = 32;
+const MOST_LINES = 1_000_000;
 const KNOWN_REPORTS = `report of ${READABLE_TOOLS.join(', ')}`;
 
 export interface ImportedRun extends Measurement {
@@ -18,8 +19,17 @@ export interface ImportedRun extends Measurement {
 
 const NOTHING_MEASURED = { requests: 0, requestsPerSecond: 0, latencyUs: NO_LATENCIES, errors: NO_ERRORS };
 
+function hasTooMany(bytes: Buffer, lineEnd: string): boolean {
+  let count = 0;
+  for (let at = 0; count <= MOST_LINES && (at = bytes.indexOf(lineEnd.charCodeAt(0), at) + 1);) count++;
+  return count > MOST_LINES;
+}
+
 async function runsIn(file: string): Promise<Run[]> {
-  const text = decodeText(await readLimited(file, LARGEST_FILE_MIB));
+  const bytes = await readLimited(file, LARGEST_FILE_MIB);
+  if (hasTooMany(bytes, '\n') || hasTooMany(bytes, '\r'))
+    throw new UsageError(`${file} has over 1,000,000 lines. Save the reports on their own.`);
+  const text = decodeText(bytes);
   try {
     return findAllRuns(text);
   } catch (error) {

@@ -46,7 +46,7 @@ describeEngines('taking turns', (engine) => {
   });
 
   it('reopens connections that the server closed during a pause, without an error', async () => {
-    const sockets = new Set<any>();
+    const sockets = new Set();
     const url = await serveHttp((request, response) => sockets.add(request.socket) && response.end('hi'));
     const load = await startTurns(url, engine, '--method=POST');
     await load.turn('100ms 0');

@@ -251,7 +251,7 @@ test.each([
   ['a decimal comma', sample('wrk-clean.txt').replace('13980.64', '13980,64'), /"13980,64" is not a number/],
   ['a flood of reports', '1 threads and 2 connections\n'.repeat(10_001), /output.txt: .*over 10,000 reports/],
   ['a flood of lines', '\r\n'.repeat(1_000_001), /over 1,000,000 lines/],
-  ['a flood of braces', `"metrics" "http_reqs" ${'{'.repeat(3_000_000)}`, /over 3,000,000 JSON/],
+  ['a flood of braces', `"metrics" "http_reqs" ${'{'.repeat(1_000_000)}`, /over 1,000,000 JSON/],
   [
     'percentiles out of order',
     edited('wrk-clean.txt', ['257.00us', '257.00ms']),

@@ -17,7 +17,7 @@ interface OpenObject {
   hasKey?: boolean;
 }
 
-const MOST_TOKENS = 3_000_000;
+const MOST_TOKENS = 1_000_000;
 /** No report is nested so deep, so the braces further out belong to the text around it. */
 const DEEPEST_NESTING = 32;
 const TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[{}[\n]/g;
@@ -55,8 +55,8 @@ function findRuns<Document>(text: string, format: JsonFormat<Document>): Run[] {
   }
 
   for (const { 0: token, index } of text.matchAll(TOKEN)) {
-    if (++tokens > MOST_TOKENS)
-      throw new UsageError('it holds over 3,000,000 JSON strings and brackets. Save the report on its own.');
+    if (token !== '\n' && ++tokens > MOST_TOKENS)
+      throw new UsageError('it holds over 1,000,000 JSON strings and brackets. Save the report on its own.');
     const innermost = open.at(-1);
     if (token === '\n') line++;
     else if (token === innerKey) innerKeyAt = index;
