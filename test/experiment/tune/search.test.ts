@@ -1,7 +1,7 @@
 import { analyse } from '../../../lib/experiment';
 import { mainEffects, screeningRows } from '../../../lib/experiment/search/screening';
 import { findTweak } from '../../../lib/tuning';
-import { invalidBecause, overSeeds, simulate, simulatedLab } from '../../rigs/simulated-lab';
+import { invalidBecause, simulate, simulatedLab } from '../../rigs/simulated-lab';
 import { designFor, NOISY, search, tweaksOf, UNTIL_DECIDED, winnerOf } from './searching';
 
 const FEW = ['xps', 'reno', 'no-gro', 'static-coalescing'];
@@ -168,6 +168,12 @@ describe("a workload's knobs", () => {
     );
     expect(tune.knobs).toEqual({ workers: '4', pool: '4' });
     expect(answer).toMatch(/^Use stock,\+xps with workers=4 pool=4: throughput \+3[34]\d/);
+  });
+
+  test('are judged by throughput even beside a busy neighbour', async () => {
+    const warnings = [{ check: 'other-work', symptom: '', cause: '', advice: '' }];
+    const lab = { identity: { sharedKernel: true }, onTrial: () => ({ warnings }) };
+    expect(analyse(await search(lab, { tweaks: ['xps'], knobs })).method.metric).toBe('throughput');
   });
 
   test('keep their defaults where they make no difference', async () => {

@@ -38,6 +38,11 @@ export function* tuneSteps(design: TuneDesign, history: History, isFinished = fa
   const live = yield* search.probe(supported.filter((tweak) => !booting.includes(tweak)));
   if (!live) return { winner: null, decisions: [], ceilings: [] };
   const tweaks = [...live, ...booting];
+  // CPU per request cannot show what more workers gain, so with knobs it decides only if the client is the limit.
+  const isClientBound = history.scored('probe/base').some(({ result }) => result.limiter === 'client-cpu');
+  if (knobs.length > 0 && design.metric === 'auto' && search.metric === 'total-cpu' && !isClientBound) {
+    search.metric = 'throughput';
+  }
   if (slo && tweaks.length + knobs.length > 0) {
     search.spec = atRate(design.base, yield* breakingRate(design, history), slo.percentile);
     search.budget.pass(history.phases.findLast(({ name }) => name.startsWith(BASE_SWEEP))?.name);
