@@ -90,8 +90,7 @@ class Evidence {
     );
     const harmful = suspects.filter((term) => !helpful.includes(term));
     const otherContext = (term: string): string[] => (harmful.includes(term) ? harmful : []);
-    if (search.budget.seconds > 0)
-      yield* this.test('suspects-again', puzzles, otherContext, share * SHARES.otherContext);
+    yield* this.test('suspects-again', puzzles, otherContext, share * SHARES.otherContext);
   }
 
   /** Compares each term's context with and without it. */
