@@ -2,8 +2,8 @@
 # A lab host's user-data, which only loads the bundle. EC2 restarts an instance whose user-data
 # changes, so a test pins every line but the comments. user-data.ts fills in the @WORDS@.
 set -euo pipefail
-# Until the cost guard is armed, any failure or hang ends in this.
-shutdown -h +40 'tunelab: the cost guard was not armed'
+# Until the cost guard is armed, any failure or hang ends in this. `shutdown +40` would need logind.
+systemd-run --unit tunelab-unguarded /bin/sh -c 'sleep 2400 && systemctl poweroff'
 role=@ROLE@ url=@URL@ region=@REGION@
 export HOME=/root PATH=$PATH:/usr/local/bin:/snap/bin
 cd "$(mktemp -d)"
@@ -25,4 +25,4 @@ for _ in {1..120}; do
 done
 tar -xzf bundle.tar.gz --no-same-owner
 bash userdata/provision/first-boot.sh "$role" "$url" "$region"
-shutdown -c
+systemctl stop tunelab-unguarded.service

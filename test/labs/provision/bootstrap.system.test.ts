@@ -9,13 +9,11 @@ const newHost = (options?) => fakeHost(scratch(), options);
 const ask = (host, generation) => parseProgress(host.ask(generation));
 
 describeWith(['linux', 'curl'], 'user-data', () => {
-  const powerOff = (host) => host.calls('shutdown').map((call) => call.split(' ')[1]);
-
   test('schedules a power-off first, and cancels it once the guard is armed', () => {
     const host = newHost();
     expect(host.firstBoot.status).toBe(0);
     expect(host.read('calls')).toMatch(
-      /^shutdown -h [^]*\nsystemctl start --no-block tunelab-guard.timer [^]*shutdown -c\n$/,
+      /^systemd-run --unit tunelab-unguarded .*poweroff\n[^]*\nsystemctl start --no-block tunelab-guard.timer [^]*systemctl stop tunelab-unguarded.service\n$/,
     );
   });
 
@@ -24,7 +22,9 @@ describeWith(['linux', 'curl'], 'user-data', () => {
     ['install', 'exit 1'],
     ['curl', 'exit 22'],
   ])('still ends in a power-off when %s fails', (program, body) => {
-    expect(powerOff(newHost({ fakes: { [program]: body } }))).toEqual(['-h']);
+    const calls = newHost({ fakes: { [program]: body } }).read('calls');
+    expect(calls).toMatch(/^systemd-run .*poweroff/);
+    expect(calls).not.toContain('stop tunelab-unguarded');
   });
 
   test('that has ended in failure fails the deploy at once, with its output', () => {

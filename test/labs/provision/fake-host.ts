@@ -23,7 +23,7 @@ export function fakeHost(root, { url = `file://${root}/source`, region = undefin
   const env = { PATH: `${root}/fakes:/usr/bin:/bin`, TUNELAB_ROOT: root, TMPDIR: root };
   const run = (program, ...args) => spawnSync(join(root, program), args, { env, encoding: 'utf8' });
 
-  const programs = { systemctl: '[ "$1" != is-active ]', shutdown: '', sleep: '', sync: '', ...fakes };
+  const programs = { systemctl: '[ "$1" != is-active ]', 'systemd-run': '', sleep: '', sync: '', ...fakes };
   for (const [name, body] of Object.entries(programs))
     write(`fakes/${name}`, `#!/bin/sh\n${RECORD}\n${body}\n`, 0o755);
   write('user-data', userData({ role: 'server', source: { url, region } }), 0o755);
