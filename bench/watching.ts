@@ -18,6 +18,11 @@ const TURN_MS = 20;
 /** The watcher's default. It is stopped half of the time, so the clock must run twice as long. */
 const WATCHED_SECONDS = 10;
 const PORTS = [8080, 8081];
+/** perf ends its recording when its child `sleep` is stopped, so here `timeout` ends it instead. */
+const PERF_WITHOUT_A_CHILD = `perf() {
+  if [[ $1 != record ]]; then command perf "$@"; return; fi
+  timeout --foreground --signal INT "\${*: -1}" perf "\${@:1:$#-3}" || (($? == 124))
+}`;
 
 const { values } = parseArgs({
   options: { profile: { type: 'boolean', default: false }, rounds: { type: 'string', default: '5' } },
@@ -47,7 +52,8 @@ async function startCopy(port: number, folder: string): Promise<ChildProcess> {
 /** The log of the watched copy's throughput over the other's. */
 async function watchOnce(loads: readonly ChildProcess[], watched: number): Promise<number> {
   const order = { port: PORTS[watched]!, seconds: 2 * WATCHED_SECONDS, profile: values.profile };
-  const watcher = launch(watchCommand(order, 'part'));
+  const command = watchCommand(order, 'part');
+  const watcher = launch(command.with(2, `${PERF_WITHOUT_A_CHILD}\n${command[2]}`));
   const totals = loads.map(() => ({ segments: 0, ms: 0 }));
   for (let turn = 0; watcher.exitCode === null; turn++) {
     const copy = ((turn + 1) >> 1) & 1;
