@@ -263,6 +263,13 @@ test.each([
     '100 requests in 1s, 2MB read\nRequests/sec: 100\nErrors: 9',
     /holds no report/,
   ],
+  [
+    'h2load stopping in its warm-up',
+    sample('h2load-goaway.txt')
+      .replace(/Process.*\n/g, '')
+      .replace(/4000|2000.00/g, '0'),
+    /Either the server hung, or .*GOAWAY/,
+  ],
   ["ab's refusal", sample('ab-refused.txt'), /ab did not run.*Connection refused/],
   ['an empty file', '', /holds no report of .*wrk/],
 ])('%s is refused with the cause', async (_, text, message) => {

@@ -50,6 +50,7 @@ const markers = {
     pattern: /spawning thread #\d+: (\d+) total client\(s\)(?:.* (\S+) of main duration)?/i,
     repeatsAfter: 'start',
   },
+  http2: { pattern: /Application protocol: h2/i, repeatsAfter: 'start' },
   gaveUp: { pattern: /Process Request Failure/i, repeatsAfter: 'start' },
   finished: { pattern: /finished in (\S+), (\S+) req\/s/i },
   requests: {
@@ -111,6 +112,9 @@ function read(captures: Captures<Name>): Measurement {
     latencyUs: latencies(captures),
     errors: { ...NO_ERRORS, [started === 0 ? 'connect' : 'read']: broken, timeout, status },
   };
+  // It says nothing of clients that stop during the warm-up.
+  if (captures.http2 && figures.requests + failed === 0)
+    throw new Error(`no request completed. Either the server hung, or ${STOPPED}.`);
   checkRate(figures.requests, figures.durationSeconds, figures.requestsPerSecond);
   return judged(figures, [stoppedEarly(captures, figures) && STOPPED]);
 }
