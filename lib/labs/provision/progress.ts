@@ -7,8 +7,8 @@ export type Progress =
 
 const PROVISION = '/usr/local/sbin/tunelab-provision';
 const CONVERGE = [
-  // Read first: user-data may end between the two looks.
-  'ended=$(cat "$TUNELAB_ROOT/var/lib/cloud/instance/boot-finished" 2>/dev/null)',
+  // cloud-init writes this as it ends. Read first, since user-data may end between the two looks.
+  'ended=$(cat "$TUNELAB_ROOT/run/cloud-init/result.json" 2>/dev/null)',
   `if [ -x "$TUNELAB_ROOT"${PROVISION} ]; then exec "$TUNELAB_ROOT"${PROVISION} converge "$1"; fi`,
   `if [ -z "$ended" ]; then printf 'state\\tworking\\n'; exit; fi`,
   `printf 'state\\tfailed\\nreason\\tuser-data ended without loading the bundle.\\n'`,

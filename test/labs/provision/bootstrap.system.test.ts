@@ -31,7 +31,7 @@ describeWith(['linux', 'curl'], 'user-data', () => {
     const host = newHost({ fakes: { tar: 'exit 2' } });
     expect(ask(host, 'one').state).toBe('working');
     host.write('var/log/cloud-init-output.log', 'tar: No space left\n');
-    host.write('var/lib/cloud/instance/boot-finished', '41.2\n');
+    host.write('run/cloud-init/result.json', '{"v1": {"errors": []}}');
     expect(ask(host, 'one')).toMatchObject({ state: 'failed', log: 'tar: No space left' });
   });
 
