@@ -25,15 +25,24 @@ export function notesOf(
     ...(results.experiment.design.cautions ?? []),
     ...machineCautions(results),
     ...results.notices,
+    ...results.experiment.testbed.status.notices,
+    ...profileNotices(results),
   ].filter((note) => note !== false);
   const others = [
     results.resumptions > 0 &&
       'The experiment was resumed; a round that spans the break may hold more drift.',
     scopeNote(findings),
-    ...results.experiment.testbed.status.notices,
     ...results.trials.flatMap((trial) => trial.result.notices),
   ].filter((note) => note !== false);
-  return { cautions, notes: [...new Set([...cautions, ...others])] };
+  return { cautions: [...new Set(cautions)], notes: [...new Set([...cautions, ...others])] };
+}
+
+/** Such as why a profile that was asked for is missing. */
+function profileNotices({ trials }: Results): string[] {
+  const noticesOf = (isScored: boolean): string[] =>
+    trials.flatMap(({ scored, result }) => (scored === isScored ? result.notices : []));
+  const general = new Set(noticesOf(true));
+  return noticesOf(false).filter((notice) => !general.has(notice));
 }
 
 function metricNote({ method, comparisons }: Findings, history: History): string | false {
