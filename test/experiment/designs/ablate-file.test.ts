@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { analyse } from '../../../lib/experiment';
 import { fileDesign } from '../../../lib/experiment/types/ablate-file/design';
+import { whyNotExercised } from '../../../lib/experiment/types/ablate-file/exercise';
 import { fileLinesOf } from '../../../lib/experiment/types/ablate-file/lines';
 import { annotatedFile } from '../../../lib/experiment/types/ablate-file/shorter-file';
 import { renderTerminal } from '../../../lib/report';
@@ -40,6 +41,11 @@ test('finds the line that helps and the one that hurts among 30, and blames no o
   const isRight = ({ keysWith }) => `${keysWith('helps')} ${keysWith('hurts')}` === `${HELPS} ${HURTS}`;
   expect(shareOf(runs, isRight)).toBeGreaterThanOrEqual(0.9);
   expect(Math.max(...runs.map(({ seconds }) => seconds))).toBeLessThanOrEqual(240);
+});
+
+test('congestion control acts on every request, and selective acknowledgements only on loss', () => {
+  const why = (key) => whyNotExercised(`net.ipv4.${key}=1`, { opensConnections: false });
+  expect([why('tcp_congestion_control'), why('tcp_sack')]).toEqual([null, expect.stringContaining('loss')]);
 });
 
 test('seldom names a line where none matters', async () => {

@@ -7,7 +7,7 @@ export interface Traffic {
 
 /** These act on every packet or request of an established connection. */
 const EVERY_REQUEST =
-  /^(offload|coalescing|channels):|^link:(gro_|napi_|threaded)|^kernel\.sched_|\.(busy_(poll|read)|default_qdisc|\w+_early_demux|tcp_(timestamps|autocorking|low_latency))$/;
+  /^(offload|coalescing|channels):|^link:(gro_|napi_|threaded)|^kernel\.sched_|\.(busy_(poll|read)|default_qdisc|\w+_early_demux|tcp_(congestion_control|timestamps|autocorking|low_latency))$/;
 const EVERY_CONNECTION = /\.(tcp_no_metrics_save|tcp_ecn|tcp_window_scaling)$/;
 
 /** When each of the others matters. The first match counts. */
@@ -23,7 +23,7 @@ const CONDITIONS: readonly (readonly [RegExp, string])[] = [
   [/somaxconn|syn_backlog|abort_on_overflow|netdev_|^ring:|tx_queue_len/, 'when a queue fills'],
   [/_tw_|fin_timeout|port_range|orphan/, 'when closed connections pile up'],
   [/[rw]mem|tcp_mem|rcvbuf|notsent|adv_win/, 'when a connection fills its buffers'],
-  [/congestion|sack|retries|frto|recovery|retrans|mtu_probing|reordering/, 'on a network with loss or delay'],
+  [/sack|retries|frto|recovery|retrans|mtu_probing|reordering/, 'on a network with loss or delay'],
   [/conntrack|^fs\.|max_map_count|pid_max/, 'when a limit is reached'],
   [/^vm\./, 'when memory is short or files are written'],
   [EVERY_CONNECTION, 'as connections open: try --churn'],

@@ -17,6 +17,8 @@ import { type FileSummary, isKept, type JudgedLine } from './lines';
 const SHARES = { screen: 0.55, suspects: 0.8, otherContext: 1, beforeBoots: 0.5 };
 
 const RUNNERS_UP = 2;
+/** Lines that the screening left open are added while each still gets four times the fewest rounds. */
+const UNCLEAR_SHARE = 1 / 4;
 
 type Judged = Pick<JudgedLine, 'finding' | 'reason'>;
 
@@ -84,6 +86,8 @@ class Evidence {
     const helpful = suspects.filter((term) => this.screenedGain(term) > 0);
     yield* this.test('suspects', suspects, () => helpful, share * SHARES.suspects);
 
+    // Its few rounds would overrun the budget, and replace a better estimate.
+    if (search.budget.seconds === 0 && !search.history.phase('suspects-again')) return;
     // Two lines may do the same good, so that neither is missed, or do harm only together.
     const puzzles = suspects.filter(
       (term) => this.clearance(term) > search.marginGain && !this.verdictOn(term),
@@ -159,7 +163,7 @@ class Evidence {
     const unclear = ranked
       .slice(clear.length)
       .filter((term, index) => index < RUNNERS_UP || !this.whyNotExercised(term));
-    const room = Math.max(USUAL_SUSPECTS, Math.min(clear.length, search.room(1)));
+    const room = Math.max(USUAL_SUSPECTS, search.room(UNCLEAR_SHARE), Math.min(clear.length, search.room(1)));
     return [...clear, ...unclear].slice(0, room);
   }
 
