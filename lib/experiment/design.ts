@@ -46,7 +46,7 @@ export interface Contrast {
 
 /** Ends a phase before its last round. */
 export interface Stopping {
-  /** No round starts that would end later than this. Reboots count, and builds do not. */
+  /** No round starts that would end later than this. Read-backs and reboots count, and builds do not. */
   readonly budgetSeconds: number;
   /** Also ends it once every contrast is decided; the intervals allow for that. Default: only the clock does. */
   readonly whenDecided?: boolean;
@@ -73,6 +73,8 @@ export interface Phase {
   readonly autoDuration?: boolean;
   /** Reads back every arm's settings before the first round. Default: only where that can save trials. */
   readonly readBack?: boolean;
+  /** How long those read-backs took, without builds. The runner fills it in. */
+  readonly readBackSeconds?: number;
   /** Why the arms must not take turns. Default: they do wherever that is fair. */
   readonly wholeTrialsBecause?: string;
   /** Shown to the user when the phase begins. */

@@ -106,9 +106,8 @@ export class History {
     return this.trials.findLast((trial) => trial.scored && trial.phase === phase)?.round ?? 0;
   }
 
-  /** What the rounds of the phase have taken, or those of all phases. */
-  secondsSpent(phase?: Phase['name']): number {
-    if (phase === undefined) return sum(this.phases.map(({ name }) => this.secondsSpent(name)));
+  /** What the rounds of the phase have taken. */
+  secondsSpent(phase: Phase['name']): number {
     const counts = (trial: TrialRecord): boolean => trial.scored && trial.phase === phase;
     return (
       this.trials.findLast(counts)?.elapsedSeconds ??

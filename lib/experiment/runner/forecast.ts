@@ -40,7 +40,7 @@ export function forecast(history: History, testbed: Testbed): Forecast {
 }
 
 function pendingWork(phase: Phase, history: History, testbed: Testbed): Work {
-  const { name, stopping } = phase;
+  const { name } = phase;
   const bootGroupOf = (tuning: string): string => testbed.bootGroup(tuning);
   const found = bootGroupOf(testbed.description.status.tuning);
   const begun = history.roundsBegun(name);
@@ -60,7 +60,7 @@ function pendingWork(phase: Phase, history: History, testbed: Testbed): Work {
   let round = history.design.protocol === 'article' ? 1 : Math.max(1, begun);
   for (; round <= phase.rounds; round++) {
     const spent = history.secondsSpent(name) + work.seconds + work.reboots * history.lab.rebootSeconds;
-    if (stopping && round > begun && !hasTimeForRound(stopping, round - 1, spent)) break;
+    if (round > begun && !hasTimeForRound(phase, round - 1, spent)) break;
     batchesOf(phase, round, history, bootGroupOf).forEach(add);
   }
   if (round <= phase.rounds) profileBatches(phase, history, bootGroupOf).forEach(add);

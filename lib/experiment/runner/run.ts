@@ -5,6 +5,7 @@ import type { Arm, Phase } from '../design';
 import type { History } from '../history';
 import { JOURNAL_FORMAT, type Origin, type TrialRecord } from '../journal/records';
 import type { JournalStore } from '../journal/write';
+import { median } from '../statistics';
 import { typeOf } from '../types';
 import { ServerHosts } from './hosts';
 import { armsToReadBack, attemptsIn, type Batch, batchesOf, needsReboot, pendingArms } from './schedule';
@@ -78,9 +79,10 @@ export class Runner {
     const { history } = this;
     const unfinished = history.phases.at(-1);
     if (unfinished) await this.runPhase(unfinished);
-    for (let phase; (phase = typeOf(history.design).nextPhase(history.design, history));) {
-      this.controls.onActivity?.({ type: 'phase', phase });
-      const readBacks = await this.readBack(phase);
+    for (let planned; (planned = typeOf(history.design).nextPhase(history.design, history));) {
+      this.controls.onActivity?.({ type: 'phase', phase: planned });
+      const { readBacks, seconds } = await this.readBack(planned);
+      const phase = seconds > 0 ? { ...planned, readBackSeconds: seconds } : planned;
       this.store.append({ type: 'phase', ...stamp(), phase, readBacks });
       history.begin(phase, readBacks);
       await this.runPhase(phase);
@@ -93,19 +95,28 @@ export class Runner {
     });
   }
 
-  private async readBack(phase: Phase): Promise<Record<string, ReadBack>> {
+  private async readBack(phase: Phase): Promise<{ readBacks: Record<string, ReadBack>; seconds: number }> {
     const { signal, onActivity, hold } = this.controls;
     const found = new Map<string, ReadBack>();
+    const built = new Set<string>();
+    const times: number[] = [];
     for (const arm of armsToReadBack(phase)) {
       signal?.throwIfAborted();
       onActivity?.({ type: 'read-back', arm });
       await hold?.(BUILD_SECONDS);
+      const start = this.clock();
       await this.onHost(arm, 1, phase, async (host) => {
         found.set(arm.id, await this.testbed.readBack({ ...arm.spec, host }, signal));
       });
+      const { server, commit, load, machine } = arm.spec;
+      const build = JSON.stringify([server, commit, load, machine]);
+      if (built.has(build)) times.push(this.clock() - start);
+      built.add(build);
     }
     signal?.throwIfAborted();
-    return Object.fromEntries(found);
+    // Builds are not charged: a server's first read-back is left out, and the median leaves out a tweak's rebuild.
+    const seconds = times.length > 0 ? Math.floor(times.length * median(times)) : 0;
+    return { readBacks: Object.fromEntries(found), seconds };
   }
 
   private async runPhase(phase: Phase): Promise<void> {

@@ -125,7 +125,7 @@ function linkedTo(arms: readonly Arm[], { contrasts }: Phase, history: History):
   return linked;
 }
 
-/** Reading back finds the arms that change nothing, and makes the builds before a budget's clock starts. */
+/** Reading back finds the arms that change nothing, and makes the builds before the first round. */
 export function armsToReadBack({ arms, contrasts, stopping, readBack }: Phase): Arm[] {
   const mayRepeat = (id: string): boolean =>
     contrasts.some(({ role, from, to }) => role !== 'versus' && (from === id || to === id));

@@ -2,8 +2,8 @@
 import { UsageError } from '../../errors';
 import type { Testbed } from '../../measure/testbed';
 import type { TrialSpec } from '../../measure/trial';
-import { sum } from '../../sum';
-import type { Design, Method } from '../design';
+import { secondsUsed } from '../budget';
+import type { Design, Method, Phase } from '../design';
 import type { Work } from '../experiment-type';
 import type { History } from '../history';
 import { median } from '../statistics';
@@ -63,13 +63,16 @@ export function workLeft(
   pending: Work,
 ): Work {
   const booting = pending.reboots * history.lab.rebootSeconds;
-  const seconds = Math.max(0, budgetSeconds - history.secondsSpent() - pending.seconds - booting);
+  const seconds = Math.max(
+    0,
+    budgetSeconds - secondsUsed(history.phases, history) - pending.seconds - booting,
+  );
   return { trials: Math.round((budgetTrials * seconds) / budgetSeconds), reboots: 0, seconds };
 }
 
 /** It sees only the phases that the search has passed, so that a replay makes the same choices. */
 export class Budget {
-  private passed: readonly string[] = [];
+  private passed: readonly Phase[] = [];
 
   constructor(
     private readonly design: SearchDesign,
@@ -80,14 +83,13 @@ export class Budget {
 
   /** Counts this phase as spent, and all before it. */
   pass(phase: string | undefined): void {
-    const names = this.history.phases.map(({ name }) => name);
-    this.passed = names.slice(0, names.findIndex((name) => name === phase) + 1);
+    const { phases } = this.history;
+    this.passed = phases.slice(0, phases.findIndex(({ name }) => name === phase) + 1);
   }
 
   /** What is left, with the reserve. */
   get allSeconds(): number {
-    const spent = sum(this.passed.map((name) => this.history.secondsSpent(name)));
-    return Math.max(0, this.design.budgetSeconds - spent);
+    return Math.max(0, this.design.budgetSeconds - secondsUsed(this.passed, this.history));
   }
 
   get seconds(): number {
@@ -104,7 +106,8 @@ export class Budget {
 
   /** The seconds of a trial, in the latest round. */
   get pace(): number {
-    const trials = this.history.trials.filter((trial) => trial.scored && this.passed.includes(trial.phase));
+    const names = this.passed.map(({ name }) => name);
+    const trials = this.history.trials.filter((trial) => trial.scored && names.includes(trial.phase));
     const last = trials.at(-1);
     const latest = trials.filter((trial) => trial.phase === last?.phase && trial.round === last.round);
     return (

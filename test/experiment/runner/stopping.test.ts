@@ -53,6 +53,27 @@ test('an undecided one ends within its budget, as forecast, and says what it rul
   expect(answer).toMatch(/inconclusive, .* That rules out a loss above [\d.]+% and a gain above [\d.]+%\.$/);
 });
 
+test('reading the arms back counts against the budget, but building does not', async () => {
+  const lab = simulatedLab({ ...TURNS, processNoise: 0.2 });
+  let reading = 0;
+  const readBack = (spec) => ((reading += reading ? 5 : 300), lab.readBack(spec));
+  const design = compare(untilDecided(20), ['stock', 'stock,+xps', 'stock,+reno']);
+  const results = await simulate(design, { ...lab, readBack }, { clock: () => reading });
+  expect(analyse(results).method).toMatchObject({ stoppedBy: 'budget', rounds: 5 });
+  expect(lab.state.seconds).toBeCloseTo(9);
+});
+
+test("a host's notice and a missing profile are cautions, each told once", async () => {
+  const [fallback, missing, minor] = ['Uses tunelab-server.', 'No profile: no perf.', 'No locality.'];
+  const lab = simulatedLab({
+    onTrial: ({ profile }) => ({ notices: [fallback, minor, ...(profile ? [missing] : [])] }),
+  });
+  lab.description.status.notices.push(fallback);
+  const { cautions, notes } = analyse(await simulate(compare(methodWith({ profile: true })), lab));
+  expect(cautions).toEqual([fallback, missing]);
+  expect(notes).toContain(minor);
+});
+
 test('the forecast follows the real pace once a round is measured', async () => {
   const lab = { ...simulatedLab(), forecastRound: () => ({ method: 'whole', seconds: 1 }) };
   const forecasts = [];
