@@ -6,7 +6,7 @@ import { DEFAULT_MARGIN, type Method, type Metric, METRIC_NAMES, type Stopping }
 import type { Conditions } from '../../experiment/arms';
 import { MOST_ROUNDS } from '../../experiment/budget';
 import { machinesOf } from '../../experiment/machines';
-import type { LabIdentity } from '../../labs/lab';
+import { parseCpuList } from '../../labs/cpu-list';
 import { findLoadTool, LOAD_TOOLS } from '../../measure/load-tools';
 import type { TestbedDescription } from '../../measure/testbed';
 import type { LoadShape } from '../../measure/trial';
@@ -25,6 +25,9 @@ const REMOTE_BUDGET_FACTOR = 6;
 const LEAST_DEFAULT_ROUNDS = 6;
 export const connectionCount = wholeNumber(1, 1_000_000);
 export const requestRate = wholeNumber(1, 100_000_000);
+const ARTICLE_CONNECTIONS = 256;
+const FEW_CONNECTIONS = 16;
+const NAMED_SERVERS = [...BUILT_IN_SERVERS, ...PACKAGED_SERVERS];
 const LARGEST_SEED = 2 ** 31 - 1;
 /** The default wherever a rate is set, since twrk has no open loop. */
 const OPEN_LOOP_TOOL = 'tunelab-load';
@@ -62,7 +65,11 @@ function sharedOptions(): Record<string, Option[]> {
     'Load:': [
       option('--server <name|file>', "a server's name or a workload file (default: the lab's)", collect),
       option('--load <tool>', `${LOAD_TOOLS.join(', ')} (default: the lab's)`, oneOf(LOAD_TOOLS)),
-      option('--connections <count>', 'of all clients together (default: 256)', connectionCount),
+      option(
+        '--connections <count>',
+        'in all (default: 256; locally, 16 a CPU for your own server)',
+        connectionCount,
+      ),
       option('--threads <count>', 'on each client (default: one a CPU)', wholeNumber(1, 1024)),
       option(
         '--duration <time>',
@@ -163,7 +170,7 @@ export async function allConditions(
   testbed: TestbedDescription,
 ): Promise<Conditions[]> {
   const load = flags.load ?? (flags.rate === undefined ? testbed.defaultLoad : OPEN_LOOP_TOOL);
-  const asked = shapeOf(flags, testbed.lab);
+  const asked = shapeOf(flags, testbed);
   checkConnections(asked, clientCount(testbed));
   const servers = await Promise.all(
     (flags.server ?? [testbed.defaultServer]).map(async (given) => {
@@ -231,17 +238,30 @@ function checkConnections({ connections }: LoadShape, clients: number): void {
 
 /** A name that `resume` can use from any folder. */
 function lastingName(server: string): string {
-  return matchName(server, [...BUILT_IN_SERVERS, ...PACKAGED_SERVERS]) ?? resolve(server);
+  return matchName(server, NAMED_SERVERS) ?? resolve(server);
 }
 
-function shapeOf(flags: ExperimentFlags, lab: LabIdentity): LoadShape {
+/**
+ * The article's 256 would queue at an ordinary service on a few CPUs, and turns must last several times that
+ * wait. An open loop builds no such queue.
+ */
+function usualConnections({ server, rate }: ExperimentFlags, testbed: TestbedDescription): number {
+  if (testbed.lab.emulated) return FEW_CONNECTIONS;
+  const areOwn = server?.every((given) => !matchName(given, NAMED_SERVERS));
+  if (!areOwn || rate !== undefined || testbed.lab.kind !== 'local') return ARTICLE_CONNECTIONS;
+  const cpus = parseCpuList(testbed.hosts.server?.cpus ?? '')?.length ?? 1;
+  return Math.min(ARTICLE_CONNECTIONS, FEW_CONNECTIONS * cpus);
+}
+
+function shapeOf(flags: ExperimentFlags, testbed: TestbedDescription): LoadShape {
+  const { lab } = testbed;
   const { threads, rate, pipeline, churn, path } = flags;
   // The article's load, but briefer where a first result should take minutes, and lighter under emulation.
   const isBrief = lab.kind === 'local' || lab.emulated;
   // Emulated, perf takes many seconds to start, and would miss a brief load.
   const briefSeconds = lab.emulated && flags.profile ? 20 : 2;
   return {
-    connections: flags.connections ?? (lab.emulated ? 16 : 256),
+    connections: flags.connections ?? usualConnections(flags, testbed),
     durationSeconds: flags.duration ?? (isBrief ? briefSeconds : 10),
     warmupSeconds: flags.warmup ?? (isBrief ? 0.5 : 2),
     ...{ threads, rate, pipeline, churn, path },
