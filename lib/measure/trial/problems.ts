@@ -132,7 +132,9 @@ function badMeasurement({ measurement, onlyRequest }: Evidence): Problem[] {
       blame: 'lab',
       symptom: `The load tool rejected its own run: ${measurement.problems.join('; ')}`,
       cause: 'It could not send the load as it was asked to.',
-      advice: 'Lower --rate, or give the client more CPUs.',
+      advice: measurement.openLoop
+        ? 'Lower --rate, or give the client more CPUs.'
+        : 'If this keeps happening, try another --load.',
     },
   ];
 }
