@@ -34,7 +34,7 @@ export function analyse(results: Results): Analysis {
     valid: isValid(arms, comparisons),
     lab: testbed.lab,
     hosts: testbed.hosts,
-    ...(testbed.lab.servers && { machineDifferences: machineDifferencesOf(testbed) }),
+    ...(testbed.lab.servers && { machineDifferences: machineDifferencesOf(testbed, history) }),
     method: {
       metric: judged ? metricFor(judged, history) : 'throughput',
       margin,

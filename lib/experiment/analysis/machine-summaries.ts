@@ -1,14 +1,25 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { LabIdentity } from '../../labs/lab';
 import type { TestbedDescription } from '../../measure/testbed';
 import type { TrialSpec } from '../../measure/trial';
-import type { Results } from '../journal/records';
+import { sum } from '../../sum';
+import type { Arm } from '../design';
+import type { History } from '../history';
+import type { Results, TrialRecord } from '../journal/records';
 import { copiesOf, machinesOf, priceOf } from '../machines';
-import { whole } from './sentences';
+import { metricOf } from '../metrics';
+import { mean } from '../statistics';
+import { time, whole } from './sentences';
 import type { ArmSummary, Cost, MachineDifference } from './types';
 
 /** Facts in which any two hosts differ. */
 const IDENTIFIERS = ['machineId', 'instanceId'];
 const HOSTS_FOR_A_CLAIM = 3;
+const CPU_PARTS = [
+  ['user', 'user space'],
+  ['system', 'the kernel'],
+  ['interrupt', 'interrupts'],
+] as const;
 
 /** At the server's peak, so only for a closed loop. */
 export function costOf(
@@ -38,7 +49,39 @@ export function costSentences(arms: readonly ArmSummary[]): string[] {
   );
 }
 
-export function machineDifferencesOf({ lab, hosts }: TestbedDescription): MachineDifference[] {
+export function machineDifferencesOf(testbed: TestbedDescription, history: History): MachineDifference[] {
+  return [...factDifferences(testbed), ...cpuSplit(history)];
+}
+
+/** Where the server's CPU time goes on each machine, with the first tuning and load that all of them ran. */
+function cpuSplit(history: History): MachineDifference[] {
+  const machines = machinesOf(history.lab);
+  const measured = history.phases
+    .flatMap(({ arms }) => arms)
+    .filter(({ id }) => history.scored(id).length > 0);
+  const twinsOf = ({ spec }: Arm): Arm[] =>
+    machines.flatMap(
+      (machine) => measured.find((arm) => isDeepStrictEqual(arm.spec, { ...spec, machine })) ?? [],
+    );
+  const twins = measured.map(twinsOf).find(({ length }) => length === machines.length) ?? [];
+  return CPU_PARTS.flatMap(([part, where]) => {
+    const times = twins.map(({ id }) => mean(history.scored(id).flatMap((trial) => cpuUsIn(part, trial))));
+    if (times.length < 2 || !times.every(Number.isFinite)) return [];
+    return {
+      fact: `CPU per request in ${where}, at ${twins[0]!.spec.tuning}`,
+      values: Object.fromEntries(machines.map((machine, index) => [machine, time(times[index]!)])),
+    };
+  });
+}
+
+function cpuUsIn(part: (typeof CPU_PARTS)[number][0], { result }: TrialRecord): number[] {
+  const cpus = result.counters.server?.cpus ?? [];
+  const busy = sum(cpus.map(({ user, system, interrupt }) => user + system + interrupt));
+  const all = metricOf(result, 'cpu');
+  return all && busy > 0 ? [(all * sum(cpus.map((cpu) => cpu[part]))) / busy] : [];
+}
+
+function factDifferences({ lab, hosts }: TestbedDescription): MachineDifference[] {
   const machines = machinesOf(lab).map((machine) => ({
     machine,
     facts: hosts[copiesOf(lab, { machine })[0]!] ?? {},

@@ -56,7 +56,7 @@ export interface Cost {
 }
 
 export interface MachineDifference {
-  /** One of the hosts' facts, such as `kernel` or `vulnerability.spectre_v2`. */
+  /** One of the hosts' facts, such as `kernel` or `vulnerability.spectre_v2`, or a part of the CPU time. */
   readonly fact: string;
   /** By machine. */
   readonly values: Readonly<Record<string, string>>;

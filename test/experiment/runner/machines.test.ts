@@ -40,6 +40,19 @@ test('with one copy, the result says that it is about these instances', async ()
   expect(cautions).toEqual([expect.stringContaining('about these instances (1 of intel and 1 of arm)')]);
 });
 
+test('the differences between machines include where the CPU time goes', async () => {
+  const onTrial = ({ machine }) => ({
+    counters: { server: { cpus: [{ user: 0.2, system: machine === 'arm' ? 0.2 : 0.5, interrupt: 0.1 }] } },
+    cpuUsPerRequest: { server: machine === 'arm' ? 10 : 16 },
+  });
+  const { machineDifferences } = analyse(await simulate(DESIGN, labOf(1, { onTrial })));
+  expect(machineDifferences.slice(-3)).toEqual([
+    { fact: 'CPU per request in user space, at 9', values: { intel: '4 µs', arm: '4 µs' } },
+    { fact: 'CPU per request in the kernel, at 9', values: { intel: '10 µs', arm: '4 µs' } },
+    { fact: 'CPU per request in interrupts, at 9', values: { intel: '2 µs', arm: '2 µs' } },
+  ]);
+});
+
 test('a host that fails is named, and its copies take its rounds', async () => {
   const lab = { ...labOf(3, losing('server-4')), restore: () => Promise.reject(new Error('No route.')) };
   const { cautions, arms, valid } = analyse(await simulate(DESIGN, lab));
