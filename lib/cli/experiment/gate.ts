@@ -6,8 +6,10 @@ import type { Workload } from '../../measure/workload';
 import { didYouMean } from '../../tuning';
 import type { ExperimentFlags } from './options';
 
-/** Latency is far noisier than throughput, and its tail more so. `--margin` replaces both. */
-const LATENCY_MARGINS = { p50: 0.1, p99: 0.5 };
+/** Latency is far noisier than throughput. */
+const LATENCY_MARGIN = 0.1;
+/** A closed loop's tail depends on how the server shares itself among a full queue, and moves for no loss. */
+const CLOSED_LOOP_TAIL_MARGIN = 0.5;
 
 export interface GateFlags extends ExperimentFlags {
   readonly gate?: boolean;
@@ -29,12 +31,19 @@ export function gateMethodOf({
     throw new UsageError('One round gives no interval, so --gate could never pass. Give --rounds 2 or more.');
   }
   if (metric) return { gate, watch: { margins: {}, limits } };
-  const margins = margin === undefined ? LATENCY_MARGINS : { p50: margin, p99: margin };
-  // At a fixed rate the throughput cannot change, and p99 is too noisy to be shown unchanged in minutes.
+  if (rate === undefined) {
+    const widened = (least: number): number => Math.max(least, margin ?? 0);
+    const margins = { p50: widened(LATENCY_MARGIN), p99: widened(CLOSED_LOOP_TAIL_MARGIN) };
+    return { gate, watch: { margins, limits } };
+  }
+  // At a fixed rate the throughput cannot change, so the gate is about latency. A margin that is given applies
+  // to p99. Without one, p99 is too noisy to be shown unchanged in minutes, and only its clear growth fails.
+  const allowed = margin ?? LATENCY_MARGIN;
   return {
     gate,
-    watch: { margins, limits },
-    ...(rate !== undefined && { metric: 'p50', margin: margins.p50 }),
+    metric: margin === undefined ? 'p50' : 'p99',
+    margin: allowed,
+    watch: { margins: { p50: allowed, p99: allowed }, limits },
   };
 }
 

@@ -9,8 +9,6 @@ import { metricFor } from './choice-of-metric';
 import { estimateOf } from './pairs';
 import type { Comparison, JudgedContrast } from './types';
 
-export { metricFor };
-
 /** Of a gate's false alarms. The latencies that it also watches get the rest, as they look for large changes. */
 export const METRIC_SHARE = 0.8;
 

@@ -8,11 +8,11 @@ import { judgePhase } from './comparisons';
 import { latenciesOf, poolLatency } from './latency';
 import { compareRoutes } from './route-comparisons';
 import { changeOf, failureSentence, percentage, time, verdictSentence } from './sentences';
-import type { Gate, JudgedContrast, RouteComparison } from './types';
+import type { Failures, Gate, JudgedContrast, RouteComparison } from './types';
 
 /** A server that fails one start in three gets through this many about once in 400 runs. */
 const LEAST_ROUNDS_TO_PASS = 15;
-/** A gate does not pass early until it has ruled out this much growth in each route's median. */
+/** A gate does not pass early until it has ruled out this much growth in each route's median, and in the whole tail. */
 const ROUTE_GROWTH_TO_RULE_OUT = 0.25;
 /** Nor until each limit's percentile has this many samples beyond it. */
 const SAMPLES_BEYOND_LIMIT = 10;
@@ -51,7 +51,8 @@ export function judgeGate(phase: Phase, history: History): Gate {
 export function isGateSettled(phase: Phase, history: History): boolean {
   const [judged, routes] = [judgePhase(phase, history), compareRoutes(phase, history)];
   const isLost = (each: JudgedContrast): boolean =>
-    Boolean(each.failures?.to) || isWellBeyond(history.design.margin, each);
+    Boolean(each.failures?.to || failedReadBack(each.to, history)) ||
+    isWellBeyond(history.design.margin, each);
   if (judged.some(isLost) || routes.some((route) => isWellBeyond(route.margin, route))) return true;
   return (
     history.roundsBegun(phase.name) >= LEAST_ROUNDS_TO_PASS &&
@@ -74,11 +75,18 @@ function isWellBeyond(margin: number, { verdict, ratio, low, high, metric }: Jud
 /** A base that fails is named, but does not stop a change that may be the fix. */
 function failureChecks({ arms, contrasts }: Phase, history: History): Check[] {
   return arms.flatMap(({ id, label }) => {
-    const failures = failuresOf(id, history);
+    const failures = failuresOf(id, history) ?? failedReadBack(id, history);
     if (!failures) return [];
     const status = history.scored(id).length === 0 ? 1 : contrasts.some(({ to }) => to === id) ? 3 : 0;
     return { status, reason: failureSentence(label, failures) };
   });
+}
+
+/** Reading back starts the server too, and good trials afterwards do not erase a failure there. */
+function failedReadBack(arm: string, history: History): Failures | null {
+  const problem = history.readBack(arm)?.problems.find(({ blame }) => blame === 'arm');
+  const starts = 1 + history.attempts(arm).filter(({ scored }) => scored).length;
+  return problem ? { count: 1, starts, symptom: problem.symptom } : null;
 }
 
 function metricCheck(judged: JudgedContrast, { design }: History): Check {
@@ -97,17 +105,20 @@ function slowRouteCheck(comparison: RouteComparison, history: History): Check {
   return { status: 3, reason: `${label}: ${what} slower, with a ${metric} of ${after} against ${before}.` };
 }
 
+/** Whether it may yet prove slower. One route's tail has few samples, so it counts only while it looks slower. */
 function isOpen(comparison: RouteComparison): boolean {
-  const margin = Math.max(comparison.margin, ROUTE_GROWTH_TO_RULE_OUT);
-  return comparison.metric === 'p50' && !rulesOutLoss(comparison, { margin, higherIsBetter: false });
+  const { metric, route, ratio, margin } = comparison;
+  if (ratio !== null && isLoss(ratio, { margin, higherIsBetter: false })) return true;
+  const growth = { margin: Math.max(margin, ROUTE_GROWTH_TO_RULE_OUT), higherIsBetter: false };
+  return (metric === 'p50' || route === null) && !rulesOutLoss(comparison, growth);
 }
 
 /** A rare route must not keep the gate from ever passing, so at the end of the budget it is only named. */
 function openRouteCheck(comparison: RouteComparison): Check {
-  const what = comparison.route ?? 'Latency';
+  const what = comparison.route ?? 'all requests';
   return {
     status: 0,
-    reason: `${what} is not shown to be slower, but is not pinned down: ${changeOf(comparison)}.`,
+    reason: `A slowdown of ${what} is neither shown nor ruled out: ${changeOf(comparison)}.`,
   };
 }
 

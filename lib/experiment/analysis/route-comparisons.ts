@@ -1,7 +1,7 @@
 import { lookAt } from '../budget';
 import type { Phase } from '../design';
 import type { History } from '../history';
-import { PERCENTILES } from '../metrics';
+import { isPercentile, PERCENTILES } from '../metrics';
 import { isLoss, judgeFamily, rulesOutLoss } from '../statistics';
 import { metricFor } from './choice-of-metric';
 import { METRIC_SHARE } from './comparisons';
@@ -15,7 +15,9 @@ export function compareRoutes(phase: Phase, history: History): RouteComparison[]
   const judged = metricFor(phase, history);
   const questions = phase.contrasts.flatMap((contrast) => {
     const names = routeNames(history.scored(contrast.from).slice(0, 1));
-    return (names.length > 0 ? names : [null]).flatMap((route) =>
+    // A gate on latency also watches all requests together, whose tail has the most samples.
+    const whole = names.length === 0 || isPercentile(judged) ? [null] : [];
+    return [...names, ...whole].flatMap((route) =>
       PERCENTILES.flatMap((metric) => {
         const margin = margins[metric];
         if (margin === undefined || (route === null && metric === judged)) return [];

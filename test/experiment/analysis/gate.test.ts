@@ -70,6 +70,28 @@ test('too little time leaves it undecided, with the way out', async () => {
   ]);
 });
 
+/** Only the branch's p99 grows. Each trial's p99 has `noise` of luck. */
+function tail(growth, noise) {
+  const normal = normalSource(1);
+  return ({ server }) => {
+    const p99 = 5000 * Math.exp(noise * normal()) * (server === 'branch' ? growth : 1);
+    const latencyUs = { p50: 1000 * Math.exp(0.01 * normal()), p99 };
+    return { measurement: { requests: 400, requestsPerSecond: 1000, latencyUs } };
+  };
+}
+
+test.each([
+  [{ rate: 1000 }, 1, 0.1, 0],
+  [{ rate: 1000 }, 1.2, 0.1, 3],
+  [{ rate: 1000, margin: 0.05 }, 1.08, 0.03, 3],
+  [{ rate: 1000, margin: 0.02 }, 1, 0.3, 4],
+  [{ rate: 1000, margin: 0.3 }, 1.2, 0.03, 0],
+  [{ margin: 0.05 }, 1.2, 0.03, 0],
+  [{ margin: 0.05 }, 2, 0.03, 3],
+])('with %j, a p99 times %d with noise of %d gives status %i', async (flags, growth, noise, status) => {
+  expect((await gate({ onTrial: tail(growth, noise) }, flags)).gate.status).toBe(status);
+});
+
 describe('a server that fails some of its starts', () => {
   const symptom = '303 of 1,200 requests returned 500.';
   const failing = (which, fails) => {
@@ -88,6 +110,16 @@ describe('a server that fails some of its starts', () => {
     const { gate: outcome } = await gate({ ...branchAt(2), onTrial: failing(which, fails) });
     expect(outcome.status).toBe(3);
     expect(outcome.reasons[0]).toBe(`branch failed in ${count} starts: ${symptom}`);
+  });
+
+  test('never passes if only the start before the first round failed', async () => {
+    const lab = simulatedLab({ turns: true, ...branchAt(2) });
+    const readBack = async (spec) => ({
+      ...(await lab.readBack(spec)),
+      ...failing(['branch'], () => true)(spec),
+    });
+    const { gate: outcome } = analyse(await simulate(designOf({}), { ...lab, readBack }));
+    expect(outcome).toMatchObject({ status: 3, reasons: [`branch failed in 1 of 7 starts: ${symptom}`] });
   });
 
   test('is given up after three, if none was good', async () => {
