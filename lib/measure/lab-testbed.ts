@@ -14,6 +14,8 @@ import type { Testbed, TestbedDescription } from './testbed';
 import { Fleet } from './trial/fleet';
 import { hideSecrets } from './workload';
 
+const BUILT_IN_SERVER = 'tunelab-server';
+
 export interface TestbedOptions {
   readonly onProgress?: (message: string) => void;
 }
@@ -25,7 +27,7 @@ export async function openTestbed(
 ): Promise<Testbed> {
   const facts = await onEachServer(whole, 'is left out', onProgress, ({ server }) => readFacts(server));
   const lab = withServers(whole, Object.keys(facts));
-  const description = await describeLab(lab, facts);
+  const description = await describeLab(lab, facts, onProgress);
   const fleet = new Fleet(lab, description.hosts, onProgress);
   const { rebootSeconds } = lab.identity;
   return {
@@ -59,14 +61,18 @@ export async function openTestbed(
     },
 
     async restore(tuning = description.status.tuning, found = description.status.server) {
-      const server = found ?? undefined;
       fleet.forget();
-      const wasUntouched = tuning === 'stock' && !server;
+      const wasUntouched = tuning === 'stock' && !found;
+      // Only the first host's server was noted. If that was its default, each host gets its own default.
+      const serverOn = ({ server: { name } }: Lab): string | undefined =>
+        found === defaultServerOf(facts[lab.server.name])
+          ? defaultServerOf(facts[name])
+          : (found ?? undefined);
       const bringBack = async (hosts: Lab): Promise<void> =>
         requireConverged(
           await (wasUntouched
             ? revertLab(hosts, { onProgress, stopServer: true })
-            : applyTuning(hosts, tuning, { server, onProgress })),
+            : applyTuning(hosts, tuning, { server: serverOn(hosts), onProgress })),
         );
       await onEachServer(lab, `may not be back at ${tuning}`, onProgress, bringBack);
     },
@@ -118,9 +124,26 @@ function withServers(lab: Lab, names: readonly string[]): Lab {
   };
 }
 
+function defaultServerOf(facts: HostFacts | undefined): string {
+  return facts?.defaultServer ?? BUILT_IN_SERVER;
+}
+
+/** libreactor may build on some hosts and not on others, as in a lab of x86 and Graviton. */
+function sharedDefaultServer(
+  servers: Readonly<Record<string, HostFacts>>,
+  onProgress: (message: string) => void,
+): string {
+  const defaults = [...new Set(Object.values(servers).map(defaultServerOf))];
+  if (defaults.length === 1) return defaults[0]!;
+  const wanted = defaults.filter((server) => server !== BUILT_IN_SERVER).join(' or ');
+  onProgress(`Not every server host has ${wanted}, so the default server is ${BUILT_IN_SERVER}.`);
+  return BUILT_IN_SERVER;
+}
+
 async function describeLab(
   lab: Lab,
   servers: Readonly<Record<string, HostFacts>>,
+  onProgress: (message: string) => void,
 ): Promise<TestbedDescription> {
   const [status, clients] = await Promise.all([
     readStatus(lab.server),
@@ -129,7 +152,7 @@ async function describeLab(
   return {
     lab: lab.identity,
     hosts: { ...servers, ...Object.fromEntries(clients) },
-    defaultServer: servers[lab.server.name]?.defaultServer ?? 'tunelab-server',
+    defaultServer: sharedDefaultServer(servers, onProgress),
     defaultLoad: clients[0]?.[1].defaultLoad ?? 'tunelab-load',
     status,
   };

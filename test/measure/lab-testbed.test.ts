@@ -40,6 +40,28 @@ test('a server that is lost later does not keep the others from being restored',
   expect(onProgress.mock.calls).toEqual([['The host server-2 may not be back at stock. It is silent.']]);
 });
 
+test('hosts with different default servers are compared on the built-in one, and get their own back', async () => {
+  const [lab, onProgress, started] = [labWith({}), jest.fn(), {}];
+  const defaults = { server: 'libreactor', 'server-2': 'tunelab-server' };
+  for (const host of [...lab.servers.map(({ host }) => host), ...lab.clients]) {
+    const defaultServer = defaults[host.name];
+    host.put = async () => {};
+    host.run = async ([, command, , , server]) => {
+      if (server) started[host.name] = server;
+      const status = { ...STATUS, tuning: '9', server: defaultServer ?? null };
+      return {
+        exitCode: 0,
+        stderr: '',
+        stdout: JSON.stringify(command === 'facts' ? { defaultServer } : status),
+      };
+    };
+  }
+  const testbed = await openTestbed(lab, { onProgress });
+  await testbed.restore();
+  expect([testbed.description.defaultServer, started]).toEqual(['tunelab-server', defaults]);
+  expect(onProgress.mock.calls).toEqual([[expect.stringContaining('Not every server host has libreactor')]]);
+});
+
 test.each([
   [{ server: new Error('gone'), 'server-2': new Error('gone') }],
   [{ 'server-2': new AccessLost('gone') }],
