@@ -67,6 +67,23 @@ it.each([
   expect(judgeQuota(resolveShape(settings), quota, used)).toEqual(finding(outcome, detail));
 });
 
+it.each([
+  [{ vpcId: 'vpc-01234567', subnetId: 'subnet-01234567' }, 'ok', 'us-east-2-cmh-1a'],
+  [{ zone: 'us-east-2a' }, 'problem', 'No zone here offers'],
+])('takes a Local Zone only for a subnet that is in it: %j', async (settings, outcome, detail) => {
+  const ZoneName = 'us-east-2-cmh-1a';
+  const { ec2 } = services;
+  jest.spyOn(ec2, 'DescribeAvailabilityZones').mockImplementationOnce(({ Filters }) => ({
+    AvailabilityZones: Filters ? [] : [{ ZoneName, ZoneType: 'local-zone' }],
+  }));
+  jest.spyOn(ec2, 'DescribeInstanceTypeOfferings').mockReturnValueOnce({
+    InstanceTypeOfferings: OFFERED.b.map((InstanceType) => ({ Location: ZoneName, InstanceType })),
+  });
+  if (settings.subnetId)
+    jest.spyOn(ec2, 'DescribeSubnets').mockReturnValueOnce({ Subnets: [{ AvailabilityZone: ZoneName }] });
+  expect(await checkZone(aws.ec2, resolveShape(settings))).toEqual(finding(outcome, detail));
+});
+
 it('takes the first zone with a default subnet for the default, as the template does', async () => {
   jest
     .spyOn(services.ec2, 'DescribeSubnets')

@@ -22,8 +22,11 @@ export interface Zones {
 
 export async function findZones(client: EC2Client, types: string[], place: Place): Promise<Zones> {
   const [zones, offered] = await Promise.all([listZones(client), listOfferings(client, types)]);
-  const suitable = zones.filter(({ ZoneName }) => types.every((type) => offered.has(`${ZoneName} ${type}`)));
-  return { types, suitable, zone: await zoneOf(client, place, zones) };
+  const zone = await zoneOf(client, place, zones);
+  const suitable = zones
+    .filter((each) => each === zone || isOrdinary(each))
+    .filter(({ ZoneName }) => types.every((type) => offered.has(`${ZoneName} ${type}`)));
+  return { types, suitable, zone };
 }
 
 export function judgeZone({ types, zone, suitable }: Zones, isUsersSubnet: boolean): Finding {
@@ -41,9 +44,13 @@ export function judgeZone({ types, zone, suitable }: Zones, isUsersSubnet: boole
   return { outcome: 'problem', detail: `${cause} ${choices} ${fix}` };
 }
 
+/** A subnet of the user's may be in a Local Zone, but the lab never picks or suggests one. */
+function isOrdinary({ ZoneType = 'availability-zone' }: AvailabilityZone): boolean {
+  return ZoneType === 'availability-zone';
+}
+
 async function listZones(client: EC2Client): Promise<AvailabilityZone[]> {
-  const Filters = [{ Name: 'zone-type', Values: ['availability-zone'] }];
-  const { AvailabilityZones = [] } = await client.send(new DescribeAvailabilityZonesCommand({ Filters }));
+  const { AvailabilityZones = [] } = await client.send(new DescribeAvailabilityZonesCommand({}));
   return AvailabilityZones.toSorted((a, b) => label(a).localeCompare(label(b)));
 }
 
@@ -71,7 +78,7 @@ async function zoneOf(
     );
     return zones.find(({ ZoneName }) => ZoneName === Subnets[0]?.AvailabilityZone);
   }
-  if (!zone) return defaultZone(client, zones);
+  if (!zone) return defaultZone(client, zones.filter(isOrdinary));
   return zones.find(({ ZoneName, ZoneId }) => ('id' in zone ? zone.id === ZoneId : zone.name === ZoneName));
 }
 
