@@ -7,7 +7,7 @@ mkdir -p "$root/etc/tunelab"
 printf 'role=%s\nurl=%s\nregion=%s\n' "$@" >"$root/etc/tunelab/source.conf"
 bash "${BASH_SOURCE[0]%/*}/install.sh"
 # The work goes on in a unit, since cloud-init would not resume it after the reboot.
-systemctl start --no-block tunelab-guard.timer tunelab-provision.service tunelab-quiet-timers.service
+systemctl start --no-block tunelab-guard.timer tunelab-provision.service
 
 # An agent that was refused at boot sleeps for up to 30 minutes. The download has shown that the role works now.
 if systemctl is-active --quiet amazon-ssm-agent.service; then

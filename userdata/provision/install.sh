@@ -25,4 +25,6 @@ place 755 provision/bootstrap.sh /usr/local/sbin/tunelab-provision
 if [[ $changed ]]; then
   systemctl enable tunelab-guard.timer tunelab-provision.service tunelab-quiet-timers.service
   sync
+  # A running host that has just gained this unit may not boot again for long.
+  systemctl start --no-block tunelab-quiet-timers.service
 fi

@@ -159,5 +159,6 @@ describeWith(['linux', 'curl'], "the bundle's own provisioning", () => {
     host.write('usr/local/sbin/tunelab-guard', 'of an earlier release');
     host.bash(packagePath('userdata/provision/converge.sh'));
     expect(host.read('usr/local/sbin/tunelab-guard')).toContain('has_time_left');
+    expect(host.calls('systemctl').at(-1)).toBe('systemctl start --no-block tunelab-quiet-timers.service');
   });
 });
