@@ -62,7 +62,7 @@ function judgeKey(key: string, sysctls: SysctlKeys): Judgement | undefined {
   if (module && !retirement) {
     return {
       finding: 'unsupported',
-      message: `It exists only while the ${module} module is loaded, and that is not.`,
+      message: `It needs the ${module} module, which is not loaded.`,
     };
   }
   return {

@@ -64,6 +64,7 @@ const RULES: readonly Rule[] = [
     'The middle number is where the buffer of every connection starts, so slow peers can each hold this much memory.',
   ),
   tcp('(low_latency|fack)', isOn, 'The kernel accepts it and ignores it.'),
+  tcp('adv_win_scale', () => true, 'Since Linux 6.6, the kernel accepts it and ignores it.'),
   {
     key: /^vm\.overcommit_memory$/,
     applies: ([mode]) => mode === 2,
@@ -73,7 +74,7 @@ const RULES: readonly Rule[] = [
   {
     key: /^vm\.vfs_cache_pressure$/,
     applies: isOff,
-    message: 'The kernel then never frees its file caches, and can run out of memory.',
+    message: 'The kernel then never frees its caches of dentries and inodes, and can run out of memory.',
     source: VM_SYSCTL,
   },
   {

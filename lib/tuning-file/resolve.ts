@@ -38,7 +38,10 @@ function withTerms(line: ReadLine, named: ReadonlySet<string>): SettingLine {
   if (!line.setting) return { ...line, terms: [] };
   const settings = expandGlob(line.setting, named);
   if (settings.length === 0)
-    return without('unsupported', 'The pattern matches no setting that another line leaves free.');
+    return without(
+      'unsupported',
+      'The pattern matches no setting, or only those that other lines name in full.',
+    );
   try {
     return { ...line, terms: settings.map(settingTerm) };
   } catch (error) {

@@ -127,6 +127,6 @@ function refuseUnknown(statement: Statement): Statement {
   return unsupported(
     shown(key),
     shown(value),
-    'Only running the script would give this. Write it out in full.',
+    'This depends on a variable or a command, and the script is never run. Write it out in full.',
   );
 }

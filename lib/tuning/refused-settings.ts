@@ -5,7 +5,7 @@ import type { Setting } from './types';
 const REFUSED: readonly (readonly [Kind, RegExp, string])[] = [
   [
     'sysctl',
-    /^(kernel\.(modules_disabled|kexec_load_disabled|unprivileged_bpf_disabled)=1|kernel\.yama\.ptrace_scope=3|net\.netfilter\.nf_hooks_lwtunnel=1|kernel\.(kexec_load_limit_\w+|tainted)=.*)$/,
+    /^(kernel\.(modules_disabled|kexec_load_disabled|unprivileged_bpf_disabled)=1|kernel\.yama\.ptrace_scope=3|net\.netfilter\.nf_hooks_lwtunnel=1|kernel\.(kexec_load_limit_\w+|tainted)=.*)( |$)/,
     'the kernel does not let it be undone',
   ],
   [

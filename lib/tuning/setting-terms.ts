@@ -19,7 +19,8 @@ interface Family {
 const SYSCTL: Family = {
   kind: 'sysctl',
   tool: 'sysctl',
-  key: /^[a-z][a-z0-9_]*(\.(\*|[\w-]+(\/[\w-]+)*))+$/,
+  // A slash stands only for a dot in an interface's name. Elsewhere it would give one file a second key.
+  key: /^(net\.\w+\.(conf|neigh)\.[\w-]+(\/[\w-]+)+\.\w+|[a-z][a-z0-9_]*(\.(\*|[\w-]+))+)$/,
   value: /^[\w/|%+-][ -~]*$/,
   example: 'net.ipv4.tcp_fastopen=3',
   aliases: { 'net.nf_conntrack_max': 'net.netfilter.nf_conntrack_max' },

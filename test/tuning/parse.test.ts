@@ -48,6 +48,8 @@ test.each([
   ['stock,+cmdline:quiet=a;b', 'is not a value'],
   ['stock,+rings:rx=1', 'Did you mean "ring"?'],
   ['stock,+kernel.modules_disabled=1', 'does not let it be undone'],
+  ['stock,+kernel.modules_disabled=1:1', 'does not let it be undone'],
+  ['stock,+kernel.yama/ptrace_scope=3', 'is not a setting of sysctl'],
   ['stock,+cmdline:init=sh', 'might not boot'],
   ['stock,+link:mtu=576', 'IPv6 addresses'],
 ])('%j is refused with the fix', (typed, message) => {

@@ -55,6 +55,16 @@ describeWith(LAB, "each local tweak, from the kernel's side", () => {
     expect(await server.ask(check)).toContain('optimize=off march-native=off');
   });
 
+  test('unres_qlen_bytes comes back after unres_qlen has rounded it', async () => {
+    const check = sysctl('ipv4/neigh/lab0/unres_qlen_bytes');
+    await server.apply('stock');
+    const untouched = await server.ask(check);
+    await server.apply('stock,+net.ipv4.neigh.lab0.unres_qlen=6');
+    expect(await server.ask(check)).not.toBe(untouched);
+    await server.engine('revert');
+    expect(await server.ask(check)).toBe(untouched);
+  });
+
   test('reno reaches the listener, and every sysctl comes back', async () => {
     const check = [
       'core/somaxconn',

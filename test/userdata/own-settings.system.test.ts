@@ -24,6 +24,23 @@ describeWith(['namespaces'], "a host's own settings", () => {
     expect(host.read('proc/sys/vm/dirty_bytes')).toBe(String(1 << 26));
   });
 
+  test('a limit of 19 digits is not lowered, and IPv6 stays on where it has an address', async () => {
+    const host = await launch({
+      memory: {
+        'proc/sys/fs/file-max': '9223372036854775807',
+        'proc/sys/net/ipv6/conf/all/disable_ipv6': 0,
+        'proc/net/if_inet6': `${'fe80'.padEnd(32, '0')} 02 40 20 80     ens5`,
+      },
+    });
+    const { settings } = planFor(
+      parseTuning('stock,+fs.file-max=at-least:9999999,+net.ipv6.conf.all.disable_ipv6=1'),
+    );
+    const wanted = async () => (await readSettings(host, settings)).map(([reading]) => reading.wanted);
+    expect(await wanted()).toEqual(['9223372036854775807', '1']);
+    host.write({ 'proc/net/if_inet6': `${'20010db8'.padEnd(32, '0')} 02 40 00 80     ens5` });
+    expect(await wanted()).toEqual(['9223372036854775807', undefined]);
+  });
+
   test.each([
     ['grubby', C5N_XLARGE],
     ['update-grub', UBUNTU],

@@ -43,20 +43,32 @@ sysctl_is_namespaced() {
 
 # Where the host's own value has more numbers than the plan's, or higher ones after a >=, it keeps those.
 sysctl_target() {
-  local key=$1 value=$3 own=${5:-$4} numbers='^[0-9]{1,18}( [0-9]{1,18})*$' index wanted own_numbers
+  local key=$1 value=$3 own=${5:-$4} numbers='^[0-9]+( [0-9]+)*$' index wanted own_numbers
   REPLY=${value#>=}
   if [[ $key == net.ipv4.tcp_congestion_control && $value != "$own" ]] && ! whole_host; then
     needs_allowed_congestion_control "$value" && REPLY=$value
+  elif [[ $key == *.disable_ipv6 && $key != *.default.* && $value != 0 && $own == 0 ]]; then
+    needs_no_ipv6_address && REPLY=${value#>=}
   elif [[ ($value == '>='* || $own == *' '*) && $REPLY =~ $numbers && $own =~ $numbers ]]; then
     # shellcheck disable=SC2206
     wanted=($REPLY) own_numbers=($own)
     for index in "${!own_numbers[@]}"; do
-      if [[ -z ${wanted[index]} || ($value == '>='* && ${own_numbers[index]} -gt ${wanted[index]}) ]]; then
+      if [[ -z ${wanted[index]} ]] || { [[ $value == '>='* ]] && is_above "${own_numbers[index]}" "${wanted[index]}"; }; then
         wanted[index]=${own_numbers[index]}
       fi
     done
     REPLY=${wanted[*]}
   fi
+}
+
+# As text, since some limits are too large for bash's arithmetic.
+is_above() { [[ ${#1} -gt ${#2} || (${#1} == "${#2}" && $1 > $2) ]]; }
+
+# The fourth column is an address's scope, and 00 is global.
+needs_no_ipv6_address() {
+  local global='[0-9a-f]{32} [0-9a-f]+ [0-9a-f]+ 00 '
+  ! read_file /proc/net/if_inet6 || [[ ! $REPLY =~ $global ]] ||
+    fail "Turning IPv6 off would delete the host's IPv6 addresses, and a revert could not bring them back."
 }
 
 # Asking for any other would have the machine load its module.
@@ -76,6 +88,7 @@ sysctl_linked() {
     on_each_interface offload:lro
     key=net.ipv4.conf.all.forwarding ids="$REPLY sysctl:net.ipv4.ip_forward sysctl:net.ipv4.conf.all.accept_redirects"
     ;;
+  net.*.neigh.*.unres_qlen) ids=sysctl:${key}_bytes${2:+@$2} ;;
   net.*.neigh.*_time | net.*.neigh.*_time_ms) ids="sysctl:${key%_ms}${2:+@$2} sysctl:${key%_ms}_ms${2:+@$2}" ;;
   esac
   # What is set for all interfaces, or as their default, may reach each of them.

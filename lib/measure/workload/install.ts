@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Host } from '../../labs/lab';
 import type { WorkloadFile } from './schema';
-import { hideSecrets, spellingsOf } from './secrets';
+import { hideSecrets, longestFirst, spellingsOf } from './secrets';
 import type { Source } from './source';
 import type { Expectation, KnobValues, Workload } from './types';
 
@@ -59,7 +59,7 @@ function hostFiles({ file, expect }: Parts, env: Texts, headers: Texts): Texts {
 
 async function build(host: Host, id: string, parts: Parts): Promise<void> {
   const { name, source, filled } = parts;
-  const secrets = [...filled.secrets].flatMap(spellingsOf).map((text) => `${text}\0`);
+  const secrets = longestFirst([...filled.secrets].flatMap(spellingsOf)).map((text) => `${text}\0`);
   const uploads = {
     ...hostFiles(parts, filled.env, filled.headers),
     secrets: secrets.join(''),

@@ -20,7 +20,8 @@ export function keepSecret(value: string): void {
 }
 
 /** One secret may contain another. */
-const longestFirst = (): string[] => [...secrets].sort((a, b) => b.length - a.length);
+export const longestFirst = (texts: Iterable<string> = secrets): string[] =>
+  [...texts].sort((a, b) => b.length - a.length);
 
 function overwriteSecrets(bytes: Buffer): Buffer {
   for (const secret of longestFirst()) {
