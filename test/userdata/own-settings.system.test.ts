@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { bundleFiles } from '../../lib/export/bundle';
-import { applyTuning, readSettings, revertLab } from '../../lib/labs/engine';
+import { applyTuning, readFacts, readSettings, revertLab } from '../../lib/labs/engine';
 import { parseTuning, planFor } from '../../lib/tuning';
 import { scratchFolders } from '../rigs/command';
 import { FakeHost } from '../rigs/fake-host';
@@ -19,6 +19,7 @@ describeWith(['namespaces'], "a host's own settings", () => {
     await host.apply('stock,+base-sysctls,+large-buffers');
     expect(host.read('proc/sys/net/core/somaxconn')).toBe('4096');
     expect(host.read('proc/sys/net/ipv4/tcp_rmem')).toBe('4096 131072 33554432');
+    expect((await readFacts(host))['sysctl.net.ipv4.tcp_rmem']).toBe('4096 87380 33554432');
     host.write({ 'proc/sys/vm/dirty_bytes': 0 });
     await host.engine('revert');
     expect(host.read('proc/sys/vm/dirty_bytes')).toBe(String(1 << 26));

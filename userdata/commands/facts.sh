@@ -1,10 +1,11 @@
 # facts: the HostFacts of lib/labs/engine/status.ts. Nothing here asks the network.
 
-import lib/cpus lib/interfaces lib/os
+import lib/cpus lib/interfaces lib/os lib/state
 
 command_facts() {
   local facts=()
   facts_of_machine
+  facts_of_defaults
   facts_of_network
   facts_of_programs
   facts_of_ec2
@@ -29,6 +30,18 @@ facts_of_machine() {
   fact_from_file kernel /proc/sys/kernel/osrelease
   fact_from_file cmdline /proc/cmdline
   for file in /sys/devices/system/cpu/vulnerabilities/*; do fact_from_file "vulnerability.${file##*/}" "$file"; done
+}
+
+# As the host had them before any tuning.
+facts_of_defaults() {
+  local key
+  table_load ORIGINALS
+  for key in net.core.{default_qdisc,somaxconn,netdev_budget,busy_poll} net.ipv4.tcp_{congestion_control,rmem,wmem}; do
+    if read_file "/proc/sys/${key//.//}"; then facts+=("sysctl.$key" "${ORIGINALS["sysctl:$key"]:-$REPLY}"); fi
+  done
+  if read_file /sys/kernel/mm/transparent_hugepage/enabled && [[ $REPLY =~ \[([a-z]+)\] ]]; then
+    facts+=(hugepages "${ORIGINALS['memory:hugepages']:-${BASH_REMATCH[1]}}")
+  fi
 }
 
 facts_of_network() {

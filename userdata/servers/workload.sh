@@ -108,13 +108,13 @@ listens_beyond_loopback() {
 }
 
 answers_rightly() {
-  local answer=$SERVER_LOG.answer status wanted protocol=--http1.1
-  [[ $READY_PROTOCOL != http/2 ]] || protocol=--http2-prior-knowledge
+  local answer=$SERVER_LOG.answer headers=$WORK_DIR/workloads/$WORKLOAD_ID/ready-headers status wanted flags=(--http1.1)
+  [[ $READY_PROTOCOL != http/2 ]] || flags=(--http2-prior-knowledge)
+  # They may hold secrets, and any user of the host can read a command line.
+  [[ ! -s $headers ]] || flags+=(--header "@$headers")
   : >"$answer"
-  # The headers may hold secrets, and any user of the host can read a command line.
   if ! status=$(curl --disable --silent --show-error --globoff --insecure --noproxy '*' --max-time 10 \
-    --max-filesize 16777216 --write-out '%{http_code}' --output "$answer" "$protocol" \
-    --header "@$WORK_DIR/workloads/$WORKLOAD_ID/ready-headers" \
+    --max-filesize 16777216 --write-out '%{http_code}' --output "$answer" "${flags[@]}" \
     "$READY_SCHEME://127.0.0.1:$SERVER_PORT$READY_PATH" 2>&1); then
     SERVER_ANSWER="GET $READY_PATH: ${status%%$'\n'*}"
     return 1

@@ -57,5 +57,6 @@ export interface HostStatus {
  * What a host is: `machineId`, `os`, `kernel`, `architecture`, `cpuModel`, `cpus` (a list, such as `0-3`),
  * `interfaces`, `queues`, `driver`, `driverVersion`, `cmdline`, `defaultServer`, `defaultLoad`,
  * `version.PROGRAM`, `vulnerability.NAME` and, on EC2, `instanceId`, `instanceType` and `imageId`.
+ * `hugepages` and a few `sysctl.KEY` are as the host had them before any tuning.
  */
 export type HostFacts = Readonly<Record<string, string>>;

@@ -164,7 +164,7 @@ describeWith(['linux', 'namespaces', 'nft', 'curl'], 'a workload file on the loc
     const requests = [{ path: '/private', headers: { Authorization: '${login:data.token}' } }];
     const server = project(
       { scheme: 'https', env: { NOTE: '${env:TEST_PASSWORD}' } },
-      { login, requests, ready: { path: '/' } },
+      { login, requests, headers: { 'X-Key': '${env:TEST_PASSWORD}' }, ready: { path: '/keyed' } },
     );
     const [{ result, files }] = await round({ server });
     expect(result.problems).toEqual([]);
@@ -173,9 +173,11 @@ describeWith(['linux', 'namespaces', 'nft', 'curl'], 'a workload file on the loc
       .join();
     expect(kept).toContain('listening with ***');
     expect(kept + JSON.stringify(result)).not.toMatch(/open sesame|token-of-|session-of-/);
-    expect(
-      await problemsOf(project({ start: 'echo $A; false', env: { A: '${env:TEST_PASSWORD}' } })),
-    ).toMatch(/ended as it started.*:\n\*\*\*/);
+    process.env.TEST_PART = 'n ses';
+    const env = { PART: '${env:TEST_PART}', A: '${env:TEST_PASSWORD}' };
+    expect(await problemsOf(project({ start: 'echo $A; false', env }))).toMatch(
+      /ended as it started.*:\n\*\*\*/,
+    );
   });
 
   test("a server's log is capped on disk, and keeps its end", async () => {
