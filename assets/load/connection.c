@@ -243,7 +243,7 @@ static void receive_encrypted(struct worker *worker, struct connection *connecti
 void connection_received(struct worker *worker, struct connection *connection, const char *bytes,
                          size_t length) {
   int64_t now = clock_now();
-  if (now >= worker->tally.start && now < worker->tally.end)
+  if (tally_covers(&worker->tally, now))
     worker->tally.bytes += length;
   struct text text = {bytes, length};
   if (connection->tls)

@@ -43,14 +43,14 @@ void tally_response(struct tally *tally, const struct exchange *exchange, int st
   struct counts *counts = &tally->routes[request->index];
   tally->responses++;
   tally->slowest = later(tally->slowest, now - exchange->due);
-  if (now >= tally->start && now < tally->end) {
+  if (tally_covers(tally, now)) {
     counts->in_time++;
     if (tally->series)
       tally->series[(now - tally->start) / SECOND]++;
   }
   // Requests in flight at any instant are slower than most. A short turn that took those at its
   // start as well as those at its end would overstate the tail.
-  if ((tally->options->turns ? exchange->due : now) < tally->start)
+  if (tally->options->turns ? !tally_covers(tally, exchange->due) : now < tally->start)
     return;
   counts->requests++;
   record_latency(tally, exchange, now);

@@ -63,6 +63,10 @@ struct tally {
   struct histogram service_latency, lag;
 };
 
+static inline bool tally_covers(const struct tally *tally, int64_t time) {
+  return time >= tally->start && time < tally->end;
+}
+
 void tally_open(struct tally *tally, const struct options *options);
 
 // `request` is NULL for an error that belongs to none.

@@ -12,7 +12,7 @@
 void worker_offer(struct worker *worker, struct connection *connection, int64_t since) {
   if (worker->options->rate)
     open_loop_offer(worker, connection);
-  else if (worker->phase == LOADING && since < worker->tally.end)
+  else if (worker->phase == LOADING && since < worker->tally.end + worker->lead_out)
     while (connection_has_room(worker, connection))
       connection_queue(worker, connection, later(since, worker->run->begin),
                        later(since, worker->run->begin));
@@ -112,6 +112,22 @@ static void load(struct worker *worker) {
     tally->cpu += clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu;
 }
 
+static bool awaits_measured(const struct worker *worker, const struct connection *connection) {
+  for (int position = 0; position < connection->queued; position++)
+    if (tally_covers(&worker->tally, connection_exchange(worker, connection, position)->due))
+      return true;
+  return false;
+}
+
+// A server that shares its time among requests would answer the last ones faster if no others
+// followed them. In a short turn, those are a large part of all.
+static void load_until_answered(struct worker *worker) {
+  int64_t deadline = worker->tally.end + worker->lead_out;
+  for (int index = 0; index < worker->connection_count; index++)
+    while (awaits_measured(worker, &worker->connections[index]) && step(worker, deadline))
+      continue;
+}
+
 // A pause must not forgive a backlog, so a turn goes on until its requests are sent.
 static void finish_schedule(struct worker *worker) {
   int64_t end = worker->tally.end;
@@ -149,12 +165,15 @@ static void take_turn(struct worker *worker) {
   tally->start = start;
   tally->end = start + run->duration;
   tally->slowest = 0;
+  worker->lead_out = worker->options->turns && run->duration ? run->warmup : 0;
 
   step_until(worker, run->begin);
   if (!is_interrupted(worker))
     load(worker);
   if (worker->options->rate)
     finish_schedule(worker);
+  else
+    load_until_answered(worker);
   drain(worker);
   int64_t end = is_interrupted(worker) ? earlier(tally->end, run->interrupted_at) : tally->end;
   tally->duration += later(end - start, 0);

@@ -34,6 +34,8 @@ struct worker {
   bool ever_connected;
   enum phase phase;
   int64_t next_tick;
+  // For how long after a turn's measured time a closed loop may go on, unmeasured.
+  int64_t lead_out;
 
   // Warm-ups have their own, or a rare request could fall into the warm-up of every turn.
   struct mix mix, warmup_mix;
@@ -48,7 +50,8 @@ struct worker {
 void *worker_run(void *worker);
 
 static inline const struct request *worker_next_request(struct worker *worker, int64_t due) {
-  return mix_next(due < worker->tally.start ? &worker->warmup_mix : &worker->mix, worker->options);
+  return mix_next(tally_covers(&worker->tally, due) ? &worker->mix : &worker->warmup_mix,
+                  worker->options);
 }
 
 // Gives a connection more to send, if it has room. It has wanted a request since `since`.

@@ -87,6 +87,28 @@ describeLoad('turns', () => {
     ]);
   });
 
+  it('keep a closed loop going until the measured requests are answered', async () => {
+    // Each request is answered 5 ms after the next one arrives, or else after a second.
+    let answerLast;
+    const url = await serveBytes((socket) => {
+      setTimeout(answerLast ?? (() => {}), 5);
+      const alone = setTimeout(() => answerLast(), 1000);
+      let isAnswered = false;
+      answerLast = () => {
+        clearTimeout(alone);
+        if (!isAnswered) socket.write(OK);
+        isAnswered = true;
+      };
+    });
+    const load = await startTurns(url);
+    let turn;
+    do turn = await load.turn('1s 100ms');
+    while (turn.measured < 2);
+    const { latencyUs } = await load.end();
+    expect(turn.slowestUs).toBeGreaterThan(990_000);
+    expect(latencyUs.max).toBeLessThan(990_000);
+  });
+
   it('send their backlog before they pause', async () => {
     const url = await serveBytes((socket) => setTimeout(() => socket.write(OK), 31));
     const load = await startTurns(url, '-R100', '-c1');
