@@ -36,7 +36,10 @@ export type Proof =
     }
   /** The fix is in the server's own configuration. */
   | { readonly fixedWorkload: true; readonly flags?: readonly string[] }
-  /** No lab has this host's network, limits or neighbours. */
+  /**
+   * No lab has this host's network, limits or neighbours. Or the fault makes requests fail, and a
+   * comparison has no verdict on an arm whose requests fail.
+   */
   | { readonly watchAgain: true };
 
 /** Something that holds a server back. */

@@ -10,7 +10,6 @@ const NEARLY_FULL = 0.9;
 const USUAL_BACKLOG = 4096;
 /** Linux hands out even ports to connect() first, and slows down sharply once those are taken. */
 const PORTS_NEARLY_GONE = 0.8;
-const WIDEST_PORT_RANGE = '1024:65535';
 /** A connection that carries one small request receives about five segments, and nine with TLS. */
 const CHURN = { leastPerSecond: 100, mostSegments: 10, weight: 0.3 };
 const CHURN_FLAGS = ['--churn'];
@@ -118,7 +117,7 @@ export function fileLimit({ snapshots }: Observation): Limit | undefined {
     fix: pid
       ? "Raise the server's limit: LimitNOFILE in systemd, --ulimit nofile in Docker, worker_rlimit_nofile in nginx."
       : 'Raise fs.file-max.',
-    proof: pid ? { fixedWorkload: true, flags: ['--connections', String(2 * limit)] } : { watchAgain: true },
+    proof: { watchAgain: true },
   };
 }
 
@@ -140,8 +139,6 @@ export function ports(seen: Observation): Limit | undefined {
   if (!fullest || !(fullest.taken >= range * PORTS_NEARLY_GONE)) return undefined;
   const { destination, inTimeWait } = fullest;
   const taken = Math.min(range, Math.round(fullest.taken));
-  const sysctls = (portRange: string, mode: number): string =>
-    `+net.ipv4.ip_local_port_range=${portRange},+net.ipv4.tcp_tw_reuse=${mode}`;
   return {
     id: 'ports',
     weight: taken / range,
@@ -152,7 +149,7 @@ export function ports(seen: Observation): Limit | undefined {
     fix:
       'Keep those connections open and reuse them. Failing that, widen net.ipv4.ip_local_port_range ' +
       'and set net.ipv4.tcp_tw_reuse to 1.',
-    proof: { terms: [sysctls(`${first}:${last}`, reuse), sysctls(WIDEST_PORT_RANGE, 1)] },
+    proof: { watchAgain: true },
   };
 }
 
@@ -160,7 +157,6 @@ export function conntrack({ snapshots }: Observation): Limit | undefined {
   const { count: entries = 0, limit = 0 } =
     largest(snapshots, ({ conntrack }) => conntrack.count)?.conntrack ?? {};
   if (limit === 0 || entries < limit * NEARLY_FULL) return undefined;
-  const term = (size: number): string => `-no-iptables,+net.netfilter.nf_conntrack_max=${size}`;
   const larger = Math.max(4 * limit, 262_144);
   return {
     id: 'conntrack',
@@ -170,7 +166,7 @@ export function conntrack({ snapshots }: Observation): Limit | undefined {
       'When it is full, the kernel drops new connections.',
     evidence: { entries, limit },
     fix: `Raise net.netfilter.nf_conntrack_max to ${larger}, or exempt this port with a notrack rule.`,
-    proof: { terms: [term(limit), term(larger)], flags: CHURN_FLAGS, wholeHost: true },
+    proof: { watchAgain: true },
   };
 }
 
