@@ -10,13 +10,14 @@ watch() {
   local -A job
   for pair; do job[${pair%%=*}]=${pair#*=}; done
   watch_find_server
+  if [[ $COUNTERS_PID != self ]]; then watch_choose_oldest; fi
   COUNTERS_LISTENERS=$(counters_listeners "${job[port]}")
   mapfile -t interfaces <<<"$(watch_interfaces)"
   [[ -n ${interfaces[0]} ]] || interfaces=()
 
   # The only files that it writes: a pipe to wait on, and perf's samples.
   WATCH_FOLDER=$(mktemp -d)
-  trap 'rm -rf "$WATCH_FOLDER"' EXIT
+  trap watch_clean_up EXIT
   trap 'exit 143' TERM HUP INT PIPE
   mkfifo "$WATCH_FOLDER/pause"
   exec 7<>"$WATCH_FOLDER/pause"
@@ -34,6 +35,17 @@ watch() {
   counters_snapshot "${job[port]}" "${interfaces[@]}"
   if [[ -n ${job[profile]} ]]; then watch_finish_profile; fi
   watch_part end
+}
+
+# perf would otherwise outlive a lost connection, and sample the host for the rest of its time.
+watch_clean_up() {
+  local recorder children=()
+  if [[ -f $WATCH_FOLDER/profile/recorder ]] && profile_is_recording "$WATCH_FOLDER/profile"; then
+    recorder=$(<"$WATCH_FOLDER/profile/recorder")
+    read -r -a children <<<"$(cat "/proc/$recorder/task/$recorder/children")"
+  fi
+  rm -rf "$WATCH_FOLDER"
+  if [[ -n ${children[0]-} ]]; then kill "$recorder" "${children[@]}"; fi
 }
 
 watch_part() { printf '\n%s %s\n' "${job[boundary]}" "$1"; }
@@ -84,10 +96,30 @@ watch_find_server() {
   fi
 }
 
+# The namespace is read through one of its processes, which must outlast the watch. A worker may not.
+watch_choose_oldest() {
+  local folder stat fields earliest='' oldest=$COUNTERS_PID
+  for folder in /proc/[0-9]*; do
+    [[ $folder/net/dev -ef /proc/$COUNTERS_PID/net/dev ]] && read -r stat 2>/dev/null <"$folder/stat" || continue
+    read -r -a fields <<<"${stat##*) }"
+    if [[ -z $earliest ]] || ((fields[19] < earliest)); then earliest=${fields[19]} oldest=${folder#/proc/}; fi
+  done
+  COUNTERS_PID=$oldest
+}
+
+# The command line of each. Any process may end while the list is read.
+watch_docker_proxies() {
+  local folder name
+  for folder in /proc/[0-9]*; do
+    read -r name 2>/dev/null <"$folder/comm" && [[ $name == docker-proxy ]] || continue
+    tr '\0' ' ' <"$folder/cmdline"
+    echo
+  done
+}
+
 watch_follow_docker_proxy() {
   local pid words target='-container-ip ([0-9.]+) -container-port ([0-9]+)'
-  words=$(grep -slx docker-proxy /proc/[0-9]*/comm | while read -r pid; do tr '\0' ' ' <"${pid%comm}cmdline" && echo; done |
-    grep -e "-proto tcp .*-host-port ${job[port]} ") || return 0
+  words=$(watch_docker_proxies | grep -e "-proto tcp .*-host-port ${job[port]} ") || return 0
   [[ $words =~ $target ]] || return 0
   local address=${BASH_REMATCH[1]}
   job[port]=${BASH_REMATCH[2]}

@@ -98,7 +98,7 @@ profile_is_python() {
   return 1
 }
 
-# At the lowest priority, since a live server is still serving.
+# At a low priority, since a live server is still serving. The lowest would take minutes on a saturated host.
 profile_print_stacks() {
   local dir=$1 pid map ours=()
   for pid in $(profile_server_pids "$dir"); do
@@ -108,9 +108,9 @@ profile_print_stacks() {
     profile_name_java_methods "$pid" >>"$dir/perf.log" 2>&1
   done
   # --force, or perf ignores the names that a server under another user has written.
-  if nice -n 19 perf script --force --input "$dir/perf.data" --fields comm,pid,tid,ip,sym,dso --no-inline \
+  if nice -n 10 perf script --force --input "$dir/perf.data" --fields comm,pid,tid,ip,sym,dso --no-inline \
     >"$dir/perf.txt" 2>>"$dir/perf.log"; then
-    nice -n 19 gzip -1 -f "$dir/perf.txt"
+    nice -n 10 gzip -1 -f "$dir/perf.txt"
   else
     profile_explain_failure "$dir"
   fi

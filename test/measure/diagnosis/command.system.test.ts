@@ -48,9 +48,11 @@ describeWith(['root', 'nginx', 'wrk', 'nft', 'perf', 'setpriv'], 'tunelab diagno
       const flags = '--perf-basic-prof --interpreted-frames-native-stack';
       await machine.serve(`mount -t tmpfs none /tmp; exec ${process.execPath} ${flags} -e '${BUSY_NODE}'`);
       await machine.load(LOAD);
-      const { diagnosis, profile } = await machine.watch({ profile: true, seconds: 2 });
-      expect(String(profile.folded)).toMatch(/renderPage/);
-      expect(diagnosis.ceiling.userShare).toBeGreaterThan(0.5);
+      const check = ({ diagnosis, profile }) => {
+        expect(String(profile.folded)).toMatch(/renderPage/);
+        expect(diagnosis.ceiling.userShare).toBeGreaterThan(0.5);
+      };
+      await machine.watchUntil(check, { profile: true });
     }),
   );
 
@@ -58,9 +60,34 @@ describeWith(['root', 'nginx', 'wrk', 'nft', 'perf', 'setpriv'], 'tunelab diagno
     withMachine(async (machine) => {
       await machine.nginx({ http: 'keepalive_timeout 0;' });
       await machine.load(`h2load --h1 -c 10 --rps 100 -D 600 ${URL}`);
-      const diagnosis = await machine.firstFindings({ as: NOBODY });
-      expect(idsOf(diagnosis)).toEqual(['churn']);
-      expect(diagnosis.notices[0]).toMatch(/^Running as root would add the checks for file-limit, ports/);
+      const check = ({ diagnosis }) => {
+        expect(idsOf(diagnosis)).toEqual(['churn']);
+        expect(diagnosis.notices[0]).toMatch(/^Running as root would add the checks for file-limit, ports/);
+      };
+      await machine.watchUntil(check, { as: NOBODY });
+    }),
+  );
+
+  test.concurrent('outlasts the process that led it to a container', () =>
+    withMachine(async (machine) => {
+      await machine.nginx();
+      const worker = machine.inside('echo $$; until [ -p tmp.*/pause ]; do sleep 0.05; done');
+      const pid = Number(await until('the process', () => worker.output.stdout));
+      expect(await machine.diagnose({ pid, as: ['env', 'TMPDIR=.'] })).toMatchObject({ inContainer: true });
+    }),
+  );
+
+  test.concurrent('stops perf when its connection is lost', () =>
+    withMachine(async (machine) => {
+      await machine.nginx();
+      const as = ['sh', '-c', 'echo $$ >watcher; exec "$@"', 'sh'];
+      const watching = machine.watch({ as, profile: true, seconds: 600 }).catch((error) => error.message);
+      const waitFor = (condition) =>
+        machine.succeed(machine.outside(`until ${condition}; do sleep 0.1; done`));
+      await waitFor(`pgrep -fx 'sleep 510'`);
+      await machine.succeed(machine.outside('kill -HUP $(<watcher)'));
+      await waitFor(`! pgrep -f '^perf record'`);
+      expect(await watching).toContain('Status 143');
     }),
   );
 

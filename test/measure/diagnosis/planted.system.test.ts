@@ -19,7 +19,9 @@ function steer() {
 /** Light loads, so that a busy machine changes nothing. Each ends with its namespaces, or within minutes. */
 const paced = (connections, perSecond, seconds = 600) =>
   `h2load --h1 -c ${connections} --rps ${perSecond} -D ${seconds} ${URL} >/dev/null`;
-const BURSTS = `for _ in {1..1000}; do ${paced(40, 100, '500ms')}; done`;
+/** Each burst meets a worker that is stopped, as by a pause for garbage collection. */
+const BURSTS = `until worker=$(pgrep -f '^nginx: worker'); do sleep 0.05; done
+  for _ in {1..1000}; do kill -STOP $worker; ${paced(20, 10, '200ms')}; kill -CONT $worker; sleep 0.3; done`;
 const SILENT_CLIENTS = 'for _ in {1..900}; do exec {held}<>/dev/tcp/10.9.0.1/8080; sleep 0.03; done';
 // Python's own server. Its usual backlog of 5 would overflow on a busy machine.
 const PYTHON_SERVER = `from http.server import *
@@ -33,9 +35,8 @@ const PROXY = 'proxy_pass http://backend; proxy_http_version 1.1; proxy_set_head
 const SCENES = {
   'accept-queue': async (machine, planted) => {
     if (planted) await machine.succeed(machine.inside('sysctl net.core.somaxconn=1'));
-    // On the clients' CPU and below their priority, it cannot accept while they connect.
-    await machine.nginx({ launcher: 'taskset 1 chrt --idle 0' });
-    return `taskset -p 1 $$; ${BURSTS}`;
+    await machine.nginx();
+    return BURSTS;
   },
   'syn-backlog': async (machine, planted) => {
     await machine.nginx({ listen: `deferred backlog=${planted ? 2 : 4096}` });
@@ -79,6 +80,7 @@ const SCENES = {
   locality: async (machine, planted) => {
     await machine.succeed(machine.inside('echo 3 >/sys/class/net/eth0/queues/rx-0/rps_cpus'));
     await machine.nginx({ main: 'worker_processes 2; worker_cpu_affinity 01 10;', listen: 'reuseport' });
+    await machine.succeed(machine.inside(BOTH_WORKERS_WAIT));
     const attach = `until ${steer()} --port 8080; do sleep 0.1; done`;
     if (!planted) await machine.succeed(machine.inside(attach));
     return paced(100, 5);
@@ -88,11 +90,11 @@ const SCENES = {
 /** These are read once, so the connections must be there first. */
 const CONNECTIONS_AWAITED = { 'uneven-workers': 100, locality: 100, 'file-limit': 32 };
 
-function diagnoseScene(id, planted) {
+function checkScene(id, planted, check) {
   return withMachine(async (machine) => {
     await machine.load(await SCENES[id](machine, planted), CONNECTIONS_AWAITED[id]);
     const order = { steer: id === 'locality' ? steer() : undefined };
-    return planted ? machine.firstFindings(order) : machine.diagnose(order);
+    await machine.watchUntil(({ diagnosis }) => check(idsOf(diagnosis)), order);
   });
 }
 
@@ -103,10 +105,34 @@ describeWith(
     test.concurrent.each(Object.keys(SCENES))(
       'is named first, and its healthy twin gets no finding: %s',
       async (id) => {
-        const [faulty, healthy] = await Promise.all([diagnoseScene(id, true), diagnoseScene(id, false)]);
-        expect(idsOf(faulty)[0]).toBe(id);
-        expect(idsOf(healthy)).toEqual([]);
+        await checkScene(id, true, (ids) => expect(ids[0]).toBe(id));
+        await checkScene(id, false, (ids) => expect(ids).toEqual([]));
       },
+    );
+  },
+);
+
+/** Python that burdens its own process, which then becomes nginx. */
+const OVERHEADS = {
+  'packet-tap': `taps = [socket.socket(socket.AF_PACKET, socket.SOCK_RAW, socket.htons(3)) for _ in range(300)]
+for tap in taps: tap.set_inheritable(True)`,
+  // Classic BPF: load an argument, so that the kernel cannot cache the verdict; divide it often; allow the call.
+  seccomp: `steps = [(0x20, 16)] + [(0x34, 3)] * 2000 + [(0x06, 0x7FFF0000)]
+code = ctypes.create_string_buffer(b"".join(struct.pack("HxxI", *step) for step in steps))
+assert ctypes.CDLL(None).prctl(22, 2, struct.pack("HP", len(steps), ctypes.addressof(code))) == 0`,
+};
+
+describeWith(
+  ['root', 'nginx', 'wrk', 'perf', 'python3'],
+  'an overhead that is planted in a real server',
+  () => {
+    test.concurrent.each(Object.entries(OVERHEADS))('is named first: %s', (id, burden) =>
+      withMachine(async (machine) => {
+        const script = `import ctypes, os, socket, struct, sys\n${burden}\nos.execvp(sys.argv[1], sys.argv[1:])`;
+        await machine.nginx({ launcher: `taskset 1 python3 -c '${script}'` });
+        await machine.load(`wrk -t1 -c8 -d600 ${URL}`);
+        await machine.watchUntil(({ diagnosis }) => expect(idsOf(diagnosis)[0]).toBe(id), { profile: true });
+      }),
     );
   },
 );

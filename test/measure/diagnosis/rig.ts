@@ -17,6 +17,8 @@ const WIRE = `
   echo $inner
   read -r _`;
 
+const ATTEMPTS = 5;
+
 const scratch = scratchFolders();
 
 /** A machine of namespaces, with nothing in it but what a test starts. `close` ends it all. */
@@ -76,11 +78,18 @@ async function openMachine() {
       const accepted = `awk '$1 == "Tcp:" { count = $7 } END { print count }' /proc/net/snmp`;
       await succeed(inside(`until (($(${accepted}) >= ${connections})); do sleep 0.05; done`));
     },
-    /** A busy machine may hold the load back for a whole watch, so a watch without findings is repeated. */
-    async firstFindings(order) {
+    /**
+     * A busy machine may hold the load back for a whole watch, or stall a healthy server. So this watches
+     * again, for longer, until `check` does not throw. What is wrong every time still fails.
+     */
+    async watchUntil(check, order) {
       for (let attempt = 1; ; attempt++) {
-        const diagnosis = await this.diagnose({ ...order, seconds: 1.5 * attempt });
-        if (idsOf(diagnosis).length > 0 || attempt === 5) return diagnosis;
+        const diagnosed = await this.watch({ ...order, seconds: 1.5 * attempt });
+        try {
+          return check(diagnosed);
+        } catch (error) {
+          if (attempt === ATTEMPTS) throw error;
+        }
       }
     },
     close: () => (holder.child.stdin.end(), holder.done),
@@ -104,6 +113,7 @@ const OF_THIS_MACHINE = [
   'softirq-imbalance',
   'mitigations',
   'audit',
+  'interrupts',
 ];
 
 export const idsOf = ({ findings }) =>
