@@ -25,7 +25,10 @@ export class Fleet {
     if (other) throw new Error(`One round cannot have arms on both ${name} and ${other}.`);
     if (!this.rounds.has(name)) {
       const lab = onServer(this.lab, name);
-      this.rounds.set(name, new Rounds(lab, new Equipment(lab, this.onProgress, this.facts, this.load)));
+      this.rounds.set(
+        name,
+        new Rounds(lab, new Equipment(lab, this.onProgress, this.facts, this.load), this.onProgress),
+      );
     }
     return this.rounds.get(name)!;
   }

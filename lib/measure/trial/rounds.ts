@@ -33,9 +33,10 @@ export class Rounds {
   constructor(
     private readonly lab: Lab,
     private readonly equipment: Equipment,
+    onProgress: (message: string) => void,
   ) {
     this.places = new Places(lab);
-    this.pauses = new Pauses(lab.identity);
+    this.pauses = new Pauses(lab.identity, onProgress);
     this.fairness = new Fairness(lab);
   }
 
