@@ -1,3 +1,4 @@
+import { Fairness } from '../../../lib/measure/trial/turns/fairness';
 import { withSteadyRate } from '../../../lib/measure/trial/turns/rate';
 import { isTooLong, scheduleOf, timingFor } from '../../../lib/measure/trial/turns/timing';
 import { measurement } from './evidence';
@@ -62,4 +63,15 @@ test('a closed loop has the rate that its latency implies, unless it reconnects'
   });
   for (const changes of [{ reconnects: 400_000 }, { openLoop: {} }, { valid: false }])
     expect(withSteadyRate({ ...counted, ...changes }, {}).requestsPerSecond).toBe(1);
+});
+
+test('any tuning that an open loop nearly saturates ends the turns', () => {
+  const fairness = new Fairness({ copy() {} });
+  const shape = { ...fast.shape, rate: 100_000 };
+  const specs = ['9', '0'].map((tuning) => ({ tuning, server: 'nginx', load: 'tunelab-load', shape }));
+  const outcome = { result: { measurement: measurement({ openLoop: {} }) } };
+  fairness.learn(specs[0], 0, { outcome, saturation: 0.5 });
+  expect(fairness.obstacle(specs, true)).toBeUndefined();
+  fairness.learn(specs[1], 0, { outcome, saturation: 0.95 });
+  expect(fairness.obstacle(specs, true)).toMatch(/queue/);
 });

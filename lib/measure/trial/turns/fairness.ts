@@ -30,6 +30,7 @@ function canShareHost(a: TrialSpec, b: TrialSpec): boolean {
 export class Fairness {
   private readonly paces = new Map<string, Pace[]>();
   private readonly obstacles = new Map<string, string>();
+  private readonly measured = new Set<string>();
   private readonly hasMoved = new Set<string>();
 
   constructor(private readonly lab: Lab) {}
@@ -64,8 +65,10 @@ export class Fairness {
   learn(spec: TrialSpec, instance: number, trial: TurnsTrial): void {
     const { saturation = 0, idleCpus = 0 } = trial;
     const key = paceKey(spec);
-    const isFirst = !this.knows(spec);
+    // Only an arm's first trial decides, so that one disturbed round cannot change the method.
+    const isFirst = !this.measured.has(key + spec.tuning);
     const pace = paceIn(trial, spec.shape);
+    if (pace) this.measured.add(key + spec.tuning);
     if (pace) this.paces.set(key, [...(this.paces.get(key) ?? []), pace]);
 
     if (instance > 0 && pace) this.hasMoved.add(key);
