@@ -71,7 +71,7 @@ const [ownerOf, layerOf] = [costByFrame(OWNERS), costByFrame(LAYERS)];
 export function costOf(stack: Stack): Cost {
   if (frames.isInUserSpace(stack)) return userCostOf(stack);
   if (frames.MITIGATIONS.test(stack.frames.at(-1) ?? '')) return 'entry';
-  return innermost(stack, ownerOf) ?? innermost(stack, layerOf) ?? 'other';
+  return innermost(frames.sinceDelivery(stack), ownerOf) ?? innermost(stack.frames, layerOf) ?? 'other';
 }
 
 function userCostOf(stack: Stack): Cost {
@@ -79,8 +79,8 @@ function userCostOf(stack: Stack): Cost {
   return frames.isService(stack) ? 'services' : 'application';
 }
 
-function innermost(stack: Stack, costAt: (frame: string) => Cost | undefined): Cost | undefined {
-  for (const frame of stack.frames.toReversed()) {
+function innermost(calls: readonly string[], costAt: (frame: string) => Cost | undefined): Cost | undefined {
+  for (const frame of calls.toReversed()) {
     const cost = costAt(frame);
     if (cost) return cost;
     // What an interrupt does is not the doing of the code that it interrupted.

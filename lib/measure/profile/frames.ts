@@ -41,6 +41,13 @@ export const INTERRUPT = kernelFrames(`
 
 export const RECEIVE = kernelFrames('net_rx_action');
 
+const DELIVERY = kernelFrames('*netif_receive_skb* ip_rcv* ip_list_rcv ipv6_rcv ipv6_list_rcv');
+
+/** GRO, and netfilter on a bridge, call the rest of the stack. What runs there is not their work. */
+export function sinceDelivery({ frames }: Stack): readonly string[] {
+  return frames.slice(frames.findLastIndex((frame) => DELIVERY.test(frame)) + 1);
+}
+
 export const isLoadTool = (process: string): boolean => LOAD_TOOLS.some((tool) => tool === process);
 
 /** In a lab that shares one kernel, the profile holds the clients too. */

@@ -29,6 +29,11 @@ const under =
   (stack) =>
     stack.frames.find((frame) => pattern.test(frame));
 
+const within =
+  (pattern: FramePattern): Find =>
+  (stack) =>
+    frames.sinceDelivery(stack).find((frame) => pattern.test(frame));
+
 const at =
   (pattern: FramePattern): Find =>
   (stack) =>
@@ -82,7 +87,7 @@ export const MARKERS: readonly Marker[] = [
     ),
     confirmedBy: frames.SECCOMP,
   },
-  { label: 'netfilter', tweaks: ['no-iptables'], find: under(frames.NETFILTER) },
+  { label: 'netfilter', tweaks: ['no-iptables'], find: within(frames.NETFILTER) },
   {
     label: 'receiving',
     tweaks: ['irq-affinity', 'xps', 'reuseport-cbpf'],
@@ -107,7 +112,7 @@ export const MARKERS: readonly Marker[] = [
     tweaks: ['noqueue'],
     find: when(isQueueing, (stack) => at(frames.LOCKS)(stack) ?? under(frames.QDISC)(stack)),
   },
-  { label: 'GRO', tweaks: ['no-gro'], find: under(frames.GRO) },
+  { label: 'GRO', tweaks: ['no-gro'], find: within(frames.GRO) },
   { label: 'congestion control', tweaks: ['reno'], find: under(kernelFrames('bictcp_* cubictcp_* bbr_*')) },
 ];
 

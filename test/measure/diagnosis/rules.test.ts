@@ -161,6 +161,13 @@ describe("the kernel's overheads", () => {
     );
   });
 
+  test.each([
+    'napi_gro_receive netif_receive_skb_list_internal ip_list_rcv tcp_v4_rcv',
+    'nf_hook_slow br_nf_pre_routing br_handle_frame_finish netif_receive_skb tcp_v4_rcv',
+  ])('leave out the TCP work that they only pass a packet on to: %s', (frames) => {
+    expect(limitsOf(frames)).toEqual([]);
+  });
+
   test("leave out mitigations that are off, and another process's costs", () => {
     expect(limitsOf('__x86_return_thunk', 'quiet mitigations=off')).toEqual([]);
     expect(

@@ -26,6 +26,7 @@ test.each([
   ['audit', 'do_syscall_64 syscall_slow_exit_work __audit_syscall_exit kfree'],
   ['tcp', `${SEND} kfree`],
   ['tcp', `${SEND} tcp_v4_rcv nf_reset_ct`],
+  ['tcp', 'napi_gro_receive netif_receive_skb_internal ip_rcv tcp_v4_rcv'],
   ['netfilter', `${SEND} nf_hook_slow ipv4_conntrack_in tcp_packet`],
   ['qdisc', `${SEND} __dev_queue_xmit _raw_spin_lock`],
   ['taps', `${TRANSMIT} dev_queue_xmit_nit skb_clone`],
