@@ -1,52 +1,35 @@
-import {
-  type Ladder,
-  LADDERS,
-  type Setting,
-  type Stage,
-  stageTuning,
-  type Tweak,
-  TWEAKS,
-  valueText,
-} from '../../lib/tuning';
+import { type Ladder, LADDERS, RISKS, type Stage, stageTuning, type Tweak, TWEAKS } from '../../lib/tuning';
+import { bullets, code, codeList, generatedPage } from './markdown';
 
-const INTRODUCTION = `# Stages and tweaks
+const INTRODUCTION = `[Tunings](tunings.md) explains how to combine these. \`tunelab tweaks NAME\` says what a tweak does,
+why it helps and what it writes. Every figure on this page is published, and comes from another machine.`;
 
-<!-- Made from lib/tuning by \`npm run docs\`. Edit the catalogue, not this page. -->
+const RISK_MEANINGS = `\`latency\` can slow requests at low load, \`availability\` can drop traffic or cut a host off, and
+\`security\` removes a defence.`;
 
-A tuning starts from a stage or from \`stock\`, then turns tweaks on and off. Later words win, and case and
-spaces don't matter. \`tunelab plan TUNING\` shows every setting that it would write.
-
-| Tuning | Means |
-| --- | --- |
-| \`stock\` | The host as it was found |
-| \`5\`, \`locality\` | Stages 0 to 5 on, and the later ones forced off, even where the OS ships them on |
-| \`9,-noqueue\`, \`9,-mitigations\` | Stage 9 without one tweak, or without one stage |
-| \`stock,+busy-poll,+rps=7\` | Only these two |
-| \`million:7\` | A stage of another ladder |
-| \`stock,+net.ipv4.tcp_fastopen=3\` | [Any setting](engine.md#your-own-settings), in the catalogue or not |
-
-Every figure on this page is its source's own, from another machine. [The engine](engine.md) says how
-settings are written, and what each lab can do.`;
-
-const NOT_TWEAKS = `The article also tried these, which no setting here expresses: other compilers and flags, \`writev\`, a larger
-\`maxevents\`, \`SO_PRIORITY\`, \`TCP_NODELAY\`, real-time scheduling, rebuilding the ENA driver,
-unloading the VLAN module, \`tcp_mem\`, newer kernels (deploy one with \`-c kernel=\`), and running outside Docker.`;
+const NOT_TWEAKS = `The article also tried these, which no tweak expresses: other compilers and flags, \`writev\`, a larger
+\`maxevents\`, \`SO_PRIORITY\`, \`TCP_NODELAY\`, real-time scheduling, rebuilding the ENA driver, unloading the VLAN
+module, and running outside Docker.`;
 
 /** The text of docs/stages.md. */
 export function stagesPage(): string {
-  const inLadder = (tweak: Tweak): boolean =>
-    LADDERS.some(({ stages }) => stages.some(({ tweaks }) => tweaks.map(nameOf).includes(tweak.name)));
-  const blocks = [
+  const byRisk = RISKS.flatMap((risk) => {
+    const tweaks = TWEAKS.filter((tweak) => tweak.risk === risk);
+    return tweaks.length > 0 ? `**${risk}:** ${namesOf(tweaks)}` : [];
+  });
+  return generatedPage('Stages and tweaks', [
     INTRODUCTION,
     ...LADDERS.flatMap(ladderSection),
-    '## Tweaks of the ladders',
-    ...TWEAKS.filter(inLadder).flatMap(tweakSection),
-    '## Other tweaks',
+    '## All tweaks, by risk',
+    RISK_MEANINGS,
+    bullets(byRisk),
+    `These need a reboot: ${namesOf(TWEAKS.filter((tweak) => tweak.needsReboot))}.`,
     NOT_TWEAKS,
-    ...TWEAKS.filter((tweak) => !inLadder(tweak)).flatMap(tweakSection),
-  ];
-  return `${blocks.join('\n\n')}\n`;
+  ]);
 }
+
+const namesOf = (tweaks: readonly Tweak[]): string =>
+  codeList(tweaks.map(({ name, takes }) => (takes ? `${name}=VALUE` : name)));
 
 function ladderSection(ladder: Ladder): string[] {
   const head = ['Tuning', 'Stage', 'Turns on', ...(ladder.publishedOn ? ['Published req/s'] : [])];
@@ -65,27 +48,10 @@ function ladderSection(ladder: Ladder): string[] {
 }
 
 function turnsOn({ tweaks, topology, buildsOn }: Stage): string {
-  const base = buildsOn === undefined ? '' : `, on top of stage ${buildsOn}`;
-  if (tweaks.length > 0) return tweaks.map((word) => `[${word}](#${nameOf(word)})`).join(', ') + base;
-  return `Needs ${code(`clients=${topology?.clients}`)} and ${code(`interfaces=${topology?.interfaces}`)}`;
+  if (tweaks.length === 0) {
+    return `Needs ${code(`clients=${topology?.clients}`)} and ${code(`interfaces=${topology?.interfaces}`)}`;
+  }
+  const whole = LADDERS.find(({ stages }) => stages.flatMap((each) => each.tweaks).join() === tweaks.join());
+  if (whole) return `All of ${code(whole.name)}`;
+  return codeList(tweaks) + (buildsOn === undefined ? '' : `, on top of stage ${buildsOn}`);
 }
-
-function tweakSection(tweak: Tweak): string[] {
-  const facts = [
-    tweak.takes && `Value: ${tweak.takes.expected}.`,
-    `On: ${listOf(tweak.on)}.`,
-    `Off: ${tweak.off.length > 0 ? listOf(tweak.off) : 'as the host had it'}.`,
-    `Risk: ${tweak.risk}. ${tweak.caution ?? ''}`.trim(),
-    tweak.needsReboot && 'Takes a reboot.',
-    tweak.requires && `Requires ${tweak.requires.map(code).join(' and ')}.`,
-    tweak.conflicts && `Conflicts with ${tweak.conflicts.map(code).join(' and ')}.`,
-    tweak.published && `Published: ${tweak.published}.`,
-  ];
-  const list = facts.filter(Boolean).map((fact) => `- ${fact}`);
-  return [`### ${tweak.name}`, `${tweak.does} ${tweak.why}`, list.join('\n')];
-}
-
-const listOf = (settings: readonly Setting[]): string =>
-  settings.map((setting) => code(`${setting.kind} ${setting.key} ${valueText(setting)}`)).join(', ');
-const nameOf = (word: string): string => word.replace(/=.*/, '');
-const code = (text: string): string => `\`${text}\``;

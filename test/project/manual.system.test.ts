@@ -1,81 +1,83 @@
-import { cpSync, existsSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { buildProgram } from '../../lib/cli/main';
+import { once } from 'node:events';
+import { cpSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { packagePath } from '../../lib/paths';
-import { scratchFolders, tunelab } from '../rigs/command';
+import { scratchFolders, start, tunelab } from '../rigs/command';
 import { describeWith } from '../rigs/needs';
-import { commandsOf, PAGES, textOf } from './manual';
+import { commandsOf } from './manual';
 
 const scratch = scratchFolders();
-const anchorsOf = (page) =>
-  [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-    title
-      .toLowerCase()
-      .replace(/[^\w -]/g, '')
-      .replaceAll(' ', '-'),
-  );
-
-test.each(PAGES)('the links of %s lead somewhere', (page) => {
-  const links = [...textOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)];
-  const broken = links.filter(([, path, anchor]) => {
-    const target = path ? join(dirname(page), path) : page;
-    return !existsSync(packagePath(target)) || (anchor && !anchorsOf(target).includes(anchor));
-  });
-  expect(broken.map(([link]) => link)).toEqual([]);
-});
-
-test.each(PAGES.flatMap(commandsOf).map((words) => [words.join(' '), words]))(
-  'the command accepts `%s`',
-  async (_, words) => {
-    const program = await buildProgram((name) => name === words[0]);
-    const action = jest.fn();
-    program.commands.find((command) => command.name() === words[0]).action(action);
-    await program.parseAsync(words, { from: 'user' });
-    expect(action).toHaveBeenCalled();
-  },
-);
 
 const BRIEF = ['--duration', '0.3', '--warmup', '0', '--connections', '4', '--name', 'manual'];
 /** Searches take as long as they are given, and have tests of their own. */
 const ADDED_FLAGS = {
-  run: [...BRIEF, '--rounds', '1'],
-  ladder: [...BRIEF, '--rounds', '1', '--stages', '3-4'],
   compare: [...BRIEF, '--rounds', '2'],
-  ablate: ['--dry-run'],
-  sweep: ['--dry-run'],
-  tune: ['--dry-run'],
-  servers: ['--dry-run'],
+  ablate: ['--dry-run', '--name', 'manual'],
+  tune: ['--dry-run', '--name', 'manual'],
 };
 const GATE_STATUSES = [0, 3, 4];
+const GIT_SETTINGS = ['user.name=Test', 'user.email=test@example.com', 'commit.gpgsign=false'];
 
-/** The folder that the pages take for granted: a service, and workload files for versions of it. */
-function serviceFolder() {
-  const folder = scratch();
-  cpSync(join(__dirname, 'fixtures'), folder, { recursive: true });
-  for (const name of ['main', 'mine', 'branch']) {
-    writeFileSync(
-      join(folder, `${name}.yaml`),
-      JSON.stringify({ name, server: { folder: '.', start: './server' }, requests: [{ path: '/' }] }),
-    );
+const isLocal = (words) => !words.includes('--lab') && !words.includes('--server-host');
+const git = (args, cwd) =>
+  start(['git', ...GIT_SETTINGS.flatMap((setting) => ['-c', setting]), ...args], { cwd }).done;
+
+async function follow(page, cwd, addedFlags = ADDED_FLAGS) {
+  const commands = commandsOf(page, ['tunelab', 'git']).filter(isLocal);
+  expect(commands).not.toEqual([]);
+  for (const [program, ...args] of commands) {
+    const { status, stdout, stderr } = await (program === 'git'
+      ? git(args, cwd)
+      : tunelab([...args, ...(addedFlags[args[0]] ?? [])], { cwd }));
+    const isRight = args.includes('--gate') ? GATE_STATUSES.includes(status) : status === 0;
+    expect(isRight || `${program} ${args.join(' ')} exited ${status}:\n${stdout}${stderr}`).toBe(true);
   }
+}
+
+function copyOf(source) {
+  const folder = scratch();
+  cpSync(source, folder, { recursive: true });
   return folder;
 }
 
-describeWith(['namespaces', 'nft', 'cc'], "the manual's local commands", () => {
-  test.each(['README.md', ...['export', 'method', 'report', 'workloads'].map((name) => `docs/${name}.md`)])(
-    'run in the order of %s',
-    async (page) => {
-      const cwd = serviceFolder();
-      const commands = commandsOf(page).filter((words) => !words.includes('--lab'));
-      expect(commands).not.toEqual([]);
-      for (const words of commands) {
-        const { status, stdout, stderr } = await tunelab([...words, ...(ADDED_FLAGS[words[0]] ?? [])], {
-          cwd,
-        });
-        const isRight = words.includes('--gate') ? GATE_STATUSES.includes(status) : status === 0;
-        expect(isRight || `tunelab ${words.join(' ')} exited ${status}:\n${stdout}${stderr}`).toBe(true);
-      }
-    },
-    600_000,
-  );
+const serviceFolder = () => copyOf(join(__dirname, 'fixtures'));
+
+function describedService() {
+  const folder = serviceFolder();
+  const workload = { server: { start: './server' }, requests: [{ path: '/' }] };
+  writeFileSync(join(folder, 'tunelab.yaml'), JSON.stringify(workload));
+  return folder;
+}
+
+describeWith(['namespaces', 'nft', 'cc', 'git'], "the manual's local commands", () => {
+  test('README', () => follow('README.md', scratch()));
+
+  test('gate a pull request', async () => {
+    const folder = serviceFolder();
+    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) {
+      expect(await git(args, folder)).toMatchObject({ status: 0 });
+    }
+    await follow('docs/how-to/gate-a-pull-request.md', folder);
+  }, 600_000);
+
+  test('review a sysctl file', () => follow('docs/how-to/review-a-sysctl-file.md', describedService()));
+
+  test('diagnose a live server', async () => {
+    const server = createServer().listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const diagnose = ['--port', String(server.address().port), '--duration', '1'];
+    try {
+      await follow('docs/how-to/diagnose-a-live-server.md', describedService(), { ...ADDED_FLAGS, diagnose });
+    } finally {
+      server.close();
+    }
+  }, 600_000);
+
+  describeWith(['psql', 'redis-server', 'python3'], 'with PostgreSQL and Redis', () => {
+    test('tune a service with a database', async () => {
+      const folder = copyOf(packagePath('assets/examples/orders'));
+      await follow('docs/how-to/tune-a-service-with-a-database.md', folder);
+    }, 600_000);
+  });
 });

@@ -3,16 +3,29 @@ import { packagePath } from '../../lib/paths';
 
 export const PAGES = [
   'README.md',
-  ...readdirSync(packagePath('docs'))
+  ...readdirSync(packagePath('docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ];
 
-export const textOf = (page) => readFileSync(packagePath(page), 'utf8');
+const BLOCK = /^```.*?^```/gms;
 
-/** The words of each `tunelab` command in the page's blocks of code. */
-export function commandsOf(page) {
-  const blocks = (textOf(page).match(/^```.*?^```/gms) ?? []).join('\n').replaceAll('\\\n', '');
-  const lines = [...blocks.matchAll(/^(?:\$ )?(?:tunelab|npm run -s lab --) ([^#|>\n]+)/gm)];
-  return lines.map(([, line]) => line.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", '')));
+export const textOf = (page) => readFileSync(packagePath(page), 'utf8');
+export const proseOf = (page) => textOf(page).replace(BLOCK, '');
+
+const wordsOf = (line) => line.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ''));
+
+/** The words of each line in the page's blocks of code that runs one of these programs. */
+export function commandsOf(page, programs = ['tunelab']) {
+  const blocks = (textOf(page).match(BLOCK) ?? [])
+    .join('\n')
+    .replaceAll('\\\n', '')
+    .replaceAll('npm run -s lab --', 'tunelab');
+  const lines = [...blocks.matchAll(/^(?:\$ )?(\w[^#|>\n]*)/gm)];
+  return lines.map(([, line]) => wordsOf(line)).filter(([program]) => programs.includes(program));
+}
+
+/** The `tunelab` commands in the page's sentences, unless they only name a command or its syntax. */
+export function quotedCommandsOf(page) {
+  return [...proseOf(page).matchAll(/`(tunelab [a-z-]+ [^`<[]+)`/g)].map(([, line]) => wordsOf(line));
 }
