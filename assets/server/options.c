@@ -23,7 +23,7 @@ static const char HELP[] =
     "                             (on, unless workers share a CPU)\n"
     "  --io send-recv|read-write  the calls used on sockets (send-recv)\n"
     "  --idle-thread on|off       keep a sleeping second thread in each worker (off)\n"
-    "  --epoll-busy-poll USECS    poll the network card before sleeping; Linux 6.9 (0)\n"
+    "  --epoll-busy-poll USECS    poll the NIC before sleeping; Linux 6.9 (0)\n"
     "  --delay-us N               spin for each request, to be slower on purpose (0)\n"
     "  --idle-timeout SECONDS     close a connection that makes no progress (60)\n"
     "  --version, --help\n"

@@ -24,7 +24,11 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
       'compare tunings or servers; a CI check with --gate',
       () => import('./commands/compare'),
     ),
-    entry('ablate', "measure each tweak's share", () => import('./commands/ablate')),
+    entry(
+      'ablate',
+      'measure what each tweak, or each line of a file, contributes',
+      () => import('./commands/ablate'),
+    ),
     entry('sweep', 'measure latency against the offered rate', () => import('./commands/sweep')),
     entry('servers', 'measure popular servers before and after tuning', () => import('./commands/servers')),
     entry('tune', 'search for the best tuning of your server', () => import('./commands/tune')),
@@ -43,7 +47,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
   ],
   Labs: [
     entry('doctor', 'check what a lab needs', () => import('./commands/doctor')),
-    entry('deploy', 'make a lab', () => import('./commands/deploy')),
+    entry('deploy', 'create or update a lab', () => import('./commands/deploy')),
     entry('destroy', 'remove a lab', () => import('./commands/destroy')),
     entry('extend', "move a lab's deadline, and start it if stopped", () => import('./commands/extend')),
   ],

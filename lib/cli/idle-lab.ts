@@ -8,7 +8,7 @@ export interface RetuneFlags extends LabFlags {
 }
 
 export function addRetuneOptions(command: Command): Command {
-  return addLabOptions(command.option('--force', 'go ahead though an experiment holds the lab'));
+  return addLabOptions(command.option('--force', 'proceed even if an experiment is using the lab'));
 }
 
 /** Only reads the lock, so that a host with a full disk can still be reverted. */

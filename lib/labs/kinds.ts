@@ -35,8 +35,8 @@ export const LAB_KINDS: Readonly<Record<LabKind, LabKindEntry>> = {
     deployFlags: {
       '--image <file>': 'your own x86-64 cloud image (default: Debian, built once)',
       '--guest-cpus <count>': "the guest's CPUs and queues (default: 2)",
-      '--online': 'give the guest a way out to the internet',
-      '--emulate': 'do without KVM',
+      '--online': 'let the guest reach the internet',
+      '--emulate': 'emulate the CPU instead of using KVM',
       '--ttl <time>': 'power off after this long (default: 8h)',
       '--tools <set>': 'built-in (default), or article for libreactor too',
       '--pins <list>': "build the article's tools from NAME=COMMIT or NAME=URL#COMMIT",
@@ -51,7 +51,7 @@ export const LAB_KINDS: Readonly<Record<LabKind, LabKindEntry>> = {
       '--region <code>': "such as us-east-2 (default: AWS_REGION, or the profile's)",
       '--aws-profile <name>': 'a profile of ~/.aws/config (default: AWS_PROFILE)',
     },
-    deployFlags: { '-c, --context <key=value>': "a key of the lab's shape; repeatable" },
+    deployFlags: { '-c, --context <key=value>': 'a context key, such as serverType=c8g.xlarge; repeatable' },
     load: async () => (await import('./aws/provider')).awsProvider,
   },
   ssh: {
@@ -59,11 +59,13 @@ export const LAB_KINDS: Readonly<Record<LabKind, LabKindEntry>> = {
     origin: 'measured on your hosts',
     trialOverheadSeconds: 3,
     flags: {
-      '--server-host <list>': 'the server, as `ssh` takes it; or several to compare, between commas',
-      '--client-hosts <list>': 'the clients, between commas (default: this machine, left untuned)',
+      '--server-host <list>': 'SSH destination of the server, or a comma-separated list to compare',
+      '--client-hosts <list>':
+        'SSH destinations of the clients, comma-separated (default: this machine, left untuned)',
       '--server-address <list>': "where clients reach the server (default: its default route's address)",
-      '--ssh-config <file>': 'in place of ~/.ssh/config',
-      '--undo-after <seconds>': 'a host that a change cuts off reverts after this long (default: 120)',
+      '--ssh-config <file>': 'use this file in place of ~/.ssh/config',
+      '--undo-after <seconds>':
+        'revert a host that is unreachable for this long after a change (default: 120)',
     },
     load: async () => (await import('./ssh/provider')).sshProvider,
   },

@@ -23,7 +23,10 @@ export function define(command: Command): void {
     .option('--base <tuning>', 'what each tweak is added to (default: 0; with @FILE, the rest of the tuning)')
     .option('--tweaks <list>', 'only these tweaks or stages (default: all that differ)', parseTweakList)
     .addOption(
-      new Option('--group <list>', 'instead, every combination of these: tweaks, a stage or "polling"')
+      new Option(
+        '--group <list>',
+        'measure every combination of these tweaks; also takes a stage or "polling"',
+      )
         .argParser(parseTweakList)
         .conflicts(['base', 'tweaks']),
     );

@@ -34,7 +34,7 @@ export function define(command: Command): void {
       "compare values of a workload's knob, such as workers=2,4; repeatable",
       collect,
     )
-    .option('--gate', 'exit 3 if one is worse, and 4 if a loss of the margin is not ruled out')
+    .option('--gate', 'exit 3 if an arm is worse than the first, and 4 if that is undecided')
     .option(
       '--slo <limit>',
       "a limit for the gate: p99=50ms, or 'POST /orders p99=80ms'; repeatable",

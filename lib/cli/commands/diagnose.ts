@@ -27,7 +27,12 @@ const LAB_FLAGS = ['lab', 'name', 'region', 'awsProfile'];
 export function define(command: Command): void {
   command
     .requiredOption('--port <number>', 'the TCP port that the server listens on', wholeNumber(1, 65535))
-    .option('--duration <time>', 'how long to watch', seconds(1, 3600), 10)
+    .option(
+      '--duration <time>',
+      'how long to watch, in seconds or as a time such as 5m',
+      seconds(1, 3600),
+      10,
+    )
     .option('--profile', "also sample stacks with perf, for the top functions and the kernel's overheads")
     .option(
       '--pid <number>',
@@ -36,14 +41,14 @@ export function define(command: Command): void {
     )
     .option('--out <dir>', 'the folder for the report (default: a new one under results/)');
   for (const option of [
-    new Option('--server-host <destination>', 'reach it as `ssh` does; nothing is installed there'),
-    new Option('--ssh-config <file>', 'in place of ~/.ssh/config'),
+    new Option('--server-host <destination>', 'an SSH destination; nothing is installed there'),
+    new Option('--ssh-config <file>', 'use this file in place of ~/.ssh/config'),
     new Option('--lab <kind>', "vm or aws: watch that lab's server").argParser(
       oneOf(['local', 'ssh', 'vm', 'aws']),
     ),
     new Option('--name <name>', 'which of several labs of that kind').argParser(labName),
-    new Option('--region <code>', 'of a lab on AWS'),
-    new Option('--aws-profile <name>', 'of a lab on AWS'),
+    new Option('--region <code>', 'needed only with --lab aws'),
+    new Option('--aws-profile <name>', 'needed only with --lab aws'),
   ])
     command.addOption(option.helpGroup('Which host (default: this machine):'));
 

@@ -21,7 +21,7 @@ export function define(command: Command): void {
     .argument('<b>', 'the set to compare with it')
     .option('--metric <name>', METRIC_NAMES.join(', '), oneOf(METRIC_NAMES), 'throughput')
     .option('--margin <percent>', 'the smallest change that matters (default: 2%)', percentage)
-    .option('--arm <label>', 'the arm to compare; twice for A and B', collect)
+    .option('--arm <label>', 'the arm to compare; give it twice to name one in each folder', collect)
     .option('--gate', 'exit 3 if B is worse, and 4 if that is not settled')
     .action(async (a: string, b: string, { metric, margin = DEFAULT_MARGIN, arm, gate }: Flags) => {
       if (arm && arm.length > 2) throw new UsageError('Give --arm once for both sets, or once for each.');

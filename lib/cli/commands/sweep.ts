@@ -18,16 +18,20 @@ interface Flags extends Omit<options.ExperimentFlags, 'connections'> {
 
 export function define(command: Command): void {
   command
-    .argument('[tunings...]', 'a curve for each', ['stock'])
+    .argument('[tunings...]', 'the tunings to measure, with a curve for each', ['stock'])
     .option(
       '--rates <list>',
-      'such as 10k,20k,50k (default: up to the closed-loop rate)',
+      'the rates to offer, such as 10k,20k,50k (default: up to the closed-loop rate)',
       listOf(options.requestRate),
     )
-    .option('--slo <target>', 'find the highest rate that holds it, such as p99=1ms', latencyTarget)
+    .option(
+      '--slo <target>',
+      'find the highest rate that meets this latency target, such as p99=1ms',
+      latencyTarget,
+    )
     .option(
       '--connections <list>',
-      'a curve for each, such as 16,256 (default: 256)',
+      'connection counts, such as 16,256, with a curve for each (default: 256)',
       listOf(options.connectionCount),
     )
     .option('--rounds <count>', `trials at each rate (default: ${SWEEP_ROUNDS})`, wholeNumber(1, 1000));

@@ -22,16 +22,24 @@ export function define(command: Command): void {
     .argument('[base]', 'the tuning to improve on', 'stock')
     .option(
       '--rounds <count>',
-      'of the final confirmation (default: until it is decided)',
+      'rounds of the final confirmation (default: until it is decided)',
       wholeNumber(2, 1000),
     )
-    .option('--max-risk <risk>', `the worst allowed, of ${RISKS.join(', ')}`, oneOf(RISKS), 'availability')
+    .option(
+      '--max-risk <risk>',
+      `the highest risk that a tweak may have: ${RISKS.join(', ')}`,
+      oneOf(RISKS),
+      'availability',
+    )
     .option('--tweaks <list>', 'try only these tweaks or stages', parseTweakList)
     .addOption(
       new Option('--all', "try the whole catalogue, not only the ladders' tweaks").conflicts('tweaks'),
     )
     .addOption(
-      new Option('--slo <target>', 'search for the highest rate that holds it, such as p99=1ms')
+      new Option(
+        '--slo <target>',
+        'search for the highest rate that meets this latency target, such as p99=1ms',
+      )
         .argParser(latencyTarget)
         .conflicts(['metric', 'rate']),
     );
