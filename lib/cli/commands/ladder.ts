@@ -28,7 +28,7 @@ interface Flags extends ExperimentFlags {
 export function define(command: Command): void {
   command
     .argument('[ladder]', LADDERS.map(({ name }) => name).join(', '), EXTREME.name)
-    .option('--stages <list>', 'only these, such as 0-4 or 0,5,9')
+    .option('--stages <list>', 'measure only these stages, such as 0-4 or 0,5,9')
     .option(
       '--article',
       "follow the article's protocol: in order, the median of three 10 s runs, no intervals",
