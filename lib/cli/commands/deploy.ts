@@ -4,7 +4,7 @@ import { addLabOptions, type LabFlags } from '../lab-options';
 import { readTuning } from '../tuning-argument';
 
 export function define(command: Command): void {
-  command.argument('[tuning...]', 'the tuning to come up with (default: 9 for a new lab)');
+  command.argument('[tuning...]', 'the tuning to apply (default: 9 for a new lab)');
   addLabOptions(command).action((words: string[], flags: LabFlags) => {
     const tuning = words.length > 0 ? readTuning(words.join(' ')).name : undefined;
     return runLifeStep('deploy', flags, (provider, options) => provider.deploy?.(options, tuning));

@@ -14,7 +14,7 @@ interface Flags extends LabFlags {
 export function define(command: Command): void {
   command
     .usage('[options] [-- command...]')
-    .argument('[command...]', "run as given, with no shell between; use sh -c '…' for pipes")
+    .argument('[command...]', "the command to run, without a shell; use sh -c '…' for pipes")
     .option('--host <name>', 'server, client, client-2…', 'server')
     .option('--timeout <time>', 'end the command after this long', seconds(1, 86_400), 600);
   addLabOptions(command).action(async (words: string[], flags: Flags) => {

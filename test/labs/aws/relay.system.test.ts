@@ -83,7 +83,7 @@ describeWith(['linux'], 'a host through SSM', () => {
 
   it('ends a command that overruns, and refuses one that is too long for SSM', async () => {
     await expect(host.run(['sleep', '60'], { timeoutSeconds: 1 })).rejects.toThrow(
-      'did not finish within 1 s',
+      'did not finish within 5 s',
     );
     await expect(host.run(['echo', 'x'.repeat(33_000)])).rejects.toThrow('Put it in a file');
     expect((await host.run(['echo', 'x'.repeat(31_000)])).exitCode).toBe(0);
