@@ -14,7 +14,8 @@ test('the public surface keeps all that was released, and all that is new is pin
   const pinned = namesIn(JSON.parse(readFileSync(join(__dirname, 'surface.json'), 'utf8')));
   const present = namesIn(await readSurface(scratch));
   expect({
-    removed: pinned.filter((name) => !present.includes(name)),
+    // A field that was null in the sample may have gained a value with fields of its own.
+    removed: pinned.filter((name) => !present.some((each) => each === name || each.startsWith(`${name}.`))),
     unpinned: present.filter((name) => !pinned.includes(name)),
   }).toEqual({ removed: [], unpinned: [] });
 });
