@@ -47,7 +47,10 @@ describeWith(['root', 'perf', 'gcc'], 'real perf', () => {
     const run = await tunelab(['compare', '0', '9', '--profile', ...flags]);
     expect(run).toMatchObject({ status: 0, stdout: expect.stringMatching(/^netfilter .* no-iptables$/m) });
 
-    const profiled = openResults(dir).trials.filter(({ scored, result }) => !scored && result.valid);
+    const { experiment, trials } = openResults(dir);
+    const profiled = experiment.design.arms.map(({ id }) =>
+      trials.find(({ arm, scored, result }) => arm === id && !scored && result.valid),
+    );
     const [untuned, tuned] = profiled.map(({ files }) =>
       parseFolded(readFileSync(join(dir, files['stacks.folded']), 'utf8')),
     );
