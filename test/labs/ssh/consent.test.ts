@@ -74,7 +74,7 @@ test('a reboot that the user declines is never sent', async () => {
 
 test.each([
   [{}, /--server-host admin@web1/],
-  [{ serverHost: 'a,b' }, /one server/],
+  [{ serverHost: 'a,b', serverAddress: 'c' }, /one address for each/],
   [{ serverHost: 'a', serverAddress: '10.0.0.1:8080' }, /Leave out any port/],
   [{ serverHost: 'a', sshConfig: '/no/such' }, /does not exist/],
   [{ serverHost: 'a', undoAfter: '1' }, /from 10 to 3600/],
