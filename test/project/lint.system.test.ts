@@ -37,7 +37,10 @@ for (const [name, command] of Object.entries(LINTERS)) {
 
 test('lib has no import circle, of types either', async () => {
   const { status, stdout } = await start([nodeTool('depcruise'), 'lib'], { cwd }).done;
-  expect({ status, stdout }).toEqual({ status: 0, stdout: expect.stringMatching(/no dependency violations found \(\d{3,} modules/) });
+  expect({ status, stdout }).toEqual({
+    status: 0,
+    stdout: expect.stringMatching(/no dependency violations found \(\d{3,} modules/),
+  });
 });
 
 test('no C header includes itself, through any others', () => {
@@ -48,5 +51,8 @@ test('no C header includes itself, through any others', () => {
     }),
   );
   expect(edges).not.toEqual([]);
-  expect(spawnSync('tsort', { input: edges.join(''), encoding: 'utf8' })).toMatchObject({ status: 0, stderr: '' });
+  expect(spawnSync('tsort', { input: edges.join(''), encoding: 'utf8' })).toMatchObject({
+    status: 0,
+    stderr: '',
+  });
 });
