@@ -90,9 +90,14 @@ describeWith(
       },
     );
 
-    test('stage 3 has NAT back, and no-selinux turns SELinux off', async () => {
-      await succeed('apply', '3,+no-selinux');
-      await expectHost({ ...upTo(3), natModules: expect.stringContaining('nf_nat'), selinux: 'Disabled' });
+    // Unlike Amazon's kernel, Debian's ignores selinux=0.
+    test('stage 3 has NAT back, and no-selinux says that this kernel cannot', async () => {
+      const { tweaks } = (await succeed('apply', '3,+no-selinux')).hosts.server;
+      expect(tweaks.find(({ name }) => name === 'no-selinux')).toMatchObject({
+        state: 'unsupported',
+        reason: expect.stringContaining('ignores selinux=0'),
+      });
+      await expectHost({ ...upTo(3), natModules: expect.stringContaining('nf_nat'), selinux: 'Permissive' });
     });
 
     test.each([

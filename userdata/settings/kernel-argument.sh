@@ -31,9 +31,15 @@ kernel_argument_target() {
     fixed_because 'SELinux is not enabled here.'
   elif [[ $word:$value == selinux=0:present ]] && read_file /sys/fs/selinux/enforce && [[ $REPLY == 1 ]]; then
     fail 'SELinux is enforcing. Files made while it is off have no labels, which could lock you out after a revert.'
+  elif [[ $word:$value == selinux=0:present ]] && kernel_built_without SECURITY_SELINUX_BOOTPARAM; then
+    fail 'This kernel ignores selinux=0: it was built without CONFIG_SECURITY_SELINUX_BOOTPARAM.'
   else
     os_boot_can_edit "$word" && REPLY=$value
   fi
+}
+
+kernel_built_without() {
+  read_file /proc/sys/kernel/osrelease && grep -qsx "# CONFIG_$1 is not set" "/boot/config-$REPLY"
 }
 
 # An argument takes the place of any other of its name.
