@@ -2,6 +2,9 @@ import { tunedSections } from '../../tuning-file/write';
 import { type ExportFormat, heading } from './format';
 import { asEthtoolSetting, asNamedSysctl, isAddedArgument } from './sysctls';
 
+const COALESCING_WARNING =
+  'tuned 2.20 cannot read the output of ethtool 6.1, and then skips coalescing. Check with: tuned-adm verify';
+
 export const tuned: ExportFormat = {
   carry(setting) {
     const { kind, key, value, atLeast } = setting;
@@ -22,5 +25,6 @@ export const tuned: ExportFormat = {
         'sudo tuned-adm profile tunelab',
       'To keep the profile that is active now, name it first: sudo tuned-adm profile virtual-guest tunelab',
     ],
+    warnings: settings.some(({ kind }) => kind === 'coalescing') ? [COALESCING_WARNING] : [],
   }),
 };

@@ -13,12 +13,10 @@ export function exportedFormats({ guest, sh, scratch }) {
   test('tuned applies its profile, and takes it back', async () => {
     const readAll = async () => ({
       ...(await readKernel(guest)),
-      others: await sh(
-        'ethtool -c ens5 | grep rx-usecs: | xargs; cat /sys/kernel/mm/transparent_hugepage/enabled',
-      ),
+      hugePages: await sh('cat /sys/kernel/mm/transparent_hugepage/enabled'),
     });
     const before = await readAll();
-    const tuning = 'stock,+base-sysctls,+reno,+no-gro,+coalescing:rx-usecs=200,+hugepages=never';
+    const tuning = 'stock,+base-sysctls,+reno,+no-gro,+hugepages=never';
     await send(tuning, 'tuned', 'tunelab/tuned.conf', '/etc/tuned');
     await sh('systemctl start tuned && tuned-adm profile tunelab && tuned-adm verify');
     expect(await readAll()).toMatchObject({
@@ -26,10 +24,10 @@ export function exportedFormats({ guest, sh, scratch }) {
       'net.ipv4.tcp_congestion_control': 'reno',
       'vm.swappiness': '0',
       gro: 'off',
-      others: expect.stringMatching(/rx-usecs: 200.*\[never\]/s),
+      hugePages: expect.stringMatching(/\[never\]/),
     });
     await sh('tuned-adm off && systemctl stop tuned');
-    expect(await readAll()).toMatchObject({ gro: 'on', others: before.others });
+    expect(await readAll()).toMatchObject({ gro: 'on', hugePages: before.hugePages });
   });
 
   test('systemd-sysctl applies the sysctl.d file', async () => {
