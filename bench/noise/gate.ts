@@ -10,8 +10,8 @@ import { shellLine } from '../../lib/shell-command';
 import { type Run, runCommand } from './command';
 
 const HASHES = 500;
-/** Hashing is about nine tenths of a request, so the whole request costs about 4% more. */
-const MORE_HASHES = 522;
+/** Hashing is a little over half of a request's CPU time, so the whole request costs about 4% more. */
+const MORE_HASHES = 536;
 const [PASSED, WORSE] = [0, 3];
 
 function workloadFile(scratch: string, name: string, hashes: number): string {
