@@ -5,7 +5,7 @@ import { describeWith } from '../../rigs/needs';
 import { idsOf, URL, withMachine } from './rig';
 
 const LOAD = `wrk -t1 -c8 -d600 ${URL}`;
-const SETTINGS = `sysctl -a -r '^net' 2>/dev/null | grep -v conntrack_count; nft -s list ruleset; tc qdisc; ip address; ethtool -k eth0`;
+const SETTINGS = `sysctl -a -r '^net' 2>/dev/null | grep -v conntrack_count; nft -s list ruleset; tc qdisc; ip -brief address; ethtool -k eth0`;
 const LONG_FIREWALL = `{
     echo 'add table t; add chain t c { type filter hook output priority 0; }'
     for port in {1..1000}; do echo "add rule t c tcp dport $port drop"; done
