@@ -63,10 +63,10 @@ check-$(1): $(BUILD)/test-$(1)
 	$(EMULATOR) $$<
 endef
 
-# $(call fuzzer,NAME,SOURCES,ARGUMENTS): adds fuzz-NAME. ARGUMENTS are a dictionary or seed folders.
+# $(call fuzzer,NAME,SOURCES,ARGUMENTS,LIBRARIES): adds fuzz-NAME. ARGUMENTS are libFuzzer's.
 define fuzzer
 $(BUILD)/fuzzer-$(1): $(2) $(HEADERS) $(BUILD)/flags
-	$(FUZZ_CC) $(TEST_FLAGS) -fsanitize=fuzzer -o $$@ $(2) -lm
+	$(FUZZ_CC) $(TEST_FLAGS) -fsanitize=fuzzer -o $$@ $(2) -lm $(4)
 .PHONY: fuzz-$(1)
 fuzz: fuzz-$(1)
 fuzz-$(1): $(BUILD)/fuzzer-$(1)

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { scratchFolders, start, until } from '../../rigs/command';
 import { selfSigned } from './certificate';
-import { closedUrl, describeLoad, listen, measure, NO_ERRORS, serveHttp, startTurns } from './rig';
+import { closedUrl, describeLoad, listen, measure, NO_ERRORS, OK, serveHttp, startTurns } from './rig';
 
 const scratch = scratchFolders();
 const secured = (url) => url.replace('http', 'https');
@@ -99,35 +99,64 @@ describeLoad(
 describeLoad(
   'TLS and HTTP/2',
   () => {
-    it.each([[[]], [['--http2', '--pipeline=3']], [['--churn', '--engine=epoll']]])(
-      'carry large bodies both ways with %j',
-      async (flags) => {
-        const folder = scratch();
-        const [file, body] = [join(folder, 'body'), '0123456789'.repeat(30_000)];
-        writeFileSync(file, body);
-        const names = new Set();
-        const server = http2.createSecureServer(
-          { ...selfSigned(folder), allowHTTP1: true },
-          (request, response) => {
-            names.add(request.socket.servername);
-            request.pipe(response);
-          },
-        );
-        const echo = [
-          '--method=PUT',
-          '--body-file',
-          file,
-          '--expect-body-file',
-          file,
-          '-H',
-          'Host: shop.test:443',
-        ];
-        const result = await measure(secured(await listen(server)), flags, echo, '-R20', '-d100ms');
-        expect(result.errors).toEqual(NO_ERRORS);
-        expect(result.requests).toBe(2);
-        expect([...names]).toEqual(['shop.test']);
-      },
-    );
+    it.each([
+      [[], { ciphers: 'TLS_AES_128_GCM_SHA256' }],
+      [['--http2', '--pipeline=3'], { ciphers: 'TLS_AES_256_GCM_SHA384' }],
+      [['--churn', '--engine=epoll'], { ciphers: 'TLS_CHACHA20_POLY1305_SHA256' }],
+      [['--http2'], { maxVersion: 'TLSv1.2' }],
+    ])('carry large bodies both ways with %j and %j', async (flags, offer) => {
+      const folder = scratch();
+      const [file, body] = [join(folder, 'body'), '0123456789'.repeat(30_000)];
+      writeFileSync(file, body);
+      const names = new Set();
+      const server = http2.createSecureServer(
+        { ...selfSigned(folder), ...offer, allowHTTP1: true },
+        (request, response) => {
+          names.add(request.socket.servername);
+          request.pipe(response);
+        },
+      );
+      const echo = [
+        '--method=PUT',
+        '--body-file',
+        file,
+        '--expect-body-file',
+        file,
+        '-H',
+        'Host: shop.test:443',
+      ];
+      const result = await measure(secured(await listen(server)), flags, echo, '-R20', '-d100ms');
+      expect(result.errors).toEqual(NO_ERRORS);
+      expect(result.requests).toBe(2);
+      expect([...names]).toEqual(['shop.test']);
+    });
+
+    it("follow a server that changes its keys, and asks for the client's to change", async () => {
+      const [cwd, url] = [scratch(), await closedUrl()];
+      selfSigned(cwd);
+      const flags = `-accept ${new URL(url).host} -cert cert.pem -key key.pem -msg -record_padding 512`;
+      const server = start(['stdbuf', '-oL', 'openssl', 's_server', ...flags.split(' ')], {
+        cwd,
+        stdio: 'pipe',
+      });
+      const printed = (pattern, times) =>
+        until(pattern, () => server.output.stdout.match(new RegExp(pattern, 'g'))?.length >= times);
+      try {
+        await printed('ACCEPT', 1);
+        const measuring = measure(secured(url), '-c1', '-R2', '-d1s');
+        for (const request of [1, 2]) {
+          await printed('GET / ', request);
+          // s_server takes this line as the order to update both sides' keys.
+          server.child.stdin.write('K\n');
+          await printed('>>>.*KeyUpdate', request);
+          server.child.stdin.write(OK);
+        }
+        expect(await measuring).toMatchObject({ requests: 2, errors: NO_ERRORS, reconnects: 0 });
+        await printed('<<<.*KeyUpdate', 1);
+      } finally {
+        server.child.kill();
+      }
+    });
 
     it('time each stream apart, and check each body', async () => {
       const url = await serveStreams((stream, { ':path': path }) =>
@@ -180,6 +209,8 @@ describeLoad(
       expect(await problem(secured(plain))).toContain('try http://');
       expect(await problem(plain, '--http2')).toContain('not valid HTTP/2');
       expect(await problem(http1, '--http2')).toMatch(/no application protocol|does not offer HTTP\/2/);
+      const mutual = https.createServer({ ...selfSigned(scratch()), requestCert: true });
+      expect(await problem(secured(await listen(mutual)))).toContain('certificate required');
     });
   },
   ['openssl'],
