@@ -70,16 +70,18 @@ for (const [source, locate] of Object.entries(SOURCES)) {
       expect(fingerprint(installed)).toEqual(untouched);
     });
 
-    test.each(['app.cjs', 'app.mjs', 'node_modules/tunelab/dist/bin/app.js'])(
-      'cdk synthesizes %s',
-      async (app) => {
-        const cdk = [...OFFLINE, ...SYNTH, `node ${app}`];
-        const { Resources } = JSON.parse(await succeed(cdk, { cwd: project, env: NO_AWS }));
-        expect(Object.values(Resources).filter(({ Type }) => Type === 'AWS::EC2::Instance')).toHaveLength(2);
-      },
-    );
+    async function expectSynthesis(app) {
+      const cdk = [...OFFLINE, ...SYNTH, `node ${app}`];
+      const { Resources } = JSON.parse(await succeed(cdk, { cwd: project, env: NO_AWS }));
+      expect(Object.values(Resources).filter(({ Type }) => Type === 'AWS::EC2::Instance')).toHaveLength(2);
+    }
 
+    test('cdk synthesizes its own app', () => expectSynthesis('node_modules/tunelab/dist/bin/app.js'));
+
+    // Both sources give the same files, so one of them stands for both from here on.
     if (source !== 'a tarball') return;
+
+    test.each(['app.cjs', 'app.mjs'])("cdk synthesizes the user's %s", expectSynthesis);
 
     test('gets the very SDK that was tested, since later ones drop Node 20', () => {
       const sdkOf = (folder) =>
