@@ -5,7 +5,7 @@ import { History } from '../history';
 import type { Results } from '../journal/records';
 import { typeOf } from '../types';
 import { summariseArm } from './arms';
-import { metricFor } from './choice-of-metric';
+import { knobsCompetedForCpu, metricFor } from './choice-of-metric';
 import { comparePhase } from './comparisons';
 import { judgeGate } from './gate';
 import { machineDifferencesOf } from './machine-summaries';
@@ -13,6 +13,9 @@ import { notesOf } from './notes';
 import { compareRoutes } from './route-comparisons';
 import { failureSentences } from './sentences';
 import type { Analysis, ArmSummary, Comparison, Findings, InvalidTrial } from './types';
+
+const BUSY_CPU_DOUBT =
+  ' Do not rely on this: other programs wanted the same CPUs, and more workers win a larger share of those. Repeat it on a quiet machine.';
 
 /** Everything that a journal says. It needs no lab, and the same journal always gives the same answer. */
 export function analyse(results: Results): Analysis {
@@ -52,15 +55,15 @@ export function analyse(results: Results): Analysis {
     invalidTrials: invalidTrialsOf(results),
   };
   const findings = { ...measured, ...typeOf(design).summarise?.(design, history, measured) };
-  return { ...findings, answer: answerOf(findings), ...notesOf(findings, results, history) };
+  return { ...findings, answer: answerOf(findings, history), ...notesOf(findings, results, history) };
 }
 
-function answerOf(findings: Findings): string {
+function answerOf(findings: Findings, history: History): string {
   if (!findings.finished) return 'The experiment is unfinished, so it has no answer yet.';
   if (findings.arms.every((arm) => arm.points.length === 0) && findings.invalidTrials.length > 0) {
     return ['No trial was valid.', ...failureSentences(findings.arms).slice(0, 1)].join(' ');
   }
-  const answer = typeOf(findings).answer(findings);
+  const answer = typeOf(findings).answer(findings) + (knobsCompetedForCpu(history) ? BUSY_CPU_DOUBT : '');
   return findings.lab.emulated ? `Emulated, so not a measurement: ${answer}` : answer;
 }
 

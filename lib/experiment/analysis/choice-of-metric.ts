@@ -19,16 +19,31 @@ export function metricFor(phase: Phase, history: History): Metric {
 }
 
 /** Why throughput cannot rank the arms on a local lab; null if it can. */
-export function whyNotThroughput({ arms, stopping }: Phase, history: History): string | null {
-  if (!history.lab.sharedKernel) return null;
+export function whyNotThroughput(phase: Phase, history: History): string | null {
+  if (isUsual(({ limiter }) => limiter === 'client-cpu', phase, history)) return 'The client is the limiter';
+  // CPU per request cannot show what more workers gain, so knobs are still judged by throughput.
+  const isDisturbed = hasSameKnobs(phase) && isUsual(lostCpuToOthers, phase, history);
+  return isDisturbed ? 'Other programs took CPU time from the lab' : null;
+}
+
+/** More workers win a larger share of a CPU that other programs want too, which looks like a gain. */
+export function knobsCompetedForCpu(history: History): boolean {
+  return history.phases.some((phase) => !hasSameKnobs(phase) && isUsual(lostCpuToOthers, phase, history));
+}
+
+const hasSameKnobs = ({ arms }: Phase): boolean =>
+  areAlike(arms, ({ spec }) => JSON.stringify(spec.knobs ?? {}));
+
+/** Whether at least half of a local lab's trials pass the test. */
+function isUsual(
+  test: (result: TrialResult) => boolean,
+  { arms, stopping }: Phase,
+  history: History,
+): boolean {
+  if (!history.lab.sharedKernel) return false;
   const most = stopping?.whenDecided ? ROUNDS_TO_CHOOSE : undefined;
   const results = arms.flatMap(({ id }) => history.scored(id).slice(0, most)).map(({ result }) => result);
-  const isUsual = (test: (result: TrialResult) => boolean): boolean =>
-    results.length > 0 && results.filter(test).length * 2 >= results.length;
-  if (isUsual(({ limiter }) => limiter === 'client-cpu')) return 'The client is the limiter';
-  // CPU per request cannot show what more workers gain, so knobs are still judged by throughput.
-  const hasSameKnobs = areAlike(arms, ({ spec }) => JSON.stringify(spec.knobs ?? {}));
-  return hasSameKnobs && isUsual(lostCpuToOthers) ? 'Other programs took CPU time from the lab' : null;
+  return results.length > 0 && results.filter(test).length * 2 >= results.length;
 }
 
 /** Results of the first release have no `method`, and their CPU time includes the other programs'. */

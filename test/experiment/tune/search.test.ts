@@ -170,10 +170,11 @@ describe("a workload's knobs", () => {
     expect(answer).toMatch(/^Use stock,\+xps with workers=4 pool=4: throughput \+3[34]\d/);
   });
 
-  test('are judged by throughput even beside a busy neighbour', async () => {
+  test('are judged by throughput even beside a busy neighbour, and the answer doubts it', async () => {
     const warnings = [{ check: 'other-work', symptom: '', cause: '', advice: '' }];
     const lab = { identity: { sharedKernel: true }, onTrial: () => ({ warnings }) };
-    expect(analyse(await search(lab, { tweaks: ['xps'], knobs })).method.metric).toBe('throughput');
+    const { method, answer } = analyse(await search(lab, { tweaks: ['xps'], knobs }));
+    expect([method.metric, answer]).toEqual(['throughput', expect.stringContaining('Do not rely on this')]);
   });
 
   test('keep their defaults where they make no difference', async () => {
