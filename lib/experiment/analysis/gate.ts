@@ -129,10 +129,11 @@ function limitsOf({ contrasts }: Phase, { design }: History): { arm: string; lim
 function limitCheck(
   arm: string,
   { route, percentile, limitUs }: RouteSlo,
-  { arms }: Phase,
+  { arms, contrasts }: Phase,
   history: History,
 ): Check {
-  const { requests, estimate } = poolLatency(history.scored(arm), route ?? null);
+  const latencyOf = (id: string) => poolLatency(history.scored(id), route ?? null);
+  const { requests, estimate } = latencyOf(arm);
   const value = requests >= requestsNeededFor(percentile, 1) ? estimate(percentile) : null;
   const what = `${arms.find(({ id }) => id === arm)?.label}: the ${percentile}${route ? ` of ${route}` : ''}`;
   if (value === null) {
@@ -143,5 +144,8 @@ function limitCheck(
   }
   const isOver = value > limitUs;
   const reason = `${what} is ${time(value)}, ${isOver ? 'over' : 'within'} its limit of ${time(limitUs)}.`;
-  return { status: isOver ? 3 : 0, reason };
+  if (!isOver) return { status: 0, reason };
+  const before = latencyOf(contrasts.find(({ to }) => to === arm)!.from).estimate(percentile) ?? 0;
+  const alsoBefore = ` The base is over it too, at ${time(before)}: lower the load, or raise the limit.`;
+  return { status: 3, reason: before > limitUs ? reason + alsoBefore : reason };
 }

@@ -163,7 +163,7 @@ describe('with a mix of requests', () => {
     ['POST /orders p50=6ms', 0, 'within its limit of 6 ms'],
     ['POST /orders p50 < 4ms', 3, 'over its limit of 4 ms'],
     ['POST /orders p99=1s', 4, 'cannot be checked from 32 requests'],
-    ['p99=0.5ms', 3, 'over its limit of 500 µs'],
+    ['p99=0.5ms', 3, 'over its limit of 500 µs. The base is over it too'],
   ])('the limit %s gives status %i', async (text, status, reason) => {
     const { gate: outcome } = await gate({ onTrial: mix(0) }, { rate: 100, slo: routeTargets(text) }, 20);
     expect([outcome.status, outcome.reasons.join()]).toEqual([status, expect.stringContaining(reason)]);
