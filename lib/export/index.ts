@@ -2,7 +2,8 @@ import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UsageError } from '../errors';
 import { makeFolder } from '../make-folder';
-import { type PlannedSetting, type Setting, valueText } from '../tuning';
+import { doubtsAbout } from '../review';
+import { isSettingTerm, type PlannedSetting, type Setting, valueText } from '../tuning';
 import { SCRIPTS } from './bundle';
 import { type FormatName, FORMATS } from './formats';
 import type { ExportFormat } from './formats/format';
@@ -87,7 +88,9 @@ function warningsFor({ isForPod }: ExportFormat, carried: ReadonlyMap<PlannedSet
   const namespaced = isForPod ? [] : [...carried.values()].filter(isNamespaced);
   const warning = (text: string, settings: readonly Setting[]): string[] =>
     settings.length > 0 ? [`${text}: ${settings.map(({ key }) => key).join(', ')}.`] : [];
+  const own = [...carried.keys()].filter(({ tweak }) => isSettingTerm(tweak));
   return [
+    ...own.flatMap(({ key, value }) => doubtsAbout(key, value).map((doubt) => `${key}: ${doubt}`)),
     ...warning(
       'This format writes exact values. Remove any of these that your hosts already have higher',
       exact.map(([, written]) => written),

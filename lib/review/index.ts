@@ -4,6 +4,7 @@ import type { Host } from '../labs/lab';
 import { parseTuning, type Setting, tweaksOf } from '../tuning';
 import { type SettingLine, swapSeparators } from '../tuning-file';
 import { type Judgement, judgeSetting, type SysctlKeys } from './judge';
+import { retirementOf } from './retired';
 import { type Warning, warningFor } from './warnings';
 
 export { FINDINGS } from './judge';
@@ -52,6 +53,11 @@ export async function reviewLines(lines: readonly SettingLine[], host: Host): Pr
     };
   });
   return { host: host.name, kernel, lines: reviewed };
+}
+
+/** What can be said against a setting without a host to ask. */
+export function doubtsAbout(key: string, value: string): string[] {
+  return [retirementOf(key) ?? [], warningFor(key, value)?.message ?? []].flat();
 }
 
 function settingOf(term: string): Setting {

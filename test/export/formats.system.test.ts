@@ -27,6 +27,13 @@ async function output(command, options) {
 const inNamespace = (script, ...args) =>
   output(['unshare', '--user', '--map-root-user', '--net', 'bash', '-ec', script, 'bash', ...args]);
 
+test("warns of a user's setting that is gone from Linux, or known to harm", () => {
+  const tuning = 'stock,+net.ipv4.tcp_tw_recycle=1,+net.ipv4.tcp_syncookies=0,+vm.swappiness=10';
+  expect(exported('sysctl.d', tuning).warnings.join()).toMatch(
+    /tcp_tw_recycle: Linux 4.12 removed.*SYN flood/,
+  );
+});
+
 test.each([
   ['bundle', ''],
   ['ansible', ''],
