@@ -129,7 +129,7 @@ for (const [source, locate] of Object.entries(SOURCES)) {
         const refused = await start([...OFFLINE, ...doctor], options).done;
         expect(refused).toMatchObject({
           status: 1,
-          stdout: expect.stringContaining('ENETUNREACH'),
+          stdout: expect.stringMatching(/Cannot reach AWS.*ENETUNREACH/s),
           stderr: '',
         });
       });

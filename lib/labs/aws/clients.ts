@@ -72,17 +72,18 @@ export function isNamed(error: unknown, ...names: string[]): boolean {
   return names.includes((error as Error | null)?.name ?? '');
 }
 
-const PASSING_CODES = /^(ECONN(RESET|REFUSED)|EPIPE|ETIMEDOUT|E(HOST|NET)UNREACH|ENOTFOUND|EAI_AGAIN)$/;
+const NETWORK_CODES = /^(ECONN(RESET|REFUSED)|EPIPE|ETIMEDOUT|E(HOST|NET)UNREACH|ENOTFOUND|EAI_AGAIN)$/;
+
+export function isNetworkError(error: unknown): error is Error {
+  return NETWORK_CODES.test((error as NodeJS.ErrnoException | null)?.code ?? '');
+}
 
 /** Throttling, a server's fault or a dropped connection, which outlasted the SDK's own retries. */
 export function isPassing(error: unknown): boolean {
-  const { code = '', $metadata } = (error ?? {}) as {
-    code?: string;
-    $metadata?: { httpStatusCode?: number };
-  };
+  const { $metadata } = (error ?? {}) as { $metadata?: { httpStatusCode?: number } };
   return (
     isNamed(error, 'ThrottlingException', 'Throttling', 'RequestLimitExceeded', 'TimeoutError') ||
     ($metadata?.httpStatusCode ?? 0) >= 500 ||
-    PASSING_CODES.test(code)
+    isNetworkError(error)
   );
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '../../errors';
 import { AccessLost } from '../lab';
-import { aroundCalls, type Client, isNamed } from './clients';
+import { aroundCalls, type Client, isNamed, isNetworkError } from './clients';
 
 /** Each service has its own names for credentials that are missing, expired or unknown. */
 const SIGN_IN_ERRORS = [
@@ -23,6 +23,8 @@ const SIGN_IN_ERRORS = [
 export function withSignInAdvice<Kind extends Client>(client: Kind, profile: string | undefined): Kind {
   aroundCalls(client, (call) =>
     call().catch((error: unknown) => {
+      if (isNetworkError(error))
+        error.message = `Cannot reach AWS (${error.message}). Check the network, the region and AWS_ENDPOINT_URL.`;
       if (!isNamed(error, ...SIGN_IN_ERRORS)) throw error;
       const problem = `AWS has no valid credentials of yours (${messageOf(error)}).`;
       throw new AccessLost(`${problem} ${fixFor(error, profile)}`, { cause: error });
