@@ -162,7 +162,7 @@ service_run() {
   [[ $3 != ready ]] || limit=10
   (cd "$1/source" && timeout "$limit" "$1/start" "$SERVER_LOG.workload/service-$2.variables" "$REPLY") \
     </dev/null >"$output" 2>&1 8>&- 9>&- ||
-    fail "The \`$3\` of the service $2 exited with status $?. Its output ends:"$'\n'"$(tail -n 30 "$output" | hide_secrets)"
+    fail "The \`$3\` of the service $2 exited with status $?. The end of its log:"$'\n'"$(tail -n 30 "$output" | hide_secrets)"
 }
 
 # Gives the service time to save its data.

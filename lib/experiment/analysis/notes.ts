@@ -71,7 +71,7 @@ function wholeTrialsNote({ trials, phases }: Results): string | false {
   );
   return (
     reason !== undefined &&
-    `The arms could not take turns, which gives narrower intervals, because ${reason}.`
+    `The arms could not take turns, because ${reason}. The intervals are wider for that.`
   );
 }
 

@@ -53,7 +53,8 @@ export function planBudget(
   }
   const needed =
     leastSeconds < 120 ? `${Math.ceil(leastSeconds)} s` : `${Math.ceil(leastSeconds / 60)} minutes`;
-  throw new UsageError(`This search takes at least ${needed} here. Raise --budget, or shorten --duration.`);
+  const otherFix = autoDuration ? 'search fewer tweaks or knob values' : 'leave out --duration';
+  throw new UsageError(`This search takes at least ${needed} here. Raise --budget, or ${otherFix}.`);
 }
 
 /** All that the budget leaves after the current phase. Reboots come out of it. */

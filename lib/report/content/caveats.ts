@@ -116,5 +116,7 @@ function invalidItems(analysis: Analysis, isKnown?: (problem: Finding) => boolea
 }
 
 function explain({ symptom, cause, advice }: Finding): string {
-  return [symptom, cause, advice].filter(Boolean).join(' ');
+  const problem = [symptom, cause].filter(Boolean).join(' ');
+  // The cause may end in a log.
+  return [problem, advice].filter(Boolean).join(problem.includes('\n') ? '\n' : ' ');
 }

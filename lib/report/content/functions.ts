@@ -5,7 +5,11 @@ import { columnsOf, type Section } from './section';
 const LONGEST_NAME = 70;
 const MOST_PROCESSES = 8;
 
-export function functionSection(stacks: readonly Stack[], most: number, title = 'Top functions'): Section {
+export function functionSection(
+  stacks: readonly Stack[],
+  most: number,
+  title = 'Top functions of the whole host',
+): Section {
   return {
     title,
     columns: columnsOf(topFunctions(stacks, most), [

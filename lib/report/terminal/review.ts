@@ -30,7 +30,7 @@ export function describeReview({ host, kernel, lines }: Review, path: string): s
       ? `${wrap(`Warning for ${line.key} (line ${place(line)}): ${warning.message}`)}\n  ${warning.source}`
       : [],
   );
-  const ablate = shellCommand(['tunelab', 'ablate', `stock,@${path}`]);
+  const ablate = shellCommand(['tunelab', 'ablate', `stock,@${path}`, '--server', 'tunelab.yaml']);
   const canMatter = lines.some(({ finding }) => finding === 'changes' || finding === 'lowers');
   return [
     wrap(`${path} on ${host} (Linux ${kernel}): ${counts.join(', ')}.`),

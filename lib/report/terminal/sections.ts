@@ -44,7 +44,9 @@ export function drawSection(section: Section): string {
 }
 
 export function drawBody({ columns = [], items = [], legend = [] }: Omit<Section, 'title'>): string {
-  const bullets = items.map((item) => `- ${wrap(printable(item), width() - 2).replaceAll('\n', '\n  ')}`);
+  const bullets = items
+    .map((item) => item.split('\n').map(printable).join('\n'))
+    .map((item) => `- ${wrap(item, width() - 2).replaceAll('\n', '\n  ')}`);
   return [drawColumns(columns, width()), ...bullets, ...legend.map((line) => paragraph(line, 'dim'))]
     .filter(Boolean)
     .join('\n');
