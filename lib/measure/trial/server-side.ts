@@ -5,6 +5,7 @@ import { AccessLost, type Host } from '../../labs/lab';
 import { settle } from '../../settle';
 import { planFor, planText } from '../../tuning';
 import type { Locality } from '../diagnosis';
+import { curlConfiguration } from '../workload';
 import { type Archive, type Files, inFolder } from './archive';
 import type { Response, ServerEvidence } from './evidence';
 import { armKey, hasBriefChecks, originOf, type TrialPlan, watchSeconds } from './plan';
@@ -139,22 +140,16 @@ function requestOf(plan: TrialPlan, { method, lifetimeSeconds, steer }: ServerJo
   });
   return {
     job,
-    'curl.conf': curlConfiguration(plan),
+    'curl.conf': probeConfiguration(plan),
     ...(!place.applied && { plan: planText(planFor(plan.tuning)) }),
   };
 }
 
 /** The expected request, with the load's own headers, since they may choose a site or grant access. */
-function curlConfiguration(plan: TrialPlan): string {
+function probeConfiguration(plan: TrialPlan): string {
   const { expect, requests, protocol } = plan.workload;
-  const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
-  const headers = Object.entries(requests[0]?.headers ?? {})
-    .filter(([name]) => !NOT_FOR_PROBES.test(name))
-    .map(([name, value]) => `header = ${quoted(`${name}: ${value}`)}`);
-  const version = protocol === 'http/2' ? 'http2-prior-knowledge' : 'http1.1';
-  return [`url = ${quoted(originOf(plan, 0) + expect.path)}`, 'path-as-is', version, ...headers, ''].join(
-    '\n',
-  );
+  const headers = Object.entries(requests[0]?.headers ?? {}).filter(([name]) => !NOT_FOR_PROBES.test(name));
+  return curlConfiguration({ url: originOf(plan, 0) + expect.path, protocol, headers }, ['path-as-is']);
 }
 
 /** All but the counters and CPU time, which depend on the method. */

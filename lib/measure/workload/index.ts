@@ -9,6 +9,7 @@ import { PACKAGED_SERVERS, packagedFile } from './ready';
 import type { KnobValues, Workload, WorkloadChoice } from './types';
 
 export { BUILT_IN_SERVERS, type Commit };
+export { curlConfiguration } from './curl-configuration';
 export { requestDifference } from './difference';
 export { describeKnobs, knobCombinations } from './knobs';
 export { READY_SERVERS } from './ready';

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Host } from '../../labs/lab';
+import { curlConfiguration } from './curl-configuration';
 import { type FilledRequest, headerOf, mergeHeaders } from './requests';
 import { hideSecrets, keepSecret } from './secrets';
 import type { Workload, WorkloadRequest } from './types';
@@ -35,15 +36,12 @@ async function send(
   protocol: Workload['protocol'],
 ): Promise<Reply> {
   const folder = `workloads/login-${randomUUID()}`;
-  const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
   const options = [
-    `url = ${quoted(url)}`,
     `request = ${request.method}`,
-    protocol === 'http/2' ? 'http2-prior-knowledge' : 'http1.1',
-    ...Object.entries(request.headers).map(([name, value]) => `header = ${quoted(`${name}: ${value}`)}`),
     ...(request.body === undefined ? [] : ['data-binary = @body']),
   ];
-  await host.put(`${folder}/request`, `${options.join('\n')}\n`);
+  const headers = Object.entries(request.headers);
+  await host.put(`${folder}/request`, curlConfiguration({ url, protocol, headers }, options));
   await host.put(`${folder}/body`, request.body ?? '');
   const response = `${folder}.response`;
   const { exitCode, stderr } = await host.run(['tunelab-host', 'login', folder, String(LOGIN_SECONDS)], {
@@ -54,10 +52,10 @@ async function send(
   const text = (await host.get(response)).toString().replace(/^(HTTP\S+ 1\d\d[^]*?\r\n\r\n)+/, '');
   const [head, body] = splitAt('\r\n\r\n', text);
   const [statusLine = '', ...lines] = head.split('\r\n');
-  const headers = lines
+  const replied = lines
     .map((line) => splitAt(':', line))
     .map(([name, value]) => [name.toLowerCase(), value] as const);
-  return { status: Number(statusLine.split(' ')[1]), headers, body };
+  return { status: Number(statusLine.split(' ')[1]), headers: replied, body };
 }
 
 /** Each value in a JSON text, by its dotted path. */

@@ -56,8 +56,8 @@ export function twoKernels({ guest, scratch }) {
     const addresses = ['--server-address', `${OTHER_ADDRESS},${GUEST_ADDRESS}`];
     const command = [...TUNELAB, 'compare', 'stock', ...lab, ...addresses, ...flags];
     const { status, stdout, stderr } = await start(guest.inNetwork(command)).done;
-    expect(status === 0 || stdout + stderr).toBe(true);
-    const { comparisons, machineDifferences } = JSON.parse(stdout);
+    const { comparisons, machineDifferences, invalidTrials } = JSON.parse(stdout);
+    expect(status === 0 || JSON.stringify(invalidTrials) + stderr).toBe(true);
     expect(comparisons).toMatchObject([
       { label: expect.stringMatching(/newer.*older/), ratio: expect.any(Number) },
     ]);
