@@ -9,14 +9,21 @@ container_start() {
   local variable arguments=(--detach --name "$CONTAINER" --network host --ulimit nofile=65535:65535)
   docker_wake || return
   [[ ${WANT[seccomp]} == on ]] || arguments+=(--security-opt seccomp=unconfined)
-  for variable in "${SERVER_ENV[@]}"; do arguments+=(--env "$variable"); done
+  for variable in "${SERVER_ENV[@]}" "${SERVER_SECRETS[@]%%=*}"; do arguments+=(--env "$variable"); done
   if [[ -n $SERVER_IMAGE ]]; then arguments+=(--log-driver json-file --log-opt max-size=8m "$SERVER_IMAGE"); else container_of_host || return; fi
   # One may be left from before a reboot, or from while the daemon was stopped.
   container_remove || return
   save_file "$CONTAINER_MARK" "${SERVER_IMAGE:-$HOST_IMAGE}" &&
-    capture docker run "${arguments[@]}" "${SERVER_WRAPPER[@]}" "${SERVER_COMMAND[@]}" &&
+    capture with_secrets docker run "${arguments[@]}" "${SERVER_WRAPPER[@]}" "${SERVER_COMMAND[@]}" &&
     capture docker inspect --format '{{.State.Pid}}' "$CONTAINER"
 }
+
+# A secret goes to Docker by its name alone, since errors and logs repeat the command line. In a subshell,
+# since the engine may have a variable of that name.
+with_secrets() (
+  for secret in "${SERVER_SECRETS[@]}"; do export "${secret?}"; done
+  exec "$@"
+)
 
 # The image is an empty tree onto which the host's own programs are mounted, so nothing is pulled or copied.
 container_of_host() {

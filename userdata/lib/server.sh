@@ -5,8 +5,8 @@
 # and defines:
 #   server_prepare         builds it for WANT, WORKER_CPUS and WORKER_COUNT, and sets SERVER_COMMAND; it may
 #                          set SERVER_DIR, SERVER_ENV, SERVER_IMAGE, and SERVER_REVISION, whose change restarts it
-#   server_setup           optional: runs before every start; it may set SERVER_DIR, SERVER_ENV and
-#                          SERVER_WRAPPER, a command that the server runs under
+#   server_setup           optional: runs before every start; it may set SERVER_DIR, SERVER_ENV, an image's
+#                          SERVER_SECRETS, and SERVER_WRAPPER, a command that the server runs under
 #   server_ready           optional: one attempt at a real answer; it may say what was wrong in SERVER_ANSWER,
 #                          and give SERVER_ADVICE for an answer that waiting is unlikely to change
 #   server_probe KEY VALUE optional: fails if this build or kernel cannot do it

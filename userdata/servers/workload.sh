@@ -54,16 +54,14 @@ append_to_variable() {
   WORKLOAD_ENV+=("$1=$before$2")
 }
 
-# A secret goes to Docker by its name alone, since errors and logs repeat the command line.
 set_up_image() {
   local variable
-  SERVER_ENV=()
+  SERVER_ENV=() SERVER_SECRETS=()
   for variable in "${WORKLOAD_ENV[@]}"; do
     if [[ ! -s $WORKLOAD_DIR/secrets || $(hide_secrets <<<"$variable") == "$variable" ]]; then
       SERVER_ENV+=("$variable")
     else
-      export "${variable?}"
-      SERVER_ENV+=("${variable%%=*}")
+      SERVER_SECRETS+=("$variable")
     fi
   done
 }

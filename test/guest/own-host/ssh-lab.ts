@@ -86,6 +86,27 @@ export function sshLab(rig) {
     );
   });
 
+  test("an image's secret arrives, is hidden, and may have the name of an engine's variable", async () => {
+    await inGuest(rig.guest, readFileSync(join(__dirname, '../scenarios/make-image.sh'), 'utf8'));
+    process.env.TEST_SECRET = 'open sesame';
+    const env = { SERVER: '${env:TEST_SECRET}', CONTAINER: '${env:TEST_SECRET}' };
+    const server = { image: 'hello:1', env, start: 'echo "got $SERVER of ${#CONTAINER} letters"; exit 3' };
+    const [file, out] = [join(rig.scratch(), 'tunelab.yaml'), rig.scratch()];
+    writeFileSync(file, JSON.stringify({ server, requests: [{ path: '/' }] }));
+    const { stdout, stderr } = await tunelab([
+      'run',
+      'stock',
+      '--server',
+      file,
+      ...BRIEF,
+      '--yes',
+      '--out',
+      out,
+    ]);
+    expect(stdout).toContain('got *** of 11 letters');
+    expect(stdout + stderr).not.toContain('sesame');
+  });
+
   test('a change that cuts the host off is undone by the host', async () => {
     const faulty = readFileSync(join(__dirname, 'faulty-ethtool.sh'), 'utf8');
     await rig.guest.host.put('/usr/local/sbin/ethtool', faulty.replaceAll('PEER', MACHINE_ADDRESS));
