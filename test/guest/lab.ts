@@ -23,7 +23,7 @@ export function guestLab(purpose) {
     const reason = /"state": ?"failed"[^]*?"reason": ?(.*)/.exec(stdout)?.[1].slice(0, 2000) ?? '';
     throw new Error(`tunelab ${command} ${args.join(' ')} exited ${status}:\n${stderr}${reason}`);
   }
-  return { guest, begin, attempt, succeed, sh: (script) => inGuest(guest, script) };
+  return { name, guest, begin, attempt, succeed, sh: (script) => inGuest(guest, script) };
 }
 
 /** The Debian guest that most scenarios share. */
