@@ -39,7 +39,7 @@ const SCENES = {
   }),
   'softirq-imbalance': (planted) => ({
     plant: `systemctl stop irqbalance
-      awk -F'[:.]' '/virtio[0-9]+-(in|out)put/ { print $1 + 0, ${planted ? 0 : '$NF'} }' /proc/interrupts |
+      awk -F'[:.]' '/virtio[0-9]+-(in|out)put[.]/ { print $1 + 0, ${planted ? 0 : '$NF'} }' /proc/interrupts |
         while read -r irq cpu; do echo $cpu >/proc/irq/$irq/smp_affinity_list; done
       ${nginx({ main: 'worker_processes 2;', listen: '8090 reuseport' })}`,
     undo: 'systemctl start irqbalance',
@@ -109,8 +109,11 @@ export function diagnosis(rig) {
       until curl -sf 127.0.0.1:8090; do sleep 0.5; done`;
     const stop = 'docker rm --force planted; docker rmi empty:1';
     await during({ plant, stop, load: paced(10, 15) }, async () => {
-      // irqbalance moves interrupts by itself.
-      const hostNow = async () => [{ ...(await readKernel(rig.guest)), irqCpus: '' }, await ourFiles()];
+      // irqbalance moves interrupts by itself, and a lease runs down.
+      const hostNow = async () => [
+        { ...(await readKernel(rig.guest)), irqCpus: '', lease: '' },
+        await ourFiles(),
+      ];
       const before = await hostNow();
       const { port, inContainer, findings, processes, overheads } = await diagnose('--profile');
       expect(overheads).toBeInstanceOf(Array);

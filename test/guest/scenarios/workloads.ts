@@ -26,9 +26,9 @@ export function workloads() {
   test("an image's crash shows its log, and its variables arrive as text", async () => {
     const NOTE = `it's "a b" $(exit 1)`;
     const server = { image: 'hello:1', env: { NOTE }, start: 'echo "got $NOTE"; exit 3' };
-    const { status, stderr } = await attempt('run', ...flagsFor(server));
+    const { status, stdout } = await attempt('run', ...flagsFor(server));
     expect(status).toBe(1);
-    expect(stderr).toContain(`got ${NOTE}`);
+    expect(stdout).toContain(`got ${NOTE}`);
   });
 
   test('a folder is built on the host and measured', async () => {
