@@ -24,8 +24,8 @@ export function services() {
       JSON.stringify({ server, services: { store }, requests: [{ path: '/json' }], timeout: 60 }),
     );
     const flags = '--rounds 2 --duration 2 --connections 4 --out'.split(' ');
-    // Stage 2 is where the ladder left the guest, so no run reboots it.
-    expect((await succeed('run', '2', '--server', file, ...flags, scratch())).valid).toBe(true);
+    // Stage 1 is where the turns left the guest, so no run reboots it.
+    expect((await succeed('run', '1', '--server', file, ...flags, scratch())).valid).toBe(true);
     expect(await sh('cat /proc/[0-9]*/comm 2>/dev/null; true')).not.toMatch(/^floor$/m);
   });
 }

@@ -7,12 +7,12 @@ import { attempt, HELLO, sh, succeed } from '../lab';
 export function workloads() {
   const scratch = scratchFolders();
 
-  // Stage 2 is where the ladder left the guest, so no run reboots it.
+  // Stage 1 is where the turns left the guest, so no run reboots it.
   function flagsFor(server) {
     const file = join(scratch(), 'tunelab.yaml');
     const requests = [{ path: '/json', expect: { body: HELLO } }];
     writeFileSync(file, JSON.stringify({ server, requests, timeout: 60 }));
-    return ['2', '--server', file, ...'--rounds 1 --duration 2 --connections 4 --out'.split(' '), scratch()];
+    return ['1', '--server', file, ...'--rounds 1 --duration 2 --connections 4 --out'.split(' '), scratch()];
   }
 
   beforeAll(() => sh(readFileSync(join(__dirname, 'make-image.sh'), 'utf8')));
