@@ -49,7 +49,7 @@ static void print_histogram(const char *key, const struct histogram *histogram) 
 static void print_counts(const struct tally *total, const struct counts *counts) {
   static const char *const KINDS[] = {"connect", "read", "write", "timeout", "status", "body"};
   printf(",\"requests\":%" PRIu64 ",\"requestsPerSecond\":%.3f", counts->requests,
-         tally_per_second(total, counts->in_time));
+         tally_rate(total, counts));
   print_latencies("latencyUs", &counts->latency);
   fputs(",\"errors\":", stdout);
   for (int kind = 0; kind < ERROR_KINDS; kind++)

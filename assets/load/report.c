@@ -74,6 +74,6 @@ void outcome_print_report(const struct outcome *outcome, const struct options *o
   print_errors(total);
   for (int index = outcome->error_problems; index < outcome->problem_count; index++)
     printf("  Invalid: %s\n", outcome->problems[index]);
-  printf("Requests/sec: %9.2f\n", tally_per_second(total, total->all.in_time));
+  printf("Requests/sec: %9.2f\n", tally_rate(total, &total->all));
   printf("Transfer/sec: %10s\n", units_bytes(tally_per_second(total, total->bytes)).text);
 }

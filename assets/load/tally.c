@@ -44,7 +44,7 @@ void tally_response(struct tally *tally, const struct exchange *exchange, int st
   tally->responses++;
   tally->slowest = later(tally->slowest, now - exchange->due);
   if (tally_covers(tally, now)) {
-    counts->in_time++;
+    tally->in_time++;
     if (tally->series)
       tally->series[(now - tally->start) / SECOND]++;
   }
@@ -77,16 +77,8 @@ void tally_unsent(struct tally *tally, const struct request *request, int64_t wa
   tally->unsent += count;
 }
 
-uint64_t tally_in_time(const struct tally *tally) {
-  uint64_t sum = 0;
-  for (int route = 0; route < tally->options->request_count; route++)
-    sum += tally->routes[route].in_time;
-  return sum;
-}
-
 static void add_counts(struct counts *sum, const struct counts *part) {
   sum->requests += part->requests;
-  sum->in_time += part->in_time;
   for (int kind = 0; kind < ERROR_KINDS; kind++)
     sum->errors[kind] += part->errors[kind];
   for (int status = 0; status < STATUS_LIMIT; status++)
@@ -99,6 +91,7 @@ void tally_add(struct tally *sum, const struct tally *part) {
   sum->duration = later(sum->duration, part->duration);
   sum->cpu += part->cpu;
   sum->responses += part->responses;
+  sum->in_time += part->in_time;
   sum->bytes += part->bytes;
   sum->reconnects += part->reconnects;
   sum->resent += part->resent;
@@ -123,4 +116,13 @@ int tally_whole_seconds(const struct tally *tally) {
 
 double tally_per_second(const struct tally *tally, uint64_t amount) {
   return tally->duration ? (double)amount * SECOND / tally->duration : 0;
+}
+
+// A route gets its share of the whole rate. Counted by itself, a slow one would lose the responses
+// that come after the end, which in a short turn are most of them.
+double tally_rate(const struct tally *total, const struct counts *counts) {
+  double rate = tally_per_second(total, total->in_time);
+  if (counts == &total->all)
+    return rate;
+  return counts->requests ? rate * (double)counts->requests / (double)total->all.requests : 0;
 }

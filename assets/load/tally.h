@@ -33,8 +33,8 @@ struct exchange {
 
 // What is counted for each request of the mix.
 struct counts {
-  // `requests` includes the responses that were awaited after the end; `in_time` does not.
-  uint64_t requests, in_time;
+  // With the responses that were awaited after the end.
+  uint64_t requests;
   uint64_t errors[ERROR_KINDS];
   uint64_t unexpected_statuses[STATUS_LIMIT];
   struct histogram latency;
@@ -51,6 +51,8 @@ struct tally {
   uint64_t responses, error_count;
   int64_t slowest;
 
+  // The responses that came within the measured time.
+  uint64_t in_time;
   uint64_t bytes, reconnects, resent, unsent;
   // The errno, cause or status of the first error of each kind.
   int causes[ERROR_KINDS];
@@ -80,11 +82,11 @@ void tally_abandoned(struct tally *tally, const struct exchange *exchange, int64
 void tally_unsent(struct tally *tally, const struct request *request, int64_t waited,
                   uint64_t count);
 
-// The responses that came within the measured time, while a thread runs.
-uint64_t tally_in_time(const struct tally *tally);
-
 void tally_add(struct tally *sum, const struct tally *part);
 int tally_whole_seconds(const struct tally *tally);
 
 // `amount` for each second of the measured time.
 double tally_per_second(const struct tally *tally, uint64_t amount);
+
+// The responses a second of a route, or of `all`, in a sum of tallies.
+double tally_rate(const struct tally *total, const struct counts *counts);

@@ -50,7 +50,7 @@ struct progress threads_progress(void) {
   for (int index = 0; index < count; index++) {
     const struct tally *tally = &workers[index].tally;
     sum.responses += tally->responses;
-    sum.in_time += tally_in_time(tally);
+    sum.in_time += tally->in_time;
     sum.errors += tally->error_count;
     sum.slowest = later(sum.slowest, tally->slowest);
   }
@@ -70,7 +70,7 @@ static void record_rates(struct histogram *rates, const struct tally *tally) {
   for (int second = 0; second < seconds; second++)
     histogram_record(rates, (int64_t)tally->series[second], 1);
   if (!seconds)
-    histogram_record(rates, llround(tally_per_second(tally, tally_in_time(tally))), 1);
+    histogram_record(rates, llround(tally_per_second(tally, tally->in_time)), 1);
 }
 
 void threads_finish(struct outcome *outcome) {

@@ -118,6 +118,17 @@ describeLoad('turns', () => {
     expect(result.latencyUs.max).toBeGreaterThan(200_000);
   });
 
+  it('give a route that is slower than a turn its share of the rate', async () => {
+    const url = await serveHttp(({ url }, response) =>
+      setTimeout(() => response.end(), url === '/slow' ? 600 : 0),
+    );
+    const load = await startTurns(url, '-R20', '-c10', '--request=1 GET /fast', '--request=1 GET /slow');
+    await load.turn('0 500ms');
+    const { requestsPerSecond, routes } = await load.end();
+    expect(requestsPerSecond).toBeGreaterThan(0);
+    expect(routes.map((route) => route.requestsPerSecond)).toEqual(Array(2).fill(requestsPerSecond / 2));
+  });
+
   it('give up on a response at the timeout', async () => {
     const load = await startTurns(await serveBytes(() => {}), '--timeout=300ms', '-R100');
     expect(await load.turn('0 20ms')).toMatchObject({ answered: 0, errors: 2 });
