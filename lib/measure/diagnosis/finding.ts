@@ -30,12 +30,11 @@ export type Proof =
   | {
       /** What to add to `stock` to get the fault, and to get the fix. */
       readonly terms: readonly [fault: string, fix: string];
-      readonly flags?: readonly string[];
       /** It changes the whole machine, which the local lab never does. */
       readonly wholeHost?: boolean;
     }
   /** The fix is in the server's own configuration. */
-  | { readonly fixedWorkload: true; readonly flags?: readonly string[] }
+  | { readonly fixedWorkload: true }
   /**
    * No lab has this host's network, limits or neighbours. Or the fault makes requests fail, and a
    * comparison has no verdict on an arm whose requests fail.

@@ -23,5 +23,5 @@ export function commandFor(proof: Proof, { again, lab }: Invocation): string {
           ...(lab ?? (proof.wholeHost ? LAB_WITH_A_WHOLE_HOST : [])),
         ]
       : [...WORKLOAD, ...FIXED_WORKLOAD, ...(lab ?? [])];
-  return shellCommand(['tunelab', 'compare', ...words, ...(proof.flags ?? [])]);
+  return shellCommand(['tunelab', 'compare', ...words]);
 }

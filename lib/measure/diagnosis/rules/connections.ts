@@ -1,6 +1,6 @@
 // Limits on opening connections.
 import { numbersIn, sumOf } from '../../counters/text';
-import { count, type Limit, type Proof, weightOfLoss } from '../finding';
+import { count, type Limit, weightOfLoss } from '../finding';
 import { largest, type Observation, sysctlOf } from '../observation';
 
 /** Fewer events than this are a blip. */
@@ -12,7 +12,6 @@ const USUAL_BACKLOG = 4096;
 const PORTS_NEARLY_GONE = 0.8;
 /** A connection that carries one small request receives about five segments, and nine with TLS. */
 const CHURN = { leastPerSecond: 100, mostSegments: 10, weight: 0.3 };
-const CHURN_FLAGS = ['--churn'];
 
 export function acceptQueue(seen: Observation): Limit | undefined {
   const overflows = Math.min(seen.tcp('ListenOverflows'), listenerDrops(seen));
@@ -27,10 +26,11 @@ export function acceptQueue(seen: Observation): Limit | undefined {
       `${queue} overflowed ${count(overflows)} times, while ${count(accepted)} connections got in. ` +
       'A client that is turned away waits a second or more.',
     evidence: { overflows, accepted, ...(backlog && { backlog }) },
-    ...longerBacklog(
+    fix: longerBacklog(
       seen,
       'The queue is long already, so the server accepts too slowly. Give it more workers.',
     ),
+    proof: { watchAgain: true },
   };
 }
 
@@ -51,18 +51,10 @@ export function synBacklog(seen: Observation): Limit | undefined {
       `The queue of half-open connections was full: ${count(dropped)} SYNs were dropped, ` +
       `and ${count(cookies)} were answered with SYN cookies.`,
     evidence: { dropped, cookies },
-    ...(isSysctls
-      ? {
-          fix: `Set net.ipv4.tcp_syncookies to 1, or raise net.ipv4.tcp_max_syn_backlog from ${limit}.`,
-          proof: {
-            terms: [
-              `+net.ipv4.tcp_syncookies=0,+net.ipv4.tcp_max_syn_backlog=${limit}`,
-              '+net.ipv4.tcp_syncookies=1',
-            ],
-            flags: CHURN_FLAGS,
-          },
-        }
-      : longerBacklog(seen, 'The queue is long already, so look for a SYN flood.')),
+    fix: isSysctls
+      ? `Set net.ipv4.tcp_syncookies to 1, or raise net.ipv4.tcp_max_syn_backlog from ${limit}.`
+      : longerBacklog(seen, 'The queue is long already, so look for a SYN flood.'),
+    proof: { watchAgain: true },
   };
 }
 
@@ -77,22 +69,13 @@ function backlogOf({ after }: Observation): number | undefined {
 }
 
 /** Both queues are as long as the server's listen() asks, up to somaxconn. */
-function longerBacklog(seen: Observation, whenLong: string): { fix: string; proof: Proof } {
+function longerBacklog(seen: Observation, whenLong: string): string {
   const [backlog = 0, somaxconn] = [backlogOf(seen), sysctlOf(seen, 'net.core.somaxconn')];
-  const inWorkload = { fixedWorkload: true, flags: CHURN_FLAGS } as const;
-  if (backlog >= USUAL_BACKLOG) return { fix: whenLong, proof: inWorkload };
-  if (backlog !== somaxconn) {
-    const also = somaxconn >= USUAL_BACKLOG ? '' : ', and net.core.somaxconn with it';
-    const fix = `Raise the server's own listen backlog (in nginx, \`listen … backlog=${USUAL_BACKLOG}\`)${also}.`;
-    return { fix, proof: inWorkload };
-  }
-  return {
-    fix: `Raise net.core.somaxconn from ${somaxconn} to ${USUAL_BACKLOG}, then restart the server.`,
-    proof: {
-      terms: [`+net.core.somaxconn=${somaxconn}`, `+net.core.somaxconn=${USUAL_BACKLOG}`],
-      flags: CHURN_FLAGS,
-    },
-  };
+  if (backlog >= USUAL_BACKLOG) return whenLong;
+  if (backlog === somaxconn)
+    return `Raise net.core.somaxconn from ${somaxconn} to ${USUAL_BACKLOG}, then restart the server.`;
+  const also = somaxconn >= USUAL_BACKLOG ? '' : ', and net.core.somaxconn with it';
+  return `Raise the server's own listen backlog (in nginx, \`listen … backlog=${USUAL_BACKLOG}\`)${also}.`;
 }
 
 export function fileLimit({ snapshots }: Observation): Limit | undefined {
