@@ -12,6 +12,7 @@ export class Equipment {
   readonly notices: string[] = [];
   private readonly programs = new Map<string, string>();
   private readonly installed = new Map<Host, Set<string>>();
+  private readonly announced = new Set<string>();
 
   constructor(
     private readonly lab: Lab,
@@ -32,9 +33,10 @@ export class Equipment {
     const installed = this.installed.get(host) ?? new Set();
     if (installed.has(workload.hostServer)) return workload;
 
-    const isNew = ![...this.installed.values()].some((servers) => servers.has(workload.hostServer));
-    if (isNew && workload.hostServer.startsWith('workload:'))
+    if (workload.hostServer.startsWith('workload:') && !this.announced.has(workload.name)) {
+      this.announced.add(workload.name);
       this.onProgress(`Installing ${workload.name} on the server.`);
+    }
     await workload.install(host);
     this.installed.set(host, installed.add(workload.hostServer));
     return workload;
