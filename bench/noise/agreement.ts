@@ -52,8 +52,10 @@ const SERVERS = [
 ];
 
 const LONG: LoadShape = { connections: 64, durationSeconds: 3, warmupSeconds: 0.5 };
-/** The open loop's rate, as a share of what the slower twin can do. */
-const OPEN_LOOP_SHARE = 0.4;
+/** A quiet machine's own p99 is about a millisecond, so the open loop's twins must differ by more. */
+const OPEN_LOOP = { twins: [3000, 6000], rate: 100 };
+/** Methods whose gap is known less well than this have not been compared. */
+const WIDEST_GAP = 1.6;
 /** Six comparisons share the 5% of false alarms. */
 const LOOK = { alpha: 0.05 / 6, anytime: false };
 
@@ -112,7 +114,7 @@ function compareMethods(
   pairs: Pairs,
   read: (result: TrialResult) => number,
   format: (value: number) => string,
-): { cells: string[]; agrees: boolean } {
+): { cells: string[]; outcome: string } {
   const ratios = (of: Pair[]): number[] => of.map(([base, slower]) => read(slower) / read(base));
   const shown = (estimate: LogEstimate, look?: typeof LOOK): string => {
     const { ratio, low, high } = ratioOf(estimate, look);
@@ -124,7 +126,8 @@ function compareMethods(
     format(median(of.map(([base]) => read(base)))),
     shown(pairedEstimate(ratios(of).map(Math.log))),
   ]);
-  return { cells: [...cells, shown(gap, LOOK)], agrees: low! <= 1 && high! >= 1 };
+  const outcome = low! > 1 || high! < 1 ? 'DISAGREE' : high! / low! > WIDEST_GAP ? 'TOO NOISY' : 'agree';
+  return { cells: [...cells, shown(gap, LOOK)], outcome };
 }
 
 /** Prints its table, and tells whether the methods agreed everywhere. */
@@ -143,26 +146,25 @@ export async function checkAgreement({ scratch, rounds }: AgreementOptions): Pro
     const testbed = await openTestbed(lab, { onProgress: console.error });
     for (const { name, baseUs, extraUs, ...workload } of SERVERS) {
       const [file, twins] = [join(scratch, `agreement-${name}.json`), [baseUs, baseUs + extraUs]];
-      const knobs = { extra_us: twins };
+      const knobs = { extra_us: [...twins, ...OPEN_LOOP.twins] };
       writeFileSync(
         file,
         JSON.stringify({ name, ...workload, knobs, ready: { path: '/json' }, requests: [{ path: '/json' }] }),
       );
       const closed = await measure(testbed, file, twins, LONG, rounds);
-      const offered = Math.round(OPEN_LOOP_SHARE * median(closed.whole.map(([, slower]) => rate(slower))));
-      const open = await measure(testbed, file, twins, { ...LONG, rate: offered }, rounds);
+      const open = await measure(testbed, file, OPEN_LOOP.twins, { ...LONG, rate: OPEN_LOOP.rate }, rounds);
 
       const figures = {
         'req/s': compareMethods(closed, rate, (value) => value.toFixed(0)),
-        [`p99 at ${offered}/s`]: compareMethods(
+        [`p99 at ${OPEN_LOOP.rate}/s`]: compareMethods(
           open,
           ({ measurement }) => measurement!.latencyUs.p99!,
           duration,
         ),
       };
-      for (const [figure, { cells, agrees }] of Object.entries(figures)) {
-        rows.push([name, figure, ...cells, agrees ? 'agree' : 'DISAGREE']);
-        agreed &&= agrees;
+      for (const [figure, { cells, outcome }] of Object.entries(figures)) {
+        rows.push([name, figure, ...cells, outcome]);
+        agreed &&= outcome === 'agree';
       }
       const found = (of: Pair[]): string =>
         median(
