@@ -5,7 +5,7 @@ import { METRICS, requestsNeededFor } from '../metrics';
 import { gateStatus, isLoss, rulesOutLoss } from '../statistics';
 import { failuresOf } from './arms';
 import { judgePhase } from './comparisons';
-import { latenciesOf, poolLatency } from './latency';
+import { type PooledLatency, latenciesOf, poolLatency } from './latency';
 import { compareRoutes } from './route-comparisons';
 import { changeOf, failureSentence, percentage, time, verdictSentence } from './sentences';
 import type { Failures, Gate, JudgedContrast, RouteComparison } from './types';
@@ -132,7 +132,7 @@ function limitCheck(
   { arms, contrasts }: Phase,
   history: History,
 ): Check {
-  const latencyOf = (id: string) => poolLatency(history.scored(id), route ?? null);
+  const latencyOf = (id: string): PooledLatency => poolLatency(history.scored(id), route ?? null);
   const { requests, estimate } = latencyOf(arm);
   const value = requests >= requestsNeededFor(percentile, 1) ? estimate(percentile) : null;
   const what = `${arms.find(({ id }) => id === arm)?.label}: the ${percentile}${route ? ` of ${route}` : ''}`;
