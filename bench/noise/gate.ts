@@ -4,14 +4,13 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { median } from '../../lib/experiment';
 import { packagePath } from '../../lib/paths';
-import { change } from '../../lib/report/format';
+import { change, share } from '../../lib/report/format';
 import { table } from '../../lib/report/terminal/table';
 import { shellLine } from '../../lib/shell-command';
 import { type Run, runCommand } from './command';
 
 const HASHES = 500;
-/** Hashing is a little over half of a request's CPU time, so the whole request costs about 4% more. */
-const MORE_HASHES = 536;
+const MORE_WORK = 0.04;
 const [PASSED, WORSE] = [0, 3];
 
 function workloadFile(scratch: string, name: string, hashes: number): string {
@@ -25,7 +24,23 @@ function workloadFile(scratch: string, name: string, hashes: number): string {
   return file;
 }
 
-export async function checkGate(scratch: string, count: number): Promise<boolean> {
+/** Hashing's share of a request depends on the CPU, so doubling it first shows how many more hashes are 4%. */
+async function hashesOfSlower(scratch: string): Promise<number> {
+  const base = workloadFile(scratch, 'base', HASHES);
+  const servers = ['--server', base, '--server', workloadFile(scratch, 'doubled', 2 * HASHES)];
+  const doubled = await runCommand(
+    ['compare', ...servers, '--metric', 'throughput', '--rounds', '16'],
+    scratch,
+  );
+  const hashingShare = 1 / ratioOf(doubled) - 1;
+  const hashes = Math.round(HASHES * (1 + MORE_WORK / hashingShare));
+  console.log(
+    `Hashing is ${share(hashingShare)} of a request, so the slower server does ${hashes} for ${HASHES}.`,
+  );
+  return hashes;
+}
+
+async function measureGates(scratch: string, count: number, moreHashes: number): Promise<boolean> {
   const base = workloadFile(scratch, 'base', HASHES);
   const gate = async (name: string, hashes: number): Promise<Run> => {
     const servers = ['--server', base, '--server', workloadFile(scratch, name, hashes)];
@@ -35,7 +50,7 @@ export async function checkGate(scratch: string, count: number): Promise<boolean
   };
   const [slower, twin]: [Run[], Run[]] = [[], []];
   while (slower.length < count) {
-    slower.push(await gate('slower', MORE_HASHES));
+    slower.push(await gate('slower', moreHashes));
     twin.push(await gate('twin', HASHES));
   }
 
@@ -56,11 +71,16 @@ export async function checkGate(scratch: string, count: number): Promise<boolean
 
 const ratioOf = ({ analysis }: Run): number => analysis.comparisons[0]?.ratio ?? NaN;
 
+export async function checkGate(scratch: string, count: number): Promise<boolean> {
+  return measureGates(scratch, count, await hashesOfSlower(scratch));
+}
+
 /** Reports the same beside a process that spins on any CPU. It has no target. */
 export async function reportBusyGate(scratch: string, count: number): Promise<boolean> {
+  const moreHashes = await hashesOfSlower(scratch);
   const neighbour = spawn('setpriv', ['--pdeathsig', 'KILL', 'sha256sum', '/dev/zero'], { stdio: 'ignore' });
   try {
-    await checkGate(scratch, count);
+    await measureGates(scratch, count, moreHashes);
     return true;
   } finally {
     neighbour.kill();
