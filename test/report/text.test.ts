@@ -91,6 +91,16 @@ test('CPU saved is shown as a gain, so that it reads like the published one', as
   expect(text).toContain("Gain: in requests per second of the server's CPU");
 });
 
+test('a tweak that could not be turned off is named, where the other arm has it on', async () => {
+  const alter = ({ result }) => {
+    for (const tweak of result.tweaks)
+      if (tweak.choice === 'off' && /^(reno|no-pti)$/.test(tweak.name)) tweak.state = 'unsupported';
+  };
+  const analysis = analyse(await simulate({ ...DESIGNS.compare, profile: false }, scratch(), { alter }));
+  expect(renderTerminal(analysis)).toContain('Not applied on this lab: -reno, no-spectre-v1,');
+  expect(verbose(analysis)).not.toContain('-no-pti');
+});
+
 describe('a gate on a mix of requests', () => {
   const commits = {
     base: { id: 'a'.repeat(40), subject: 'Before' },

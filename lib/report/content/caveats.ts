@@ -1,5 +1,6 @@
 // What limits an answer: all of it for the report, and the part that changes the reading for the terminal.
 import type { Analysis, ArmSummary, CountedFinding } from '../../experiment';
+import { tweaksInForce } from '../../measure/profile';
 import type { Finding } from '../../measure/trial';
 import { sum } from '../../sum';
 import { groupBy, plural, shorten, someOf } from '../format';
@@ -45,10 +46,15 @@ export function mainCaveats(analysis: Analysis, { problems }: Profiles): string[
 
 /** A search reads tweaks back without measuring them, and reports those itself. */
 function unappliedTweaks({ arms }: Analysis): ArmSummary['tweaks'] {
-  return arms
+  const statuses = arms
     .filter(({ points, invalidTrials }) => points.length + invalidTrials > 0)
-    .flatMap(({ tweaks }) => tweaks)
-    .filter(({ choice, state }) => choice === 'on' && state !== 'changed' && state !== 'already');
+    .flatMap(({ tweaks }) => tweaks);
+  const inForce = tweaksInForce(statuses);
+  // A tweak that could not be turned off matters where another arm has it on: the baseline is not as named.
+  return statuses
+    .filter(({ state }) => state !== 'changed' && state !== 'already')
+    .filter(({ name, choice }) => choice === 'on' || inForce.has(name))
+    .map((status) => (status.choice === 'on' ? status : { ...status, name: `-${status.name}` }));
 }
 
 /** One for each reason. */
