@@ -21,7 +21,7 @@ interface Flags {
 async function photograph(report: string, { out, dark, narrow, whole }: Flags): Promise<void> {
   const browser = await launchChromium();
   try {
-    const width = narrow ? 380 : 1180;
+    const width = narrow ? 380 : 1300;
     const page = await browser.newPage({
       viewport: { width, height: 800 },
       colorScheme: dark ? 'dark' : 'light',

@@ -37,6 +37,14 @@ test.each([
   expect(readFileSync(join(dir, 'summary.md'), 'utf8')).toContain(`**${analysis.answer}**`);
 });
 
+test("a chart's key words a verdict as the table does", async () => {
+  const alter = ({ result }, { tuning }, number) =>
+    (result.measurement.requestsPerSecond = 1e5 * (tuning === '9' ? 1.02 + 0.012 * Math.sin(number) : 1));
+  const { dir, html } = await report({ ...DESIGNS.compare, profile: false }, { alter });
+  expect(html).toContain('>not worse</td>');
+  expect(readFileSync(join(dir, 'charts', 'comparison.svg'), 'utf8')).toContain('>not worse<');
+});
+
 test('an axis has one unit, however far apart its times are', async () => {
   const alter = ({ result }) => (result.cpuUsPerRequest.server *= 200);
   const { dir } = await report(DESIGNS.sweep, { alter });

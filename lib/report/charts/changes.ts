@@ -1,5 +1,5 @@
 import type { Analysis, Comparison } from '../../experiment';
-import { changeCaption, VERDICT_TONES } from '../content/figures';
+import { changeCaption, verdictCell } from '../content/figures';
 import { type Gain, gainOf, gainQuantity, gainTitle, publishedGain, stepTo } from '../content/ladder';
 import { originOf } from '../content/provenance';
 import { capitalise, change } from '../format';
@@ -57,9 +57,12 @@ function plot(changes: readonly Change[]): Pick<Chart, 'key' | 'draw'> {
 }
 
 function keyOf(changes: readonly Change[]): KeyEntry[] {
-  const verdicts = new Set(changes.flatMap(({ ratio, comparison }) => (ratio && comparison?.verdict) || []));
+  const verdicts = changes.flatMap(({ ratio, comparison }) =>
+    ratio && comparison ? verdictCell(comparison) : [],
+  );
+  const tones = new Map(verdicts.map(({ text, tone }) => [text, tone]));
   return [
-    ...[...verdicts].sort().map((verdict) => ({ label: verdict, sign: dot(0, VERDICT_TONES[verdict]) })),
+    ...[...tones].sort().map(([label, tone]) => ({ label, sign: dot(0, tone) })),
     ...(changes.some(({ low }) => low !== null) ? [WHISKER_KEY] : []),
     ...(changes.some(({ published }) => published)
       ? [{ label: "published: another machine's throughput", sign: diamond(0) }]
@@ -68,7 +71,7 @@ function keyOf(changes: readonly Change[]): KeyEntry[] {
 }
 
 function rowOf({ label, ratio, low, high, published, comparison }: Change): Row {
-  const tone = comparison && ratio !== null ? VERDICT_TONES[comparison.verdict] : 'quiet';
+  const tone = comparison && ratio !== null ? verdictCell(comparison).tone : 'quiet';
   const draw = (x: Scale): Content => [
     published && diamond(x(published - 1)),
     low !== null && high !== null && whisker(x, low - 1, high - 1, tone),

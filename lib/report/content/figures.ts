@@ -151,7 +151,7 @@ export const CPU_BY_SIDE: ColumnPlan<ArmSummary> = {
   },
 };
 
-function verdictCell(comparison: Comparison): Cell {
+export function verdictCell(comparison: Comparison): { text: string; tone: Tone } {
   if (comparison.unchanged) return { text: 'no change', tone: 'quiet' };
   const { verdict, lossRuledOut, failures } = comparison;
   if (failures && failures.to > failures.from) return { text: 'worse: fails', tone: 'bad' };
