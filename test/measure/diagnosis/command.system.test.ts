@@ -5,7 +5,9 @@ import { describeWith } from '../../rigs/needs';
 import { idsOf, URL, withMachine } from './rig';
 
 const LOAD = `wrk -t1 -c8 -d600 ${URL}`;
-const SETTINGS = `sysctl -a -r '^net' 2>/dev/null | grep -v conntrack_count; nft -s list ruleset; tc qdisc; ip -brief address; ethtool -k eth0`;
+const SETTINGS = `sysctl -a -r '^net' 2>/dev/null | grep -v conntrack_count; nft -s list ruleset; tc qdisc; ip -4 -brief address; ethtool -k eth0`;
+/** The kernel notices a carrier up to a second late. */
+const LINK_SETTLED = `until ip -brief link show eth0 | grep -q ' UP '; do sleep 0.05; done`;
 const LONG_FIREWALL = `{
     echo 'add table t; add chain t c { type filter hook output priority 0; }'
     for port in {1..1000}; do echo "add rule t c tcp dport $port drop"; done
@@ -25,6 +27,7 @@ describeWith(['root', 'nginx', 'wrk', 'nft', 'perf', 'setpriv'], 'tunelab diagno
       await machine.load(LOAD);
       const temporary = join(machine.folder, 'temporary');
       mkdirSync(temporary);
+      await machine.succeed(machine.inside(LINK_SETTLED));
       const before = await machine.succeed(machine.inside(SETTINGS));
 
       const flags = ['--port', '8080', '--duration', '2', '--profile', '--out', 'found'];
