@@ -24,6 +24,14 @@ describeWith(['namespaces', 'nft', 'tc', 'ethtool', 'cc'], 'killing the engine i
     expect(await dump(server.lab.server)).toBe(untouched);
   });
 
+  test('a qdisc that is put back while one queue is in use still serves them all', async () => {
+    const untouched = await dump(server.lab.server);
+    await server.apply('stock,+noqueue', '--no-server');
+    await server.apply('stock,+queues=1', '--no-server');
+    await server.engine('revert');
+    expect(await dump(server.lab.server)).toBe(untouched);
+  });
+
   test('whatever was applied, a revert gives the namespace back', () =>
     killAndRevert({
       open: () => server.lab.server,

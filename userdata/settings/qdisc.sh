@@ -43,7 +43,10 @@ qdisc_write() {
   fi
   queue_count "$interface" tx
   case $name:$REPLY in
-  queueing:1) qdisc_put "$interface" root handle "$QDISC_HANDLE" pfifo_fast ;;
+  queueing:1)
+    # The kernel's own default is mq on any NIC that could use more queues, and only those accept it.
+    qdisc_put "$interface" root handle "$QDISC_HANDLE" mq || qdisc_put "$interface" root handle "$QDISC_HANDLE" pfifo_fast
+    ;;
   queueing:*) qdisc_put "$interface" root handle "$QDISC_HANDLE" mq ;;
   noqueue:*) qdisc_put "$interface" root handle "$QDISC_HANDLE" noqueue ;;
   *:1) qdisc_put "$interface" root handle "$NAMED_QDISC_HANDLE" "$name" ;;
