@@ -9,7 +9,7 @@ count_step() {
   esac
 }
 
-if [[ -n ${KILL_AT:-} && $0 == *tunelab-host ]]; then
+if [[ -n ${KILL_AT:-} ]]; then
   steps_left=$KILL_AT
   unset KILL_AT
   set -T
