@@ -61,7 +61,9 @@ describeWith(['namespaces'], 'killing the engine on fake hosts', () => {
     const files = host.snapshot();
     // grubby adds at the end, and an address stays permanent until dhclient renews it.
     for (const path of ['boot/arguments', 'proc/cmdline']) files[path] = words(files[path]).sort();
-    files['etc/default/grub'] &&= files['etc/default/grub'].split(/[\s"]+/).sort();
+    files['etc/default/grub'] &&= files['etc/default/grub'].replace(/(?<=_DEFAULT=")[^"]*/, (line) =>
+      words(line).sort().join(' '),
+    );
     delete files['run/fake/eth0/permanent'];
     return files;
   }

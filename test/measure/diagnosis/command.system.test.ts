@@ -5,8 +5,8 @@ import { describeWith } from '../../rigs/needs';
 import { idsOf, URL, withMachine } from './rig';
 
 const LOAD = `wrk -t1 -c8 -d600 ${URL}`;
-const SETTINGS = `sysctl -a -r '^net' 2>/dev/null | grep -v conntrack_count; nft -s list ruleset; tc qdisc; ip -4 -brief address; ethtool -k eth0`;
-/** The kernel notices a carrier up to a second late. */
+const SETTINGS = `sysctl -a -r '^net' 2>/dev/null | grep -v conntrack_count; nft -s list ruleset; tc qdisc; ip -brief address; ethtool -k eth0`;
+/** The kernel notices a carrier up to a second late, and only then gives the link its IPv6 address. */
 const LINK_SETTLED = `until ip -brief link show eth0 | grep -q ' UP '; do sleep 0.05; done`;
 const LONG_FIREWALL = `{
     echo 'add table t; add chain t c { type filter hook output priority 0; }'
