@@ -1,9 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DescribeInstancesCommand } from '@aws-sdk/client-ec2';
 import fc from 'fast-check';
 import { stopOverdueHosts } from '../../lib/infra/handler/backstop';
-import { connectForInvocation } from '../../lib/infra/handler/clients';
+import { callerForInvocation } from '../../lib/infra/handler/clients';
 import { forCloudFormation, withLog } from '../../lib/infra/handler/messages';
 import { checkLaunch, clearNetwork } from '../../lib/infra/handler/network';
 import { awaitPlacementGroup, namePlacementGroup } from '../../lib/infra/handler/placement';
@@ -285,13 +284,10 @@ describe('the placement group', () => {
 });
 
 it('starts no call that could outlast the function, and leaves it to the next poll', async () => {
-  jest.replaceProperty(process, 'env', { AWS_REGION: 'us-east-2' });
-  const { ec2 } = connectForInvocation();
-  // Nothing leaves the process, whatever the handler does.
-  ec2.middlewareStack.add(() => async () => ({ output: 'sent' }), { step: 'initialize', priority: 'low' });
-  expect(await ec2.send(new DescribeInstancesCommand())).toBe('sent');
+  const [caller, call] = [callerForInvocation(), async () => 'sent'];
+  expect(await caller(call)).toBe('sent');
   clock.pass(4);
-  expect(await ec2.send(new DescribeInstancesCommand()).catch(isPassing)).toBe(true);
+  expect(await caller(call).catch(isPassing)).toBe(true);
 });
 
 describe('the backstop', () => {

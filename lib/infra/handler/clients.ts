@@ -6,17 +6,20 @@ const PATIENCE = { maxAttempts: 3, requestHandler: { connectionTimeout: 5000, so
 const LAST_CALL_MS = FUNCTION_MINUTES * 60_000 - 90_000;
 
 /**
- * Clients for one invocation, which start no call that could outlast it. When Lambda ends a function,
+ * Starts no call that could outlast an invocation which begins now. When Lambda ends a function,
  * the provider fails the deploy without a cause. A `TimeoutError` only makes the next poll try again.
  */
+export function callerForInvocation(): <Result>(call: () => Promise<Result>) => Promise<Result> {
+  const limit = Date.now() + LAST_CALL_MS;
+  return async (call) => {
+    if (Date.now() < limit) return call();
+    throw Object.assign(new Error("AWS's APIs are answering too slowly."), { name: 'TimeoutError' });
+  };
+}
+
 export function connectForInvocation(): Aws {
   const aws = connect({ region: process.env.AWS_REGION ?? '' }, PATIENCE);
-  const limit = Date.now() + LAST_CALL_MS;
-  for (const client of clientsOf(aws)) {
-    aroundCalls(client, async (call) => {
-      if (Date.now() < limit) return call();
-      throw Object.assign(new Error("AWS's APIs are answering too slowly."), { name: 'TimeoutError' });
-    });
-  }
+  const caller = callerForInvocation();
+  for (const client of clientsOf(aws)) aroundCalls(client, caller);
   return aws;
 }
