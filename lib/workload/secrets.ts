@@ -69,7 +69,10 @@ const IDENTIFIERS = [
   'settingsDigest',
 ];
 
-function hide(value: unknown): unknown {
+/** The names in these lists come from the server, which may have built them from a secret. */
+const NAMED_BY_THE_SERVER = ['statements', 'processes'];
+
+function hide(value: unknown, list = ''): unknown {
   if (typeof value === 'string')
     return longestFirst().reduce((text, secret) => text.replaceAll(secret, '***'), value);
   if (typeof value !== 'object' || value === null) return value;
@@ -77,13 +80,15 @@ function hide(value: unknown): unknown {
     return value.toString('hex', 0, 2) === GZIP_MARK
       ? hideInArchive(value)
       : overwriteSecrets(Buffer.from(value));
-  if (Array.isArray(value)) return value.map(hide);
+  if (Array.isArray(value)) return value.map((each) => hide(each, list));
   if ('stack' in value && 'message' in value) {
     const hidden = (text: unknown): PropertyDescriptor => ({ value: hide(text), configurable: true });
     return Object.defineProperties(value, { message: hidden(value.message), stack: hidden(value.stack) });
   }
+  const isIdentifier = (key: string, text: unknown): boolean =>
+    IDENTIFIERS.includes(key) && (!NAMED_BY_THE_SERVER.includes(list) || secrets.has(text as string));
   return Object.fromEntries(
-    Object.entries(value).map(([key, each]) => [key, IDENTIFIERS.includes(key) ? each : hide(each)]),
+    Object.entries(value).map(([key, each]) => [key, isIdentifier(key, each) ? each : hide(each, key)]),
   );
 }
 

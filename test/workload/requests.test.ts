@@ -154,6 +154,22 @@ ${request('path: /?k=${env:TEST_SECRET}', 'body: { k: "${env:TEST_SECRET}" }')}`
     expect(hideSecrets(header)).toMatch(/^Basic .{0,8}\*{3}.{0,4}$/);
   });
 
+  test('is hidden in the names that the server gave, and not in those that programs read', async () => {
+    await load(USES);
+    const named = (...names) => names.map((name) => ({ name }));
+    expect(
+      hideSecrets({
+        statements: named(`SELECT a FROM "${SECRET}".b`),
+        processes: named(`job ${SECRET}`, SECRET),
+        routes: named(`GET /${SECRET}`),
+      }),
+    ).toEqual({
+      statements: named('SELECT a FROM "***".b'),
+      processes: named('job ***', SECRET),
+      routes: named(`GET /${SECRET}`),
+    });
+  });
+
   test('is hidden in text, errors and archives, in each spelling', async () => {
     await load(USES);
     const folder = scratch();
