@@ -1,7 +1,10 @@
 import type { Command } from 'commander';
 import { describeHolder, liveHolder, lockPlaceOf } from '../experiment/runner/lock';
-import type { Lab } from '../labs/lab';
+import type { Lab, LabOptions, LabProvider } from '../labs/lab';
 import { addLabOptions, type LabFlags, withLab } from './lab-options';
+
+/** Even under load, a host answers sooner. */
+const ANSWER_SECONDS = 20;
 
 export interface RetuneFlags extends LabFlags {
   readonly force?: boolean;
@@ -18,4 +21,17 @@ export function withIdleLab(flags: RetuneFlags, use: (lab: Lab) => Promise<void>
     if (holder) throw new Error(`${describeHolder(holder)} To retune the hosts regardless, add --force.`);
     await use(lab);
   });
+}
+
+/** A lab that is not there, is stopped or does not answer runs no experiment, and must stay easy to destroy. */
+export async function refuseBusyLab(provider: LabProvider, options: LabOptions): Promise<void> {
+  const { region, awsProfile } = options.flags;
+  const readHolder = async (): ReturnType<typeof liveHolder> => {
+    const lab = await provider.open({ ...options, flags: { region, awsProfile }, onProgress() {} });
+    return liveHolder(lockPlaceOf(lab), AbortSignal.timeout(ANSWER_SECONDS * 1000)).finally(() =>
+      lab.close(),
+    );
+  };
+  const holder = await readHolder().catch(() => null);
+  if (holder) throw new Error(`${describeHolder(holder)} To go on regardless, add --force.`);
 }

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { addRetuneOptions, type RetuneFlags } from '../idle-lab';
 import { runLifeStep } from '../lab-life';
-import { addLabOptions, type LabFlags } from '../lab-options';
 
 export function define(command: Command): void {
-  addLabOptions(command).action((flags: LabFlags) =>
+  addRetuneOptions(command).action((flags: RetuneFlags) =>
     runLifeStep('destroy', flags, (provider, options) => provider.destroy?.(options)),
   );
 }

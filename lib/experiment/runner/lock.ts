@@ -102,8 +102,8 @@ async function claim(place: LockPlace, expected: string, mine: string): Promise<
 }
 
 /** Null when the lab is free, or its holder has died. */
-export async function liveHolder(place: LockPlace): Promise<Holder | null> {
-  const holder = parseHolder(await outputOf(place, ['sh', '-c', READ, 'sh', place.path]));
+export async function liveHolder(place: LockPlace, signal?: AbortSignal): Promise<Holder | null> {
+  const holder = parseHolder(await outputOf(place, ['sh', '-c', READ, 'sh', place.path], signal));
   return holder && isAlive(holder) ? holder : null;
 }
 
@@ -119,8 +119,12 @@ function swap(place: LockPlace, expected: string, next: string): Promise<string>
   return outputOf(place, ['flock', path, 'sh', '-c', COMPARE_AND_SWAP, 'sh', path, expected, next]);
 }
 
-async function outputOf({ run, path }: LockPlace, command: readonly string[]): Promise<string> {
-  const { exitCode, stdout, stderr } = await run(command);
+async function outputOf(
+  { run, path }: LockPlace,
+  command: readonly string[],
+  signal?: AbortSignal,
+): Promise<string> {
+  const { exitCode, stdout, stderr } = await run(command, { signal });
   if (exitCode !== 0) throw new Error(`Cannot use the lab's lock, ${path}: ${stderr.trim()}`);
   return stdout.replace(/\n+$/, '');
 }

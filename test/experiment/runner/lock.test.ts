@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { refuseBusyLab } from '../../../lib/cli/idle-lab';
 import { acquireLock } from '../../../lib/experiment/runner/lock';
 import { runProcess } from '../../../lib/labs/run-process';
 import { scratchFolders } from '../../rigs/command';
@@ -22,6 +23,23 @@ async function heldBy(changes) {
 afterEach(() => jest.restoreAllMocks());
 
 describeWith(['flock'], "a lab's lock", () => {
+  test('keeps a deploy or a destroy away, unless the lab is idle, absent or silent', async () => {
+    const place = await heldBy({});
+    const check = (open) => refuseBusyLab({ open }, { flags: { context: ['serverType=c8g.xlarge'] } });
+    const answering =
+      (run) =>
+      async ({ flags }) => {
+        if (flags.context) throw new Error('-c shapes a lab');
+        return { identity: { kind: 'aws' }, server: { run, put() {} }, close: async () => {} };
+      };
+    const read = (command) => runProcess(command.with(-1, place.path));
+    await expect(check(answering(read))).rejects.toThrow(/in use by the first.*--force/);
+    const fail = () => Promise.reject(new Error('gone'));
+    writeFileSync(place.path, '');
+    for (const open of [answering(read), answering(fail), fail])
+      await expect(check(open)).resolves.toBeUndefined();
+  });
+
   test('refuses a second experiment, naming the first, until it is released', async () => {
     const place = freshPlace();
     const first = await acquireLock(place, `the ladder in "$(x)" 'é'`);
