@@ -35,6 +35,18 @@ test('a loss that is spread over all functions and routes names none of them', a
   expect(causes.map(({ kind, name }) => `${kind} ${name}`)).toEqual(['process server']);
 });
 
+test('a lab that fails while it profiles leaves the verdict standing', async () => {
+  const service = serviceWith(slower, normalSource(1));
+  const onTrial = (spec) => {
+    if (spec.profile) throw new Error('The disk is full.');
+    return service(spec);
+  };
+  const onActivity = jest.fn();
+  const results = await simulate(versionsDesign(), simulatedLab({ turns: true, onTrial }), { onActivity });
+  expect([results.finished, analyse(results).comparisons[0].verdict]).toEqual([true, 'worse']);
+  expect(onActivity).toHaveBeenCalledWith({ type: 'not-profiled', reason: 'The disk is full.' });
+});
+
 test('a gain names the function that shrank', async () => {
   const [cause] = await causesOf({ functions: { ...BASE.functions, step3: 1, step4: 12 } });
   expect(cause).toMatchObject({ kind: 'function', name: 'step3' });

@@ -99,6 +99,8 @@ export function showProgress(testbed: Testbed): Progress {
         return say(
           'The experiment has reached its time limit. To continue it, run `tunelab resume` on its folder.',
         );
+      case 'not-profiled':
+        return say(`The verdict stands, but the difference could not be profiled. ${activity.reason}`);
       case 'not-restored':
         return say(activity.advice);
       case 'restore':

@@ -31,6 +31,7 @@ export type Activity =
   | { readonly type: 'measured'; readonly arm: Arm; readonly trial: TrialRecord }
   | { readonly type: 'lost-host'; readonly host: string; readonly reason: string }
   | { readonly type: 'ceiling' }
+  | { readonly type: 'not-profiled'; readonly reason: string }
   | { readonly type: 'restore'; readonly tuning: string }
   | { readonly type: 'not-restored'; readonly advice: string };
 
@@ -181,7 +182,9 @@ export class Runner {
     for (const batch of explainingBatches(phase, history, bootGroupOf))
       await this.fill(batch, phase).catch((error: unknown) => {
         // The verdicts stand, and a note says how to get the functions.
-        if (!(error instanceof OutOfTime)) throw error;
+        if (this.controls.signal?.aborted) throw error;
+        const reason = error instanceof OutOfTime ? 'The time is up.' : messageOf(error);
+        this.controls.onActivity?.({ type: 'not-profiled', reason });
       });
   }
 
