@@ -156,6 +156,8 @@ export interface Design extends Method {
   readonly cautions?: readonly string[];
   /** The requests whose answers the workload allows to differ between arms. */
   readonly mayDiffer?: readonly string[];
+  /** It ends within the time that it announces. Default: only on real hosts. */
+  readonly hasCeiling?: boolean;
 }
 
 export interface FixedDesign extends Design {

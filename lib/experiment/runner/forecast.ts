@@ -30,7 +30,7 @@ export interface Forecast {
   readonly atMost: boolean;
   /** Where noise or a doubt can make it go on for longer: the limit. */
   readonly mostSeconds?: number;
-  /** On real hosts: the time that it ends within, whatever happens, and what that costs. */
+  /** On real hosts, and for a search with a budget: the time that it ends within, whatever happens, and what that costs. */
   readonly ceiling?: { readonly seconds: number; readonly cost: number | null };
 }
 
@@ -62,7 +62,8 @@ export function forecast(history: History, testbed: Testbed): Forecast {
     reboots,
     seconds,
     cost: costOf(seconds),
-    ...(!lab.sharedKernel && !lab.emulated && { ceiling: { seconds: ceiling, cost: costOf(ceiling) } }),
+    ...((design.hasCeiling ?? !lab.sharedKernel) &&
+      !lab.emulated && { ceiling: { seconds: ceiling, cost: costOf(ceiling) } }),
     atMost: Boolean(later?.seconds || (phase && mayStopEarly(phase, history)) || mayRepeatArms),
     ...(limit && limit > seconds && !later?.seconds && { mostSeconds: limit }),
   };

@@ -48,7 +48,10 @@ export function planBudget(
   { least, thorough, reboots, farShare }: SearchSize,
   { autoDuration, stopping, horizonSeconds = 0 }: Method,
   testbed: Testbed,
-): Pick<SearchDesign, 'budgetSeconds' | 'farSeconds' | 'budgetTrials' | 'wantedTrials' | 'stopping'> {
+): Pick<
+  SearchDesign,
+  'budgetSeconds' | 'farSeconds' | 'budgetTrials' | 'wantedTrials' | 'stopping' | 'hasCeiling'
+> {
   const round = Array.from({ length: MOST_ARMS_TOGETHER }, () => base);
   const pace = testbed.forecastRound(round, { autoDuration }).seconds / round.length;
   const { rebootSeconds, pricePerHour } = testbed.description.lab;
@@ -63,6 +66,8 @@ export function planBudget(
       farSeconds: farShare * budgetSeconds,
       budgetTrials,
       wantedTrials: asked === undefined && pricePerHour === null && horizonSeconds > 0 ? least : undefined,
+      // A search's first rounds and its confirmation run whatever the clock says, and a slow start makes them long.
+      ...(asked !== undefined && { hasCeiling: true }),
       stopping: stopping && { budgetSeconds, whenDecided: true, precision: stopping.precision },
     };
   }

@@ -8,7 +8,16 @@ import { tuneDesign } from '../../../lib/experiment/types/tune/design';
 import { ladderDesign } from '../../../lib/experiment/types/ladder/design';
 import { EXTREME } from '../../../lib/tuning';
 import { simulatedAws } from '../../rigs/simulated-aws';
-import { BASE_RATE, CONDITIONS, normalSource, overSeeds, shareOf, simulate } from '../../rigs/simulated-lab';
+import {
+  BASE_RATE,
+  CONDITIONS,
+  normalSource,
+  overSeeds,
+  shareOf,
+  simulate,
+  simulatedLab,
+} from '../../rigs/simulated-lab';
+import { designFor, UNTIL_DECIDED } from '../tune/searching';
 
 const SEEDS = Number(process.env.TUNELAB_TEST_SEEDS ?? 20);
 const rates = EXTREME.stages.map(({ published }) => published.requestsPerSecond);
@@ -109,4 +118,26 @@ test('`compare` and `tune` decide on live settings within one boot', async () =>
   const tuned = await runOn(lab, tuneDesign(request, method, lab));
   expect(tuned).toMatchObject({ reboots: 0, analysis: { tune: { winner: '4,+xps' } } });
   for (const { seconds, ceiling } of [compared, tuned]) expect(seconds).toBeLessThanOrEqual(ceiling.seconds);
+});
+
+test('a local search with a budget ends within what it announced, however slow its starts prove', async () => {
+  const local = simulatedLab({ turns: true, gains: { xps: 1.1 }, identity: { sharedKernel: true } });
+  async function* runRound(specs, options) {
+    for await (const trial of local.runRound(specs, options)) {
+      local.state.seconds += 15;
+      yield trial;
+    }
+  }
+  // As a real lab's does, its forecast learns from the first start.
+  const forecastRound = (specs, options) =>
+    local.state.trials > 0 ? { seconds: 16 * specs.length } : local.forecastRound(specs, options);
+  const lab = { ...local, runRound, forecastRound };
+  const design = designFor(lab, { tweaks: ['xps', 'reno', 'no-gro'], budgetSeconds: 100 }, UNTIL_DECIDED);
+  const { ceiling } = forecast(new History(design, lab.description.lab), lab);
+  const results = await simulate(design, lab, {
+    clock: () => lab.state.seconds,
+    ceilingSeconds: ceiling.seconds,
+  });
+  expect(results.finished).toBe(false);
+  expect(lab.state.seconds).toBeLessThanOrEqual(ceiling.seconds);
 });
