@@ -109,6 +109,8 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     loss('hidden-tail', 'node/uncached retrying'),
     loss('hidden-route', 'node/quick-checkout slow-checkout'),
     loss('lost-compression', 'node/compressed uncompressed'),
+    loss('growing-scan', 'node/uncached scanning'),
+    loss('rare-stalls', 'node/plain rare-stalls'),
     loss('shared-leak', 'python/base shared-leak'),
   ],
   database: [

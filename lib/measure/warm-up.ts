@@ -1,6 +1,7 @@
 // When servers have warmed up, judged from their CPU time for each request.
 import { median } from '../common/median';
 import { sum } from '../common/sum';
+import { trendOf } from '../common/trend';
 import { inParts, joinSteps, type Step } from './recording';
 
 /** The machine's own speed moves each arm's cost by about this much, and hardly moves their ratio. */
@@ -66,10 +67,6 @@ function settlesAt(values: readonly number[], tolerance: number, sizeOf: (gap: n
 
 /** How far a line through the values falls from the first to the last. Zero where their scatter could explain that. */
 function clearFallOf(values: readonly number[]): number {
-  const times = values.map((_, step) => step - (values.length - 1) / 2);
-  const [level, spread] = [sum(values) / values.length, sum(times.map((time) => time ** 2))];
-  const slope = sum(values.map((value, step) => value * times[step]!)) / spread;
-  const scatter = sum(values.map((value, step) => (value - level - slope * times[step]!) ** 2));
-  const isClear = Math.abs(slope) > CLEAR_STANDARD_ERRORS * Math.sqrt(scatter / (values.length - 2) / spread);
-  return isClear ? -slope * values.length : 0;
+  const { rise, standardError } = trendOf(values);
+  return Math.abs(rise) > CLEAR_STANDARD_ERRORS * standardError ? -rise : 0;
 }

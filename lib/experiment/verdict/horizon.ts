@@ -1,5 +1,6 @@
-// What only a long start shows: stalls, memory that keeps growing, and a cost or a rate that short starts got wrong.
+// What only a long start shows: stalls, memory or a cost that keeps growing, and a cost or a rate that short starts got wrong.
 import { sum } from '../../common/sum';
+import { trendOf } from '../../common/trend';
 import { answersIn, costOf, inParts, memoryGrowthOf, type Step } from '../../measure/recording';
 import { bytes, percentChange, time } from '../analysis/sentences';
 import type { Contrast, Phase } from '../design';
@@ -11,8 +12,13 @@ import { completeRounds, estimateOf } from './pairs';
 
 /** A busy machine holds a process up for tens of milliseconds, and both arms at once. */
 export const STALL = { leastUs: 100_000, overBase: 2.5 };
-/** Twins that stall at random have the first six on one given side in one run of 64. */
-const STALLS = { clear: 6, forEachOfBase: 3, starts: 3 };
+/**
+ * Twins that stall at random have the first six on one given side in one run of 64. Rare stalls miss some long
+ * starts, so the watch goes on while there is one for every two.
+ */
+const STALLS = { clear: 6, forEachOfBase: 3, starts: 3, startsForEach: 2 };
+/** Over the horizon, and beside the base. A scan of a list that grows does this long before it is a loss. */
+const RISE = { least: 0.01, windows: 12, standardErrors: 4 };
 /** A heap grows in a few steps until it has found its size. A leak grows in every part of the horizon. */
 const LEAK = { leastBytes: 2e6, clearBytes: 5e7, overBase: 1.5, parts: 3, leastPart: 0.15 };
 /** The least gaps from the short starts that matter. One long turn is as noisy as the machine. */
@@ -31,6 +37,8 @@ interface Sign {
   readonly isClear?: boolean;
   /** Otherwise, how many long starts must show it. Default: 2. */
   readonly starts?: number;
+  /** It is too rare to count yet, and too frequent to dismiss. */
+  readonly isOpen?: boolean;
   /** It may be a loss, or hide one. */
   readonly isWorse: boolean;
   readonly reason: string;
@@ -51,9 +59,11 @@ export function longRunOf(phase: Phase, history: History): LongRun {
     phase.contrasts.length > 0
       ? phase.contrasts.map((contrast) => signsOf(contrast, isLong, history))
       : phase.arms.map(({ id, label }) => levelSigns(id, label, isLong, history));
-  const faults = phase.contrasts.flatMap((contrast) => clearStalls(contrast, history) ?? []);
+  const stalls = phase.contrasts.flatMap((contrast) => allStalls(contrast, history) ?? []);
+  const faults = stalls.flatMap(({ isClear, reason }) => (isClear ? reason : []));
   if (faults.length > 0) return { faults, doubts: [] };
-  const [doubts, wanted] = [[] as string[], new Set<RoundKind>()];
+  const doubts = stalls.flatMap(({ isOpen, reason }) => (isOpen ? reason : []));
+  const wanted = new Set<RoundKind>(doubts.length > 0 ? ['horizon'] : []);
   for (const rounds of starts) {
     for (const key of new Set(rounds.flat().map((sign) => sign.key))) {
       const seen = rounds.flat().filter((sign) => sign.key === key);
@@ -63,7 +73,7 @@ export function longRunOf(phase: Phase, history: History): LongRun {
       if (isConfirmed && isFault) faults.push(reason);
       else if (isConfirmed || rounds.length === seen.length) {
         wanted.add(isConfirmed ? 'long' : 'horizon');
-        if (isWorse) doubts.push(reason);
+        if (isWorse && !(key === 'stall' && stalls.some(({ isOpen }) => isOpen))) doubts.push(reason);
       }
     }
   }
@@ -92,15 +102,14 @@ function nameOf({ from, to, parts }: Contrast, history: History): string | undef
 }
 
 /** Counted over all starts, short and long. */
-function clearStalls(contrast: Contrast, history: History): string | undefined {
+function allStalls(contrast: Contrast, history: History): Sign | undefined {
   const name = nameOf(contrast, history);
   const rounds = completeRounds(contrast, (arm) => history.valid(arm));
   if (!name || rounds.length === 0) return undefined;
   const [before = [], after = []] = [0, 1].map((side) =>
     rounds.flatMap((trials) => watchedSteps(trials[side]!)),
   );
-  const sign = stallSign(name, before, after);
-  return sign?.isClear ? sign.reason : undefined;
+  return stallSign(name, before, after, completeRounds(contrast, (arm) => history.watched(arm)).length);
 }
 
 /** For each long start. */
@@ -112,6 +121,7 @@ function signsOf(contrast: Contrast, isLong: boolean, history: History): Sign[][
     const faults = [
       stallSign(name, before, after),
       leakSign(name, before, after) ?? bloatSign(name, from!, to!, history),
+      riseSign(name, before, after),
     ];
     if (isLong) return faults.filter((sign) => sign !== undefined);
 
@@ -150,7 +160,12 @@ function levelSigns(arm: string, label: string, isLong: boolean, history: Histor
     );
 }
 
-function stallSign(name: string, before: readonly Step[], after: readonly Step[]): Sign | undefined {
+function stallSign(
+  name: string,
+  before: readonly Step[],
+  after: readonly Step[],
+  longStarts = 1,
+): Sign | undefined {
   const worstOf = (steps: readonly Step[]): number[] =>
     steps.map(({ slowestUs }) => slowestUs).sort((a, b) => b - a);
   // The base's very worst steps may be the machine's, and must not hide a stall.
@@ -167,12 +182,14 @@ function stallSign(name: string, before: readonly Step[], after: readonly Step[]
     worstOf(before)[0] ?? 0,
   ];
   if (more <= 0 && worst <= Math.max(limit, STALL.overBase * usual)) return undefined;
+  const excess = stallsIn(after) - STALLS.forEachOfBase * stallsIn(before);
   const times = stallsIn(after) === 1 ? 'once' : `${stallsIn(after)} times`;
   return {
     key: 'stall',
     isFault: true,
     isWorse: true,
-    isClear: stallsIn(after) >= STALLS.clear + STALLS.forEachOfBase * stallsIn(before),
+    isClear: excess >= STALLS.clear,
+    isOpen: longStarts > 0 && excess * STALLS.startsForEach >= longStarts,
     starts: STALLS.starts,
     reason: `${name} stalls: ${times} in ${secondsOf(after)} s. Its slowest request took ${time(worst)}, against ${time(usual)}.`,
   };
@@ -197,6 +214,25 @@ function leakSign(name: string, before: readonly Step[], after: readonly Step[])
     isClear: excess > LEAK.clearBytes,
     reason: `${name} keeps ${kept(after)} of memory for each request, against ${kept(before)}, and was still growing after ${secondsOf(after)} s.`,
   };
+}
+
+/** Only side by side is the ratio of two costs free of the machine's drift. */
+function riseSign(name: string, before: readonly Step[], after: readonly Step[]): Sign | undefined {
+  if (after[0]?.purpose !== 'cost' || Math.min(before.length, after.length) < RISE.windows) return undefined;
+  const [base = [], own = []] = [before, after].map((steps) =>
+    inParts(steps, RISE.windows).map((window) => Math.log(costOf(window))),
+  );
+  const ratios = own.map((cost, window) => cost - base[window]!);
+  const { rise, standardError } = trendOf(ratios);
+  // Where each request makes the next dearer in both arms, the faster one is further along.
+  const allowed =
+    Math.max(0, trendOf(base).rise) * Math.max(0, (answersIn(after) / answersIn(before)) ** 2 - 1);
+  // A JIT that improves the base once makes a step, which only one half has.
+  const isSustained = inParts(ratios, 2).every((half) => trendOf(half).rise >= LEAK.leastPart * rise);
+  if (!(rise - allowed > Math.max(RISE.least, RISE.standardErrors * standardError) && isSustained))
+    return undefined;
+  const reason = `${name} gets dearer as it runs: beside the base, its CPU per request changed by ${percentChange(Math.exp(rise))} in ${secondsOf(after)} s, and was still rising.`;
+  return { key: 'rise', isFault: true, isWorse: true, reason };
 }
 
 /** In bytes. An arm that answers more may also keep for those requests what the base keeps for each. */

@@ -100,6 +100,13 @@ test('a loss that short starts show needs no horizon', async () => {
 test.each([
   ['a stall every 5 s', { slowestUs: (at) => (at % 5 === 4 ? 7.5e5 : 5000) }, /stalls: 6 times/, 1],
   ['one stall in each long start', { slowestUs: (at) => (at === 20 ? 7.5e5 : 5000) }, /stalls: once/, 3],
+  [
+    'three stalls in every second long start',
+    { slowestUs: (at, start) => (start % 2 === 0 && [9, 15, 20].includes(at) ? 7.5e5 : 5000) },
+    /stalls: 6 times/,
+    3,
+  ],
+  ['a gain that is wearing off', { cost: (at) => 0.8 + at / 500 }, /gets dearer as it runs: .* \+7/, 2],
   ['starved requests', { slowestUs: () => 1.8e6 }, /worst latency is 1.8 s/, 0],
   ['a fast leak', { memoryBytes: (at) => 6e7 + at * 4e6 }, /keeps 1 kB of memory for each request/, 1],
   ['a slow leak', { memoryBytes: (at) => 6e7 + at * 2e5 }, /keeps 50 B/, 2],
@@ -129,6 +136,7 @@ test.each([
     { slowestUs: (at, start) => (at === 20 && start === 0 ? 7.5e5 : 5000) },
   ],
   ['a body of a third the length', { bodies: [{ kind: 'object', underBytes: 340, count: 1000 }] }],
+  ['a gain that shrinks once', { cost: (at) => (at < 12 ? 0.8 : 0.83) }],
   ['a heap that grows once', { memoryBytes: (at) => (at < 12 ? 6e7 : 9e7) }],
 ])('%s passes', async (_, changes) => {
   expect((await gate(changes)).status).toBe(0);
@@ -212,6 +220,11 @@ describe('a server that is three times as fast', () => {
   test('may keep for each request what the base keeps', async () => {
     const keeping = (answers) => ({ keptBytes: 8000, memoryBytes: (at) => 6e7 + at * 4 * answers * 8000 });
     expect((await gate({ ...faster, ...keeping(3000) }, {}, {}, keeping(1000))).status).toBe(0);
+  });
+
+  test('may get dearer for each request as the base does', async () => {
+    const scanning = (answers) => ({ cost: (at) => 1 + (at * answers ** 2) / 1e9 });
+    expect((await gate({ ...faster, ...scanning(3000) }, {}, {}, scanning(1000))).status).toBe(0);
   });
 
   test.each([

@@ -92,6 +92,22 @@ const CHANGES = {
     };
   },
 
+  // Far cheaper than `uncached` for its first minutes, but it searches all the visits that it has noted.
+  scanning() {
+    const visits = [];
+    let requests = 0;
+    return (request, response) => {
+      if (++requests % 8 === 0 && !visits.includes(requests)) visits.push(requests);
+      response.end(page(work(200_000) + visits.indexOf(-requests)));
+    };
+  },
+
+  // Stalls that come at random, on average every 20 s.
+  'rare-stalls'() {
+    setInterval(() => Math.random() < 1 / 200 && rebuildIndex(), 100);
+    return plain;
+  },
+
   // The session expires after 200 requests.
   redirect() {
     let requests = 0;
