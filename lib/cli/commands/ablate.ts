@@ -8,7 +8,9 @@ import { readingThisMachine } from '../../labs/ssh/this-machine';
 import { type Objections, objectionsTo } from '../../review/objections';
 import { expandTuning } from '../../tuning-file';
 import { runAndReport } from '../experiment/run';
-import { addExperimentOptions, conditionsOf, type ExperimentFlags, methodOf } from '../experiment/options';
+import { conditionsOf } from '../experiment/conditions';
+import { methodOf } from '../experiment/method';
+import { addExperimentOptions, type ExperimentFlags } from '../experiment/options';
 import { readTuning } from '../tuning-argument';
 
 /** On the local lab. It has two arms for each tweak, so it needs longer than a comparison. */

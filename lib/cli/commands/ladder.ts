@@ -7,15 +7,9 @@ import { parseCpuList } from '../../labs/cpu-list';
 import type { TestbedDescription } from '../../measure/testbed';
 import { EXTREME, findLadder, type Ladder, LADDERS, type Topology } from '../../tuning';
 import { runAndReport } from '../experiment/run';
-import {
-  addExperimentOptions,
-  allConditions,
-  clientCount,
-  type DefaultLength,
-  type ExperimentFlags,
-  methodOf,
-  onlyOne,
-} from '../experiment/options';
+import { allConditions, clientCount, onlyOne } from '../experiment/conditions';
+import { type DefaultLength, methodOf } from '../experiment/method';
+import { addExperimentOptions, type ExperimentFlags } from '../experiment/options';
 
 /**
  * A ladder asks how much each stage gains, not only whether. Locally it ends within a minute and a half, and on

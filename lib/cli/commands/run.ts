@@ -1,13 +1,9 @@
 import type { Command } from 'commander';
 import { runDesign } from '../../experiment/types/run/design';
 import { runAndReport } from '../experiment/run';
-import {
-  addExperimentOptions,
-  conditionsOf,
-  type ExperimentFlags,
-  methodOf,
-  tuningCautions,
-} from '../experiment/options';
+import { conditionsOf, tuningCautions } from '../experiment/conditions';
+import { methodOf } from '../experiment/method';
+import { addExperimentOptions, type ExperimentFlags } from '../experiment/options';
 import { readTuning } from '../tuning-argument';
 
 /** One arm has no verdict to wait for. */

@@ -2,7 +2,9 @@ import type { Command } from 'commander';
 import { serversDesign } from '../../experiment/types/servers/design';
 import { loadWorkload, READY_SERVERS } from '../../workload';
 import { runAndReport } from '../experiment/run';
-import { addExperimentOptions, allConditions, type ExperimentFlags, methodOf } from '../experiment/options';
+import { allConditions } from '../experiment/conditions';
+import { methodOf } from '../experiment/method';
+import { addExperimentOptions, type ExperimentFlags } from '../experiment/options';
 import { readTuning } from '../tuning-argument';
 
 const LENGTH = { budgetSeconds: 300 };

@@ -3,14 +3,21 @@ import type { Slo } from '../../experiment';
 import { armsOf } from '../../experiment/arms';
 import type { SweepDesign } from '../../experiment/types/sweep/phases';
 import { runAndReport } from '../experiment/run';
-import * as options from '../experiment/options';
+import { openLoopConditions } from '../experiment/conditions';
+import { methodOf } from '../experiment/method';
+import {
+  addExperimentOptions,
+  connectionCount,
+  type ExperimentFlags,
+  requestRate,
+} from '../experiment/options';
 import { latencyTarget, listOf } from '../experiment/values';
 import { readTuning } from '../tuning-argument';
 import { wholeNumber } from '../values';
 
 const SWEEP_ROUNDS = 3;
 
-interface Flags extends Omit<options.ExperimentFlags, 'connections'> {
+interface Flags extends Omit<ExperimentFlags, 'connections'> {
   readonly rates?: number[];
   readonly slo?: Slo;
   readonly connections?: number[];
@@ -22,7 +29,7 @@ export function define(command: Command): void {
     .option(
       '--rates <list>',
       'the rates to offer, such as 10k,20k,50k (default: up to the closed-loop rate)',
-      listOf(options.requestRate),
+      listOf(requestRate),
     )
     .option(
       '--slo <target>',
@@ -32,18 +39,17 @@ export function define(command: Command): void {
     .option(
       '--connections <list>',
       'connection counts, such as 16,256, with a curve for each (default: 256)',
-      listOf(options.connectionCount),
+      listOf(connectionCount),
     )
     .option('--rounds <count>', `trials at each rate (default: ${SWEEP_ROUNDS})`, wholeNumber(1, 1000));
-  options
-    .addExperimentOptions(command, ['rate', 'metric', 'budget', 'horizon'])
-    .action(async (texts: string[], given: Flags) => {
+  addExperimentOptions(command, ['rate', 'metric', 'budget', 'horizon']).action(
+    async (texts: string[], given: Flags) => {
       const tunings = texts.map((text) => readTuning(text).name);
       const { rates, slo, connections: counts, ...flags } = given;
       await runAndReport(command, async ({ description }) => {
         const conditions = await Promise.all(
           (counts ?? [undefined]).map((connections) =>
-            options.openLoopConditions({ ...flags, connections }, description),
+            openLoopConditions({ ...flags, connections }, description),
           ),
         );
         const curves = armsOf(
@@ -60,5 +66,6 @@ export function define(command: Command): void {
         };
         return design;
       });
-    });
+    },
+  );
 }

@@ -6,12 +6,14 @@ import { isPaced } from '../../measure/network';
 import { loadWorkload } from '../../workload';
 import { type Risk, RISKS } from '../../tuning';
 import { runAndReport } from '../experiment/run';
-import * as options from '../experiment/options';
+import { conditionsOf, onlyOne, openLoopConditions } from '../experiment/conditions';
+import { methodOf } from '../experiment/method';
+import { addExperimentOptions, type ExperimentFlags } from '../experiment/options';
 import { latencyTarget } from '../experiment/values';
 import { readTuning } from '../tuning-argument';
 import { oneOf, wholeNumber } from '../values';
 
-interface Flags extends options.ExperimentFlags {
+interface Flags extends ExperimentFlags {
   readonly maxRisk?: Risk;
   readonly tweaks?: string[];
   readonly all?: boolean;
@@ -43,22 +45,20 @@ export function define(command: Command): void {
         .argParser(latencyTarget)
         .conflicts(['metric', 'rate', 'think']),
     );
-  options.addExperimentOptions(command).action(async (text: string, flags: Flags) => {
+  addExperimentOptions(command).action(async (text: string, flags: Flags) => {
     const tuning = readTuning(text).name;
     const { budget: budgetSeconds, tweaks, all, slo } = flags;
     // To name a tweak is to ask for it.
     const maxRisk = flags.maxRisk ?? (tweaks ? 'availability' : 'latency');
     await runAndReport(command, async (testbed) => {
       // Every search ends with a check at low load, which takes an open loop.
-      const open = options.onlyOne(
-        await options.openLoopConditions({ ...flags, think: undefined }, testbed.description),
-      );
-      const { shape } = await options.conditionsOf({ ...flags, load: open.load }, testbed.description);
+      const open = onlyOne(await openLoopConditions({ ...flags, think: undefined }, testbed.description));
+      const { shape } = await conditionsOf({ ...flags, load: open.load }, testbed.description);
       const conditions = isPaced(shape) && !slo ? { ...open, shape } : open;
       const { knobs } = await loadWorkload(conditions.server);
       const request = { base: { ...conditions, tuning }, budgetSeconds, maxRisk, tweaks, all, knobs, slo };
       // The search shares its budget out itself.
-      return tuneDesign(request, options.methodOf({ ...flags, budget: undefined }), testbed);
+      return tuneDesign(request, methodOf({ ...flags, budget: undefined }), testbed);
     });
   });
 }

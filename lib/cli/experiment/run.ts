@@ -22,7 +22,8 @@ import { freshFolder } from '../fresh-folder';
 import { interruption } from '../interruption';
 import { type LabFlags, withLab } from '../lab-options';
 import { printResult, say } from '../output';
-import { checkLoadFlags, type ExperimentFlags } from './options';
+import { checkLoadFlags } from './conditions';
+import type { ExperimentFlags } from './options';
 import { describeForecast, showProgress } from './progress';
 
 /** An experiment that is about to start, or to go on. */

@@ -1,5 +1,5 @@
 import { lengthOn } from '../../../lib/cli/commands/ladder';
-import { methodOf } from '../../../lib/cli/experiment/options';
+import { methodOf } from '../../../lib/cli/experiment/method';
 import { analyse } from '../../../lib/experiment';
 import { History } from '../../../lib/experiment/history';
 import { forecast } from '../../../lib/experiment/runner/forecast';
