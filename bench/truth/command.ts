@@ -37,6 +37,8 @@ export interface Run {
   readonly seconds: number;
   /** Of those, the ones after the last trial that counts towards the verdict. */
   readonly causeSeconds: number;
+  /** The time left that was shown after the first round, over the time that the verdict then took. */
+  readonly forecastRatio: number;
   readonly json: Answer;
   /** Holds the results and what the command printed. */
   readonly folder: string;
@@ -65,22 +67,32 @@ export async function runTunelab(name: string, args: readonly string[]): Promise
   const seconds = (performance.now() - started) / 1000;
   writeFileSync(join(folder, 'stdout.json'), stdout);
   writeFileSync(join(folder, 'stderr.txt'), stderr);
+  const trials = scoredTrials(folder);
+  const endOf = (isWanted: (trial: Trial) => boolean): number =>
+    Date.parse(trials.findLast(isWanted)?.at ?? '');
+  const verdictAt = endOf(() => true);
+  const [, left, unit] = /^Round 2\b.* (\d+) (s|min) left/m.exec(stderr) ?? [];
   return {
     status: exitCode,
     seconds,
-    causeSeconds: secondsSinceVerdict(folder),
+    causeSeconds: verdictAt ? (Date.now() - verdictAt) / 1000 : 0,
+    forecastRatio:
+      (1000 * Number(left) * (unit === 'min' ? 60 : 1)) / (verdictAt - endOf(({ round }) => round === 1)),
     json: JSON.parse(stdout || '{}') as Answer,
     folder,
   };
 }
 
-function secondsSinceVerdict(folder: string): number {
+interface Trial {
+  readonly at: string;
+  readonly round: number;
+  readonly scored?: boolean;
+}
+
+function scoredTrials(folder: string): Trial[] {
   const journal = join(folder, 'results/journal.jsonl');
   const lines = existsSync(journal) ? readFileSync(journal, 'utf8').trim().split('\n') : [];
-  const last = lines
-    .map((line) => JSON.parse(line) as { at: string; scored?: boolean })
-    .findLast(({ scored }) => scored);
-  return last ? (Date.now() - Date.parse(last.at)) / 1000 : 0;
+  return lines.map((line) => JSON.parse(line) as Trial).filter(({ scored }) => scored);
 }
 
 /** The output of any other program, which must succeed. */

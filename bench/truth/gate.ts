@@ -84,6 +84,7 @@ function describe(planted: Case, run: Run, scored: Score, truth?: TrueRatio): st
     `${planted.figure ?? 'cpu'} ${change(size?.ratio)} (${interval(size?.low, size?.high)})`,
     `truth ${change(truth?.ratio)}${flag(scored.sizeAgrees, 'DIFFERS')}`,
     `${describeCause(planted, run)}${flag(scored.causesInTime, 'LATE')}${flag(scored.causesAreRight, 'MISNAMED')}`,
+    `forecast ${change(run.forecastRatio || null)}`,
     relative('.', run.folder),
   ].join(' | ');
 }

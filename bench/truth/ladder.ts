@@ -8,7 +8,7 @@ const WIDEST_STEP = 0.015;
 
 export async function checkLadder(isBuilt: boolean): Promise<boolean> {
   if (!isBuilt) await runTunelab('build', ['ladder', '--rounds', '1']);
-  const { seconds, json, folder } = await runTunelab('ladder', ['ladder']);
+  const { seconds, forecastRatio, json, folder } = await runTunelab('ladder', ['ladder']);
   if (!json.comparisons) throw new Error(`The ladder gave no result. See ${folder}.`);
   const measured = json.comparisons
     .filter(({ unchanged }) => !unchanged)
@@ -21,7 +21,7 @@ export async function checkLadder(isBuilt: boolean): Promise<boolean> {
     ...[`±${share(each.halfWidth)}`, each.verdict],
   ]);
   console.log(table(['comparison', 'change', 'interval', 'half-width', 'verdict'], rows));
-  console.log(`The ladder took ${seconds.toFixed(0)} s.`);
+  console.log(`The ladder took ${seconds.toFixed(0)} s. Its forecast was off by ${change(forecastRatio)}.`);
   const steps = measured.filter(({ role }) => role === 'step');
   return (
     seconds <= DUE_SECONDS && steps.length > 0 && steps.every(({ halfWidth }) => halfWidth <= WIDEST_STEP)

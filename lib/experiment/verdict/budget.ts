@@ -31,7 +31,8 @@ export interface Spending {
   readonly horizonSeconds: number;
   /** Only those give the samples. */
   readonly isLong: boolean;
-  readonly isImprecise: boolean;
+  /** After that many short rounds in all. A forecast must not take the first rounds' wide interval for the last's. */
+  readonly isImpreciseAfter: (shortRounds: number) => boolean;
 }
 
 export function spendingOf(phase: Phase, history: History): Spending {
@@ -41,9 +42,14 @@ export function spendingOf(phase: Phase, history: History): Spending {
   );
   const schedule = history.trials.at(-1)?.result.method?.schedule;
   const isSideBySide = schedule ? schedule.sideBySideSeconds > 0 : history.lab.sharedKernel;
-  const isWide = (metric: Metric, margin = Infinity): boolean =>
+  const isWide = (metric: Metric, growth: number, margin = Infinity): boolean =>
     phase.contrasts.some((contrast) => {
-      const { ratio, high } = ratioOf(estimateOf(contrast, metric, history));
+      const { standardError, degreesOfFreedom, ...estimate } = estimateOf(contrast, metric, history);
+      const { ratio, high } = ratioOf({
+        ...estimate,
+        standardError: standardError / Math.sqrt(growth),
+        degreesOfFreedom: (degreesOfFreedom + 1) * growth - 1,
+      });
       return high !== null && high / ratio > Math.max(IMPRECISE.reach, 1 + margin);
     });
   const { margin, watch } = history.design;
@@ -59,9 +65,10 @@ export function spendingOf(phase: Phase, history: History): Spending {
       ? horizonExtraSeconds(phase.horizonSeconds, phase.arms.length, isSideBySide)
       : 0,
     isLong: rounds.some(({ kind }) => kind === 'long'),
-    isImprecise:
-      phase.stopping?.usualSeconds !== undefined &&
-      (isWide(metricFor(phase, history), margin) || isWide('throughput', rateMargin)),
+    isImpreciseAfter(shortRounds) {
+      const growth = shortRounds / short.length;
+      return isWide(metricFor(phase, history), growth, margin) || isWide('throughput', growth, rateMargin);
+    },
   };
 }
 
@@ -83,8 +90,13 @@ export function hasTimeFor(
       ? round + horizonSeconds
       : round + (longRounds === 0 && horizonSeconds ? round + horizonSeconds : 0);
   const usual = Math.max(stopping.usualSeconds ?? Infinity, USUAL_ROUNDS * round + horizonSeconds);
-  const allowed = kind === 'long' ? Infinity : usual * (spent.isImprecise ? IMPRECISE.stretch : 1);
-  return readBackSeconds + seconds + needed <= Math.min(stopping.budgetSeconds, allowed);
+  const total = readBackSeconds + seconds + needed;
+  if (total > stopping.budgetSeconds) return false;
+  return (
+    kind === 'long' ||
+    total <= usual ||
+    (total <= IMPRECISE.stretch * usual && spent.isImpreciseAfter(shortRounds))
+  );
 }
 
 /** Null while the rounds that give the samples may go on. */

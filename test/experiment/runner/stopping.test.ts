@@ -82,6 +82,18 @@ test('the forecast follows the real pace once a round is measured', async () => 
   expect(forecasts).toEqual([3, 60, 30]);
 });
 
+test('the wide intervals of the first rounds do not stretch the forecast, and lasting noise does', async () => {
+  const stopping = { budgetSeconds: 600, usualSeconds: 40, whenDecided: true };
+  const longestForecast = async (processNoise) => {
+    const [lab, forecasts] = [simulatedLab({ turns: true, processNoise }), []];
+    const onActivity = ({ history }) => history && forecasts.push(forecast(history, lab).seconds);
+    await simulate(compare(untilDecided(0, { stopping, margin: 0.001 })), lab, { onActivity });
+    return Math.max(...forecasts);
+  };
+  expect(await longestForecast(0.02)).toBeLessThanOrEqual(40);
+  expect(await longestForecast(0.2)).toBeGreaterThan(80);
+});
+
 test('stages that change nothing get no trials, and the next is compared through them', async () => {
   const design = ladderDesign(EXTREME, CONDITIONS, methodWith(), { stages: [3, 4, 5] });
   const lab = { unsupported: ['no-iptables'], gains: { xps: 1.2 } };
