@@ -1,28 +1,92 @@
-// Whether short turns that one host switches between find what separate long runs of wrk do.
+// Whether short turns that one host switches between find what separate long trials do.
 //
 //   sudo node -r ./bin/checkout/typescript.cjs bench/alternating.ts [ROUNDS [TWEAK...]]
 import { shuffled } from '../lib/common/shuffled';
+import { packagePath } from '../lib/common/paths';
 import { percentChange } from '../lib/experiment/analysis/sentences';
+import { type Metric, metricOf } from '../lib/experiment/metrics';
 import { pairedEstimate, ratioOf, type RatioEstimate, welchEstimate } from '../lib/experiment/statistics';
-import { applyTuning } from '../lib/labs/engine';
-import type { Lab } from '../lib/labs/lab';
 import { localProvider } from '../lib/labs/local/provider';
 import { openTestbed } from '../lib/measure/lab-testbed';
+import { withTimeToSettle } from '../lib/measure/network';
+import type { RoundOptions, Testbed } from '../lib/measure/testbed';
+import type { LoadShape, TrialResult, TrialSpec } from '../lib/measure/trial';
+import { parseNetwork } from '../lib/workload';
 
-const BASE = '4';
-const LIVE_TWEAKS = ['no-dhcp-tap', 'noqueue', 'no-gro', 'defer-irqs'];
-const [CONNECTIONS, LONG_SECONDS, ROUND_SECONDS] = [64, 4, 25];
+const [LONG_SECONDS, ROUND_SECONDS] = [10, 25];
 
-/** Nothing of the recorder or its schedule: a plain apply, and wrk's own figure. */
-async function longRun(lab: Lab, tuning: string): Promise<number> {
-  await applyTuning({ ...lab, clients: [] }, tuning, { server: 'tunelab-server' });
-  const url = `http://${lab.serverAddresses[0]}:8080/json`;
-  const { stdout } = await lab.clients[0]!.run(['wrk', '-t1', `-c${CONNECTIONS}`, `-d${LONG_SECONDS}`, url]);
-  return Number(/Requests\/sec: +([\d.]+)/.exec(stdout)![1]);
+interface Check extends Pick<TrialSpec, 'tuning' | 'server' | 'load'> {
+  readonly metric: Metric;
+  readonly shape: Omit<LoadShape, 'durationSeconds' | 'warmupSeconds'>;
+}
+
+const CPU_BOUND: Check = {
+  tuning: '4',
+  server: 'tunelab-server',
+  load: 'wrk',
+  metric: 'throughput',
+  shape: { connections: 64 },
+};
+/** Behind a network, effects are large and do not drift with the machine's speed. */
+const far = (network: string, load: string, shape: Partial<LoadShape> = {}): Check => ({
+  tuning: 'stock,+reno',
+  server: packagePath('bench/truth/servers/node/large-page.yaml'),
+  load,
+  metric: 'latency',
+  shape: { connections: 16, network: parseNetwork(network), ...shape },
+});
+const CHECKS: Readonly<Record<string, Check>> = {
+  bbr: far('rtt=40ms,loss=2%', 'wrk'),
+  'no-idle-restart': far('rtt=40ms', 'tunelab-load', { thinkSeconds: 0.5 }),
+  'fast-open': far('rtt=40ms', 'tunelab-load', { churn: true }),
+  'rps=all': CPU_BOUND,
+  'defer-irqs': CPU_BOUND,
+};
+
+/** So that only an arm's first round spends time on finding its warm-up. */
+const learnt = new Map<TrialSpec, TrialResult['pace']>();
+
+/** The second arm's figure over the first's, in each pass. */
+async function ratiosIn(
+  testbed: Testbed,
+  specs: TrialSpec[],
+  metric: Metric,
+  options: RoundOptions,
+): Promise<number[]> {
+  const order = shuffled([...specs.keys()], options.seed);
+  const figures = specs.map((): number[] => []);
+  const paces = order.map((arm) => learnt.get(specs[arm]!));
+  for await (const { index, result } of testbed.runRound(
+    order.map((arm) => specs[arm]!),
+    { ...options, paces },
+  )) {
+    if (!result.valid) throw new Error(result.problems[0]!.symptom);
+    learnt.set(specs[order[index]!]!, result.pace);
+    figures[order[index]!]!.push(metricOf(result, metric)!);
+  }
+  return figures[1]!.map((figure, pass) => figure / figures[0]![pass]!);
 }
 
 const cell = ({ ratio, low, high }: RatioEstimate): string =>
   `${percentChange(ratio)} (${percentChange(low ?? NaN)} to ${percentChange(high ?? NaN)})`;
+
+async function rowOf(testbed: Testbed, tweak: string, rounds: number): Promise<string> {
+  const { tuning, metric, shape: own, ...conditions } = CHECKS[tweak] ?? CPU_BOUND;
+  const shape = withTimeToSettle({ ...own, threads: 1, durationSeconds: LONG_SECONDS, warmupSeconds: 2 });
+  const specs = [tuning, `${tuning},+${tweak}`].map((each) => ({ ...conditions, tuning: each, shape }));
+  const [short, long] = [[] as number[], [] as number[]];
+  for (let round = 0; round < rounds; round++) {
+    const seed = `${Date.now()}`;
+    const passes = { seconds: ROUND_SECONDS };
+    short.push(...(await ratiosIn(testbed, specs, metric, { seed, autoDuration: true, passes })));
+    long.push(
+      ...(await ratiosIn(testbed, specs, metric, { seed, wholeTrialsBecause: 'they are the truth' })),
+    );
+  }
+  const cells = [short, long].map((ratios) => cell(ratioOf(pairedEstimate(ratios.map(Math.log)))));
+  const columns = [`\`${tweak}\``, metric, ...cells, cell(ratioOf(welchEstimate(long, short))), short.length];
+  return `| ${columns.join(' | ')} |`;
+}
 
 async function main(rounds: number, tweaks: readonly string[]): Promise<void> {
   const lab = await localProvider.open({
@@ -31,10 +95,6 @@ async function main(rounds: number, tweaks: readonly string[]): Promise<void> {
     onProgress() {},
     confirm: async () => true,
   });
-  const tunings = [BASE, ...tweaks.map((tweak) => `${BASE},+${tweak}`)];
-  const shape = { connections: CONNECTIONS, threads: 1, durationSeconds: LONG_SECONDS, warmupSeconds: 0 };
-  const specs = tunings.map((tuning) => ({ tuning, server: 'tunelab-server', load: 'wrk', shape }));
-  const [long, short] = [tunings.map((): number[] => []), tunings.map((): number[] => [])];
   try {
     // Without copies, the arms must share one set of namespaces, as they share a real host.
     const testbed = await openTestbed({
@@ -42,32 +102,12 @@ async function main(rounds: number, tweaks: readonly string[]): Promise<void> {
       copy: undefined,
       identity: { ...lab.identity, kind: 'ssh' },
     });
-    for (let round = 0; round < rounds; round++) {
-      const options = { seed: `${Date.now()}`, autoDuration: true, passes: { seconds: ROUND_SECONDS } };
-      for await (const { index, result } of testbed.runRound(specs, options)) {
-        if (!result.valid) throw new Error(result.problems[0]!.symptom);
-        short[index]!.push(result.measurement!.requestsPerSecond);
-      }
-      for (const arm of shuffled([...tunings.keys()], options.seed))
-        long[arm]!.push(await longRun(lab, tunings[arm]!));
-    }
+    console.log('| Setting | Figure | Alternating | Long trials | Alternating over long trials | Passes |');
+    for (const tweak of tweaks) console.log(await rowOf(testbed, tweak, rounds));
   } finally {
     await lab.close();
   }
-  console.log(
-    '| Setting | Alternating | Long runs | Alternating over long runs |\n| --- | --- | --- | --- |',
-  );
-  for (const [at, tweak] of tweaks.entries()) {
-    const gains = [short, long].map((rates) =>
-      rates[at + 1]!.map((rate, sample) => rate / rates[0]![sample]!),
-    );
-    const own = gains.map((each) => cell(ratioOf(pairedEstimate(each.map(Math.log)))));
-    console.log(
-      `| \`${tweak}\` | ${own.join(' | ')} | ${cell(ratioOf(welchEstimate(gains[1]!, gains[0]!)))} |`,
-    );
-  }
-  console.log(`\n${short[0]!.length} passes and ${rounds} long runs of each.`);
 }
 
-const [rounds = '5', ...named] = process.argv.slice(2);
-void main(Number(rounds), named.length > 0 ? named : LIVE_TWEAKS);
+const [rounds = '4', ...named] = process.argv.slice(2);
+void main(Number(rounds), named.length > 0 ? named : Object.keys(CHECKS));

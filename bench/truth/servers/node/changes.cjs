@@ -54,6 +54,11 @@ const CHANGES = {
   'quick-checkout': () => shop(160_000, 500_000),
   'slow-checkout': () => shop(110_000, 1_500_000),
 
+  'large-page'() {
+    const body = Buffer.alloc(100_000, 'a');
+    return (request, response) => response.end(body);
+  },
+
   // Far cheaper than `uncached`, but 3 requests in 200 wait for a retry.
   retrying() {
     let requests = 0;
