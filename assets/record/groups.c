@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "common/fail.h"
+#include "record/jit.h"
 
 enum {
   MOST_ROOTS = 4096,
@@ -75,17 +76,6 @@ __attribute__((format(printf, 1, 2))) static const char *read_proc(const char *f
   return length < 0 ? NULL : text;
 }
 
-// By the names that HotSpot, Graal, OpenJ9 and .NET give those threads.
-static bool is_jit_compiler(int pid, int tid) {
-  static const char *const names[] = {"C1 Compiler", "C2 Compiler", "JVMCI", "JIT Compilat",
-                                      ".NET Tiered"};
-  const char *name = read_proc("/proc/%d/task/%d/comm", pid, tid);
-  for (size_t i = 0; name && i < sizeof names / sizeof *names; i++)
-    if (strncmp(name, names[i], strlen(names[i])) == 0)
-      return true;
-  return false;
-}
-
 static void add_process(struct use *use, int pid);
 
 static void add_thread(struct use *use, int pid, int tid) {
@@ -96,7 +86,11 @@ static void add_thread(struct use *use, int pid, int tid) {
     int64_t more = ran - thread->ran, queued = waited - thread->waited;
     int64_t wanted = more + (queued < MOST_NEIGHBOURS * more ? queued : MOST_NEIGHBOURS * more);
     use->busiest = wanted > use->busiest ? wanted : use->busiest;
-    use->compiling += more > MILLISECOND && is_jit_compiler(pid, tid) ? more : 0;
+    const char *name = more > MILLISECOND ? read_proc("/proc/%d/task/%d/comm", pid, tid) : NULL;
+    if (name && jit_is_compiler(name)) {
+      use->compiling += more;
+      jit_lend_cpus(pid, tid);
+    }
     *thread = (struct task){.id = -tid, .ran = ran, .waited = waited};
   }
   if (!(text = read_proc("/proc/%d/task/%d/children", pid, tid)) || !*text)

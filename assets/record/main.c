@@ -8,12 +8,14 @@
 #include "common/fail.h"
 #include "record/clients.h"
 #include "record/groups.h"
+#include "record/jit.h"
 
 static const char HELP[] =
     "Usage: tunelab-record PORT CLIENTS STEP_MS RECORDING\n"
     "Waits for the clients, which must know $TUNELAB_TOKEN. Then answers each line with 'done':\n"
     "  watch FILE   read the groups of processes in this file from now on\n"
-    "  slice TEXT   send the text to each client, and take a reading each step until all answer";
+    "  slice TEXT   send the text to each client, and take a reading each step until all answer\n"
+    "In a warm-up slice, a JIT's threads may also use the CPUs in $TUNELAB_SPARE_CPUS.";
 
 static FILE *recording;
 
@@ -47,6 +49,7 @@ static void take_reading(void) {
 }
 
 static void run_slice(const char *order, double step) {
+  jit_set_warming_up(strncmp(order, "warm-up ", strlen("warm-up ")) == 0);
   clients_order(order);
   for (double due = seconds_now() + step;;) {
     double left = due - seconds_now();
@@ -61,12 +64,14 @@ static void run_slice(const char *order, double step) {
 }
 
 int main(int argc, char **argv) {
-  const char *token = getenv("TUNELAB_TOKEN");
+  const char *token = getenv("TUNELAB_TOKEN"), *spare_cpus = getenv("TUNELAB_SPARE_CPUS");
   if (argc == 2 && strcmp(argv[1], "--help") == 0)
     return puts(HELP) < 0;
   if (argc != 5 || !token)
     fail_usage("give four arguments and TUNELAB_TOKEN");
   double step = (double)argument_number("STEP_MS", argv[3], 10, 60000) / 1000;
+  if (spare_cpus)
+    jit_set_spare_cpus(spare_cpus);
   if (!(recording = fopen(argv[4], "w")))
     fail_errno("cannot write %s", argv[4]);
   clients_accept((int)argument_number("PORT", argv[1], 1, 65535),

@@ -13,6 +13,8 @@ const WINDOWS = 10;
 const CLEAR_STANDARD_ERRORS = 3;
 /** A JIT's first tier gives a level cost for many seconds, while its threads take more than this of the CPU time. */
 const COMPILING = { share: 0.03, steps: 6 };
+/** HotSpot's last tier takes up a method after 5,000 calls, and may rest until then. A slow server is not waited for. */
+const LAST_TIER = { answers: 6000, mostSeconds: 15 };
 
 /**
  * How many steps came before every arm, and the ratio between them, was steady. Null while that is unknown.
@@ -37,14 +39,22 @@ export function warmupSteps(series: readonly (readonly Step[])[]): number | null
   return steps <= (1 - STEADY_SHARE) * length ? steps : null;
 }
 
-/** How many steps came before every arm's JIT first came to rest. Null while one has not. */
+/** How many steps came before every arm's JIT came to rest. Null while one has not. */
 export function compilingSteps(series: readonly (readonly Step[])[]): number | null {
   const isResting = (steps: readonly Step[]): boolean =>
     steps.length === COMPILING.steps &&
     sum(steps.map(({ compilingSeconds = 0 }) => compilingSeconds)) <=
       COMPILING.share * joinSteps(steps).cpuSeconds;
+  const hasReachedLastTier = (steps: readonly Step[]): boolean => {
+    const { answers, seconds } = joinSteps(steps);
+    const hasJit = steps.some(({ compilingSeconds }) => compilingSeconds);
+    return !hasJit || answers >= LAST_TIER.answers || seconds >= LAST_TIER.mostSeconds;
+  };
   const ends = series.map((steps) =>
-    steps.findIndex((_, from) => isResting(steps.slice(from, from + COMPILING.steps))),
+    steps.findIndex(
+      (_, from) =>
+        isResting(steps.slice(from, from + COMPILING.steps)) && hasReachedLastTier(steps.slice(0, from + 1)),
+    ),
   );
   return ends.includes(-1) ? null : Math.max(...ends);
 }

@@ -5,6 +5,7 @@ import net from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { packagePath } from '../../lib/common/paths';
+import { parseCpuList } from '../../lib/labs/cpu-list';
 import { loadsOf, parseRecording, rateOf, readingsIn, seriesOf, useOf } from '../../lib/measure/recording';
 import { scratchFolders, start, until } from '../rigs/command';
 import { describeWith } from '../rigs/needs';
@@ -32,12 +33,54 @@ const connect = (port) =>
 
 const SHARE = `import mmap; m = mmap.mmap(-1, 10**8); m[::4096] = b'x' * 24415; print('shared', flush=True); input()`;
 
+const COMPILE = `import ctypes, threading
+def compile():
+    ctypes.CDLL(None).prctl(15, b'C2 CompilerThre')
+    print(threading.get_native_id(), flush=True)
+    while True: pass
+threading.Thread(target=compile, daemon=True).start()
+input()`;
+
+const cpusOf = (task) => /^Cpus_allowed_list:\s*(.*)/m.exec(readFileSync(`/proc/${task}/status`, 'utf8'))[1];
+
 describeWith(['linux', 'cc', 'make', 'python3'], 'the recorder', () => {
-  test('counts shared memory and children that have ended, notices the end of a service, and turns strangers away', async () => {
-    const [dir, port] = [scratch(), await freePort()];
+  let dir;
+  beforeAll(async () => {
+    dir = scratch();
     expect(
       (await start(['make', '-C', packagePath('assets'), `BUILD=${dir}`, 'WERROR=1', 'record']).done).status,
     ).toBe(0);
+  });
+
+  test("lends a JIT's thread the spare CPUs for the warm-up alone", async () => {
+    const [[own, spare], port] = [parseCpuList(cpusOf('self')), await freePort()];
+    const jvm = start(['taskset', '--cpu-list', `${own}`, 'python3', '-c', COMPILE], { stdio: 'pipe' });
+    const [compiler] = await once(createInterface(jvm.child.stdout), 'line');
+    writeFileSync(join(dir, 'jvm'), `0/server ${jvm.child.pid}\n`);
+    const recorder = start([join(dir, 'tunelab-record'), `${port}`, '1', '50', join(dir, 'unread')], {
+      stdio: 'pipe',
+      env: { TUNELAB_TOKEN: 'right', TUNELAB_SPARE_CPUS: `${spare}` },
+    });
+    const client = await connect(port);
+    const orders = createInterface(client)[Symbol.asyncIterator]();
+    client.write('right 0\n');
+    recorder.child.stdin.end(`watch ${dir}/jvm\nslice warm-up 0 0 500\nslice cost 0 0 500\n`);
+
+    await orders.next();
+    await until('the loan', () => parseCpuList(cpusOf(compiler)).includes(spare));
+    expect(cpusOf(jvm.child.pid)).toBe(`${own}`);
+    client.write('\n');
+    await orders.next();
+    expect(cpusOf(compiler)).toBe(`${own}`);
+    client.write('\n');
+    expect((await recorder.done).status).toBe(0);
+    expect(cpusOf(compiler)).toBe(`${own}`);
+    jvm.child.stdin.end('\n');
+    client.destroy();
+  });
+
+  test('counts shared memory and children that have ended, notices the end of a service, and turns strangers away', async () => {
+    const port = await freePort();
     const server = start(['bash', '-c', `read -r; for _ in 1 2 3 4; do ${BURN}; done; echo burnt; read -r`], {
       stdio: 'pipe',
     });

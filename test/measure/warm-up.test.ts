@@ -50,7 +50,7 @@ describe.each([1, 2, 3])('with the seed %i', (seed) => {
 
 test('a JIT that is at work holds the warm-up open, though the cost is level', () => {
   const steps = (count, compilingSeconds) =>
-    Array(count).fill({ answers: 100, cpuSeconds: 1, compilingSeconds });
+    Array(count).fill({ answers: 400, seconds: 0.25, cpuSeconds: 1, compilingSeconds });
   const [interpreter, jit] = [
     steps(40),
     [...steps(20, 0.3), ...steps(10, 0.001), ...steps(1, 0.5), ...steps(9, 0)],
@@ -58,6 +58,8 @@ test('a JIT that is at work holds the warm-up open, though the cost is level', (
   expect(compilingSteps([interpreter, interpreter])).toBe(0);
   expect(compilingSteps([interpreter, jit.slice(0, 24)])).toBeNull();
   expect(compilingSteps([interpreter, jit])).toBe(20);
+  const lull = [...steps(4, 0.3), ...steps(8, 0), ...steps(6, 0.3), ...steps(6, 0)];
+  expect(compilingSteps([lull])).toBe(18);
 });
 
 test('a later start waits for its own JIT, for up to three times the planned warm-up', () => {

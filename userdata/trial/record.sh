@@ -11,8 +11,8 @@ trial_record() {
   job_load "$REQUEST_DIR"
   echo "${job[round]}" >round
   mkfifo "$REQUEST_DIR"/{in,out}.pipe
-  TUNELAB_TOKEN=${job[token]} timeout --foreground "${job[lifetime]}" "${job[recorder]}" \
-    "${job[port]}" "${job[clients]}" "${job[step_ms]}" recording.txt \
+  TUNELAB_TOKEN=${job[token]} TUNELAB_SPARE_CPUS=${job[spare_cpus]} timeout --foreground "${job[lifetime]}" \
+    "${job[recorder]}" "${job[port]}" "${job[clients]}" "${job[step_ms]}" recording.txt \
     <"$REQUEST_DIR/in.pipe" >"$REQUEST_DIR/out.pipe" 2>record.error &
   exec {TO_RECORDER}>"$REQUEST_DIR/in.pipe" {FROM_RECORDER}<"$REQUEST_DIR/out.pipe"
   # The recorder says why it ended, and the round's trials are then invalid.

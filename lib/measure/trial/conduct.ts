@@ -61,7 +61,7 @@ export async function conduct(
   signal?: AbortSignal,
 ): Promise<Conducted> {
   const { plan } = [...arms.values()].sort((a, b) => b.plan.clients.length - a.plan.clients.length)[0]!;
-  const { server } = plan.place.lab;
+  const { server, identity } = plan.place.lab;
   const shared = {
     round: randomUUID(),
     token: randomUUID(),
@@ -92,6 +92,8 @@ export async function conduct(
       ...shared,
       recorder: await equipment.program(server, 'tunelab-record', signal),
       clients: plan.clients.length,
+      spare_cpus:
+        identity.kind === 'local' ? plan.clients.flatMap((host) => equipment.cpusOf(host)).join() : '',
       step_ms: STEP_SECONDS * 1000,
       seconds: alternation && Math.floor(alternation.seconds),
     }),
@@ -108,7 +110,7 @@ export async function conduct(
         address: plan.addresses[linkOf(plan, client)],
         arms: alternation ? '' : [...files.keys()].join(' '),
         patience: PATIENCE_SECONDS,
-        counters: arms.size === 1 || !plan.place.lab.identity.sharedKernel ? 'yes' : undefined,
+        counters: arms.size === 1 || !identity.sharedKernel ? 'yes' : undefined,
       };
       return { ...forEach(files, prefix, (own) => own), job: jobText(job) };
     }),
