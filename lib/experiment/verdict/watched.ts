@@ -10,7 +10,7 @@ import { geometricMean, isLoss, judgeFamily, rulesOutLoss } from '../statistics'
 import { lookAt } from './budget';
 import { metricFor } from './choice-of-metric';
 import { METRIC_SHARE } from './comparisons';
-import { allowedMemoryGrowth, STALL } from './horizon';
+import { allowedMemoryGrowth, STALL } from './faults';
 import { estimateOf } from './pairs';
 
 /** A server that answers this much more also queues more at its other routes, which is no loss. */

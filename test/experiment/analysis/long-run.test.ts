@@ -34,7 +34,7 @@ function labWith(changes, base) {
       purpose: 'cost',
       seconds: 0.25,
       answers: arm.answers,
-      cpuSeconds: 0.1 * luck * arm.cost(step / 4),
+      cpuSeconds: 0.1 * luck * arm.cost(step / 4, longStarts),
       slowestUs: arm.slowestUs(step / 4, longStarts),
       memoryBytes: arm.memoryBytes(step / 4),
     }));
@@ -225,6 +225,12 @@ describe('a server that is three times as fast', () => {
   test('may get dearer for each request as the base does', async () => {
     const scanning = (answers) => ({ cost: (at) => 1 + (at * answers ** 2) / 1e9 });
     expect((await gate({ ...faster, ...scanning(3000) }, {}, {}, scanning(1000))).status).toBe(0);
+  });
+
+  test("may not hide a rise of its own behind the machine's drift in one start", async () => {
+    const drift = (at, start) => 1 + (start === 0 ? at / 1000 : 0);
+    const cost = (at, start) => drift(at, start) * (0.3 + at / 2000);
+    expect((await gate({ ...faster, cost }, {}, {}, { cost: drift })).text).toContain('gets dearer');
   });
 
   test.each([

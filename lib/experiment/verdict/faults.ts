@@ -1,0 +1,154 @@
+// What makes a server unfit under continuous load: stalls, and memory or a cost that keeps growing.
+import { sum } from '../../common/sum';
+import { trendOf } from '../../common/trend';
+import { answersIn, costOf, inParts, memoryGrowthOf, type Step } from '../../measure/recording';
+import { bytes, percentChange, time } from '../analysis/sentences';
+import type { History } from '../history';
+import type { TrialRecord } from '../journal/records';
+import { mean } from '../statistics';
+
+/** A busy machine holds a process up for tens of milliseconds, and both arms at once. */
+export const STALL = { leastUs: 100_000, overBase: 2.5 };
+/**
+ * Twins that stall at random have the first six on one given side in one run of 64. Rare stalls miss some long
+ * starts, so the watch goes on while there is one for every two.
+ */
+const STALLS = { clear: 6, forEachOfBase: 3, starts: 3, startsForEach: 2 };
+/** Over the horizon, and beside the base. A scan of a list that grows does this long before it is a loss. */
+const RISE = { least: 0.01, windows: 12, standardErrors: 3, startsToExplain: 3 };
+/** A heap grows in a few steps until it has found its size. A leak grows in every part of the horizon. */
+const LEAK = { leastBytes: 2e6, clearBytes: 5e7, overBase: 1.5, parts: 3, leastPart: 0.15 };
+/** A faster server's heap is some tens of megabytes larger. A long start's has more time to differ by luck. */
+const BLOAT = { leastBytes: 5e7, inLongStart: 2 };
+
+/** Something that one long start showed of one contrast. */
+export interface Sign {
+  /** Equal for the same thing seen in another start. */
+  readonly key: string;
+  readonly isFault: boolean;
+  /** It needs no second look. */
+  readonly isClear?: boolean;
+  /** Otherwise, how many long starts must show it. Default: 2. */
+  readonly starts?: number;
+  /** It is too rare to count yet, and too frequent to dismiss. */
+  readonly isOpen?: boolean;
+  /** It may be a loss, or hide one. */
+  readonly isWorse: boolean;
+  readonly reason: string;
+}
+
+/** The steps of the arm's longest unbroken load. */
+export function watchedSteps({ result: { series = [] } }: TrialRecord): Step[] {
+  const together = series.filter(({ purpose }) => purpose === 'cost');
+  return together.length > 0 ? together : series.filter(({ purpose }) => purpose === 'timed');
+}
+
+export function stallSign(
+  name: string,
+  before: readonly Step[],
+  after: readonly Step[],
+  longStarts = 1,
+): Sign | undefined {
+  const worstOf = (steps: readonly Step[]): number[] =>
+    steps.map(({ slowestUs }) => slowestUs).sort((a, b) => b - a);
+  // The base's very worst steps may be the machine's, and must not hide a stall.
+  const limit = Math.max(
+    STALL.leastUs,
+    STALL.overBase * (worstOf(before)[Math.min(2, before.length - 1)] ?? 0),
+  );
+  const stallsIn = (steps: readonly Step[]): number =>
+    steps.filter(({ slowestUs }, index) => slowestUs > limit && (steps[index - 1]?.slowestUs ?? 0) <= limit)
+      .length;
+  const [more, worst, usual] = [
+    stallsIn(after) - stallsIn(before),
+    worstOf(after)[0] ?? 0,
+    worstOf(before)[0] ?? 0,
+  ];
+  if (more <= 0 && worst <= Math.max(limit, STALL.overBase * usual)) return undefined;
+  const excess = stallsIn(after) - STALLS.forEachOfBase * stallsIn(before);
+  const times = stallsIn(after) === 1 ? 'once' : `${stallsIn(after)} times`;
+  return {
+    key: 'stall',
+    isFault: true,
+    isWorse: true,
+    isClear: excess >= STALLS.clear,
+    isOpen: longStarts > 0 && excess * STALLS.startsForEach >= longStarts,
+    starts: STALLS.starts,
+    reason: `${name} stalls: ${times} in ${secondsOf(after)} s. Its slowest request took ${time(worst)}, against ${time(usual)}.`,
+  };
+}
+
+export function leakSign(name: string, before: readonly Step[], after: readonly Step[]): Sign | undefined {
+  const [growth, usual] = [
+    memoryGrowthOf(after),
+    (memoryGrowthOf(before) * answersIn(after)) / answersIn(before),
+  ];
+  const excess = growth - Math.max(0, usual);
+  const isSustained = inParts(after, LEAK.parts).every(
+    (part) => memoryGrowthOf(part) >= LEAK.leastPart * growth,
+  );
+  if (!(excess > LEAK.leastBytes && growth > LEAK.overBase * usual && isSustained)) return undefined;
+  const kept = (steps: readonly Step[]): string =>
+    bytes(Math.max(0, memoryGrowthOf(steps) / answersIn(steps)));
+  return {
+    key: 'memory',
+    isFault: true,
+    isWorse: true,
+    isClear: excess > LEAK.clearBytes,
+    reason: `${name} keeps ${kept(after)} of memory for each request, against ${kept(before)}, and was still growing after ${secondsOf(after)} s.`,
+  };
+}
+
+const logCostsOf = (steps: readonly Step[]): number[] =>
+  steps.length < RISE.windows ? [] : inParts(steps, RISE.windows).map((window) => Math.log(costOf(window)));
+
+export const riseOf = (steps: readonly Step[]): number => trendOf(logCostsOf(steps)).rise;
+
+/** Only side by side is the ratio of two costs free of the machine's drift. `baseRises` are those of all long starts. */
+export function riseSign(
+  name: string,
+  before: readonly Step[],
+  after: readonly Step[],
+  baseRises: readonly number[],
+): Sign | undefined {
+  if (after[0]?.purpose !== 'cost') return undefined;
+  const base = logCostsOf(before);
+  const ratios = logCostsOf(after).map((cost, window) => cost - base[window]!);
+  const { rise, standardError } = trendOf(ratios);
+  const least = Math.max(RISE.least, RISE.standardErrors * standardError);
+  // A JIT that improves the base once makes a step, which only one half has.
+  const isSustained = inParts(ratios, 2).every((half) => trendOf(half).rise >= LEAK.leastPart * rise);
+  if (!(rise > least && isSustained)) return undefined;
+  // Where each request makes the next dearer in both arms, the faster one is further along.
+  // The machine's drift can look the same, but not in every start.
+  const lead = Math.max(0, (answersIn(after) / answersIn(before)) ** 2 - 1);
+  const isExplained = rise - lead * Math.min(...baseRises) <= least;
+  if (isExplained && baseRises.length >= RISE.startsToExplain) return undefined;
+  const reason = `${name} gets dearer as it runs: beside the base, its CPU per request changed by ${percentChange(Math.exp(rise))} in ${secondsOf(after)} s, and was still rising.`;
+  return { key: 'rise', isFault: true, isWorse: true, reason, ...(isExplained && { starts: Infinity }) };
+}
+
+/** In bytes. An arm that answers more may also keep for those requests what the base keeps for each. */
+export function allowedMemoryGrowth(base: readonly TrialRecord[], arm: readonly TrialRecord[]): number {
+  const answers = (trials: readonly TrialRecord[]): number =>
+    mean(trials.map(({ result }) => answersIn(result.series ?? [])));
+  const kept = mean(base.map(({ result }) => result.memory?.growthBytesPerRequest ?? 0));
+  return BLOAT.leastBytes + (Math.max(0, kept) * Math.max(0, answers(arm) - answers(base)) || 0);
+}
+
+/** A cache that has filled by the end is no leak, and short starts see little of it. */
+export function bloatSign(
+  name: string,
+  from: TrialRecord,
+  to: TrialRecord,
+  { design }: History,
+): Sign | undefined {
+  const [before = NaN, after = NaN] = [from, to].map(({ result }) => result.memory?.bytes);
+  const margin = design.watch?.figures?.memory ?? Infinity;
+  const allowed = Math.max(margin * before, allowedMemoryGrowth([from], [to]));
+  if (!(after - before > BLOAT.inLongStart * allowed)) return undefined;
+  const reason = `${name} has ${bytes(after)} of memory after ${secondsOf(watchedSteps(to))} s, against ${bytes(before)}.`;
+  return { key: 'memory', isFault: true, isWorse: true, reason };
+}
+
+const secondsOf = (steps: readonly Step[]): number => Math.round(sum(steps.map(({ seconds }) => seconds)));
