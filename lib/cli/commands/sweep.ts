@@ -57,7 +57,7 @@ export function define(command: Command): void {
         );
         const title = `Latency against rate, at ${tunings.join(' and ')}`;
         const design: SweepDesign = {
-          ...options.methodOf(flags, SWEEP_ROUNDS),
+          ...methodOf(flags, SWEEP_ROUNDS),
           kind: 'sweep',
           title,
           curves,
