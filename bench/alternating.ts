@@ -13,7 +13,7 @@ import type { RoundOptions, Testbed } from '../lib/measure/testbed';
 import type { LoadShape, TrialResult, TrialSpec } from '../lib/measure/trial';
 import { parseNetwork } from '../lib/workload';
 
-const [LONG_SECONDS, ROUND_SECONDS] = [10, 25];
+const [TURN_SECONDS, LONG_SECONDS, ROUND_SECONDS] = [1, 10, 20];
 
 interface Check extends Pick<TrialSpec, 'tuning' | 'server' | 'load'> {
   readonly metric: Metric;
@@ -72,15 +72,17 @@ const cell = ({ ratio, low, high }: RatioEstimate): string =>
 
 async function rowOf(testbed: Testbed, tweak: string, rounds: number): Promise<string> {
   const { tuning, metric, shape: own, ...conditions } = CHECKS[tweak] ?? CPU_BOUND;
-  const shape = withTimeToSettle({ ...own, threads: 1, durationSeconds: LONG_SECONDS, warmupSeconds: 2 });
-  const specs = [tuning, `${tuning},+${tweak}`].map((each) => ({ ...conditions, tuning: each, shape }));
+  const [brief = [], whole = []] = [TURN_SECONDS, LONG_SECONDS].map((durationSeconds) => {
+    const shape = withTimeToSettle({ ...own, threads: 1, durationSeconds, warmupSeconds: 2 });
+    return [tuning, `${tuning},+${tweak}`].map((each) => ({ ...conditions, tuning: each, shape }));
+  });
   const [short, long] = [[] as number[], [] as number[]];
   for (let round = 0; round < rounds; round++) {
     const seed = `${Date.now()}`;
     const passes = { seconds: ROUND_SECONDS };
-    short.push(...(await ratiosIn(testbed, specs, metric, { seed, autoDuration: true, passes })));
+    short.push(...(await ratiosIn(testbed, brief, metric, { seed, passes })));
     long.push(
-      ...(await ratiosIn(testbed, specs, metric, { seed, wholeTrialsBecause: 'they are the truth' })),
+      ...(await ratiosIn(testbed, whole, metric, { seed, wholeTrialsBecause: 'they are the truth' })),
     );
   }
   const cells = [short, long].map((ratios) => cell(ratioOf(pairedEstimate(ratios.map(Math.log)))));
