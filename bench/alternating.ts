@@ -36,7 +36,7 @@ const far = (network: string, load: string, shape: Partial<LoadShape> = {}): Che
   shape: { connections: 16, network: parseNetwork(network), ...shape },
 });
 const CHECKS: Readonly<Record<string, Check>> = {
-  bbr: far('rtt=40ms,loss=2%', 'wrk'),
+  bbr: far('rtt=40ms,loss=2%', 'tunelab-load'),
   'no-idle-restart': far('rtt=40ms', 'tunelab-load', { thinkSeconds: 0.5 }),
   'fast-open': far('rtt=40ms', 'tunelab-load', { churn: true }),
   'rps=all': CPU_BOUND,

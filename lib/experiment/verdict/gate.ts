@@ -13,9 +13,11 @@ import {
 import type { Failures, Gate, JudgedContrast, RouteComparison } from '../analysis/types';
 import type { Phase, RouteSlo } from '../design';
 import type { History } from '../history';
+import type { TrialRecord } from '../journal/records';
 import { isPercentile, METRICS, requestsNeededFor } from '../metrics';
-import { gateStatus, isLoss, median, rulesOutLoss } from '../statistics';
+import { gateStatus, isLoss, median, ratioOf, rulesOutLoss } from '../statistics';
 import { judgePhase } from './comparisons';
+import { estimateOf } from './pairs';
 import { type Check, sideEffects } from './side-effects';
 import { compareWatched, levelsOf } from './watched';
 
@@ -112,10 +114,18 @@ function failedReadBack(arm: string, history: History): Failures | null {
   return problem ? { count: 1, starts, symptom: problem.symptom } : null;
 }
 
-function metricCheck(judged: JudgedContrast, { design: { margin, watch } }: History): Check {
+function metricCheck(judged: JudgedContrast, history: History): Check {
+  const { margin, watch } = history.design;
   const last = watch?.lastMargin ?? margin;
+  // Long starts are no samples, but a pass for lack of time must not overlook them.
+  const allStarts = (arm: string): TrialRecord[] => [
+    ...new Set([...history.scored(arm), ...history.watched(arm)]),
+  ];
   const isSettled =
-    judged.verdict === 'inconclusive' && rulesOutLoss(judged, { ...METRICS[judged.metric], margin: last });
+    judged.verdict === 'inconclusive' &&
+    [judged, ratioOf(estimateOf(judged, judged.metric, history, null, allStarts))].every((interval) =>
+      rulesOutLoss(interval, { ...METRICS[judged.metric], margin: last }),
+    );
   const status = isSettled ? 0 : gateStatus([judged]);
   if (status !== 0) return { status, reason: verdictSentence(judged) };
   const loss = percentage(judged.lossRuledOut ? margin : last);

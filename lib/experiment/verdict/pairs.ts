@@ -19,6 +19,7 @@ export function estimateOf(
   metric: Metric,
   history: History,
   route: Route = null,
+  trialsOf = (arm: string): TrialRecord[] => history.scored(arm),
 ): LogEstimate {
   const samplesOf = (passes: readonly TrialRecord[][]): number[][] => {
     const samples = independent(passes);
@@ -28,8 +29,8 @@ export function estimateOf(
       ? percentileSamples(samples, metric, route)
       : samples.map((sides) => sides.map(levelOf));
   };
-  const [from = [], to = []] = [contrast.from, contrast.to].map((arm) => byHost(history.scored(arm)));
-  const rounds = completeRounds(contrast, (arm) => history.scored(arm));
+  const [from = [], to = []] = [contrast.from, contrast.to].map((arm) => byHost(trialsOf(arm)));
+  const rounds = completeRounds(contrast, trialsOf);
   if (from.length < 2 || to.length < 2) return pairedEstimate(logRatiosOf(samplesOf(rounds)));
 
   const hosts = from.map(([first]) => first?.host);

@@ -193,6 +193,11 @@ test('on a noisy machine it settles for ruling out 5%, unless the margin was giv
   expect((await gate(noisy, { margin: 0.02 })).status).toBe(4);
 });
 
+test('it does not settle for that where a long start points to a larger loss', async () => {
+  const cost = (at, start) => (at >= 2 && start === 0 ? 2.5 : 1.03);
+  expect((await gate({ noise: 0.08, cost })).status).toBe(4);
+});
+
 test('a limit on memory is checked', async () => {
   const statusAt = async (limit) => (await gate({}, { slo: gateLimits(limit) })).status;
   expect([await statusAt('memory=64 MiB'), await statusAt('memory<50MB')]).toEqual([0, 3]);
