@@ -11,6 +11,11 @@ const LEAST_STEPS = 12;
 const STEADY_SHARE = 0.4;
 const WINDOWS = 10;
 const CLEAR_STANDARD_ERRORS = 3;
+/**
+ * V8 compiles on threads without a name, for about a second of CPU time, and a noisy machine can hide the fifth
+ * that this adds. Its far dearer opening gives it away.
+ */
+const COLD_OPENING = { steps: 2, ratio: Math.log(1.25), cpuSeconds: 1 };
 /** A JIT's first tier gives a level cost for many seconds, while its threads take more than this of the CPU time. */
 const COMPILING = { share: 0.03, steps: 6 };
 /** HotSpot's last tier takes up a method after 5,000 calls, and may rest until then. A slow server is not waited for. */
@@ -36,7 +41,19 @@ export function warmupSteps(series: readonly (readonly Step[])[]): number | null
     ...costs.map((own) => settlesAt(own, TOLERANCE.level, (gap) => gap)),
     ...ratios.map((own) => settlesAt(own, TOLERANCE.ratio, Math.abs)),
   );
-  return steps <= (1 - STEADY_SHARE) * length ? steps : null;
+  const most = Math.floor((1 - STEADY_SHARE) * length);
+  const least = Math.max(...series.map((own, arm) => (opensCold(costs[arm]!) ? stepsToWork(own) : 0)));
+  return steps <= most ? Math.max(steps, Math.min(least, most)) : null;
+}
+
+function opensCold(costs: readonly number[]): boolean {
+  const opening = sum(costs.slice(0, COLD_OPENING.steps)) / COLD_OPENING.steps;
+  return opening - median(inParts(costs, 4)[3]!) > COLD_OPENING.ratio;
+}
+
+function stepsToWork(steps: readonly Step[]): number {
+  let worked = 0;
+  return 1 + steps.filter(({ cpuSeconds }) => (worked += cpuSeconds) < COLD_OPENING.cpuSeconds).length;
 }
 
 /** How many steps came before every arm's JIT came to rest. Null while one has not. */

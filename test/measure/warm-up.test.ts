@@ -48,6 +48,16 @@ describe.each([1, 2, 3])('with the seed %i', (seed) => {
   });
 });
 
+test('a cold opening gets a second of CPU time, though noise hides the rest of its warm-up', () => {
+  // Of a Node server whose cost falls to about 500 µs.
+  const costs = [
+    998, 843, 695, 703, 795, 707, 777, 590, 546, 601, 701, 560, 602, 612, 622, 636, 583, 528, 561, 494,
+  ];
+  const seriesOf = (each) => each.map((us) => ({ cpuSeconds: 0.125, answers: 125_000 / us }));
+  expect(warmupSteps([seriesOf(costs)])).toBeGreaterThanOrEqual(8);
+  expect(warmupSteps([seriesOf(costs.map(() => 500))])).toBe(0);
+});
+
 test('a JIT that is at work holds the warm-up open, though the cost is level', () => {
   const steps = (count, compilingSeconds) =>
     Array(count).fill({ answers: 400, seconds: 0.25, cpuSeconds: 1, compilingSeconds });
