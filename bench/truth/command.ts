@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../../lib/common/paths';
+import type { TrialRecord } from '../../lib/experiment/journal/records';
 import { runProcess } from '../../lib/labs/run-process';
 
 export const RESULTS = packagePath('results/truth');
@@ -68,7 +69,7 @@ export async function runTunelab(name: string, args: readonly string[]): Promise
   writeFileSync(join(folder, 'stdout.json'), stdout);
   writeFileSync(join(folder, 'stderr.txt'), stderr);
   const trials = scoredTrials(folder);
-  const endOf = (isWanted: (trial: Trial) => boolean): number =>
+  const endOf = (isWanted: (trial: TrialRecord) => boolean): number =>
     Date.parse(trials.findLast(isWanted)?.at ?? '');
   const verdictAt = endOf(() => true);
   const [, left, unit] = /^Round 2\b.* (\d+) (s|min) left/m.exec(stderr) ?? [];
@@ -83,16 +84,10 @@ export async function runTunelab(name: string, args: readonly string[]): Promise
   };
 }
 
-interface Trial {
-  readonly at: string;
-  readonly round: number;
-  readonly scored?: boolean;
-}
-
-function scoredTrials(folder: string): Trial[] {
+function scoredTrials(folder: string): TrialRecord[] {
   const journal = join(folder, 'results/journal.jsonl');
   const lines = existsSync(journal) ? readFileSync(journal, 'utf8').trim().split('\n') : [];
-  return lines.map((line) => JSON.parse(line) as Trial).filter(({ scored }) => scored);
+  return lines.map((line) => JSON.parse(line) as TrialRecord).filter(({ scored }) => scored);
 }
 
 /** The output of any other program, which must succeed. */

@@ -56,6 +56,9 @@ function stepsToWork(steps: readonly Step[]): number {
   return 1 + steps.filter(({ cpuSeconds }) => (worked += cpuSeconds) < COLD_OPENING.cpuSeconds).length;
 }
 
+export const showsJit = (steps: readonly Step[]): boolean =>
+  steps.some(({ compilingSeconds }) => compilingSeconds);
+
 /** How many steps came before every arm's JIT came to rest. Null while one has not. */
 export function compilingSteps(series: readonly (readonly Step[])[]): number | null {
   const isResting = (steps: readonly Step[]): boolean =>
@@ -64,8 +67,7 @@ export function compilingSteps(series: readonly (readonly Step[])[]): number | n
       COMPILING.share * joinSteps(steps).cpuSeconds;
   const hasReachedLastTier = (steps: readonly Step[]): boolean => {
     const { answers, seconds } = joinSteps(steps);
-    const hasJit = steps.some(({ compilingSeconds }) => compilingSeconds);
-    return !hasJit || answers >= LAST_TIER.answers || seconds >= LAST_TIER.mostSeconds;
+    return !showsJit(steps) || answers >= LAST_TIER.answers || seconds >= LAST_TIER.mostSeconds;
   };
   const ends = series.map((steps) =>
     steps.findIndex(

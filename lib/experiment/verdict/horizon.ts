@@ -15,7 +15,7 @@ const DRIFT = { gain: Math.log(1.05), unpaired: Math.log(1.2), withIdleCpu: Math
 const COLD = { ratio: 1.5, starts: 3 };
 
 export interface LongRun {
-  /** Stalls and leaks that are confirmed. */
+  /** Those that are confirmed. */
   readonly faults: readonly string[];
   /** What points to a loss, and has yet to be confirmed or sized. */
   readonly doubts: readonly string[];
@@ -33,7 +33,8 @@ export function longRunOf(phase: Phase, history: History): LongRun {
   const faults = stalls.flatMap(({ isClear, reason }) => (isClear ? reason : []));
   if (faults.length > 0) return { faults, doubts: [] };
   const doubts = stalls.flatMap(({ isOpen, reason }) => (isOpen ? reason : []));
-  const wanted = new Set<RoundKind>(doubts.length > 0 ? ['horizon'] : []);
+  const hasOpenStalls = doubts.length > 0;
+  const wanted = new Set<RoundKind>(hasOpenStalls ? ['horizon'] : []);
   for (const rounds of starts) {
     for (const key of new Set(rounds.flat().map((sign) => sign.key))) {
       const seen = rounds.flat().filter((sign) => sign.key === key);
@@ -43,7 +44,7 @@ export function longRunOf(phase: Phase, history: History): LongRun {
       if (isConfirmed && isFault) faults.push(reason);
       else if (isConfirmed || rounds.length === seen.length) {
         wanted.add(isConfirmed ? 'long' : 'horizon');
-        if (isWorse && !(key === 'stall' && stalls.some(({ isOpen }) => isOpen))) doubts.push(reason);
+        if (isWorse && !(key === 'stall' && hasOpenStalls)) doubts.push(reason);
       }
     }
   }

@@ -17,7 +17,7 @@ import {
 } from '../schedule';
 import type { RoundOptions } from '../testbed';
 import type { TrialMethod, TrialOutcome, TrialSpec } from '../trial';
-import { warmupSteps } from '../warm-up';
+import { showsJit, warmupSteps } from '../warm-up';
 import { tuneClients } from './client-side';
 import { conduct, type Conducted, type Order, type Score } from './conduct';
 import type { Equipment } from './equipment';
@@ -232,7 +232,7 @@ export class Round {
       };
       // A large program's JIT may never quite rest, long after it has stopped mattering.
       const unsteady = needed === null && warmupSteps(series) === null && { isUnsteady: true };
-      const hasJit = needed !== null && seriesOf(warmup, arm).some((step) => step.compilingSeconds);
+      const hasJit = needed !== null && showsJit(seriesOf(warmup, arm));
       this.paces[arm] = {
         ...this.paces[arm],
         ...paceOf(warmup, arm, circumstances),
