@@ -47,6 +47,20 @@ test('a lab that fails while it profiles leaves the verdict standing', async () 
   expect(onActivity).toHaveBeenCalledWith({ type: 'not-profiled', reason: 'The disk is full.' });
 });
 
+test('a gate that ends before the loss in CPU time is clear still names the function', async () => {
+  const service = serviceWith(slower, normalSource(1));
+  const luck = [1.03, 0.97, 1.02].values();
+  const onTrial = (spec) => {
+    const result = service(spec);
+    if (spec.profile || spec.server === 'base.yaml') return result;
+    const { cpuUsPerRequest: cpu } = result;
+    return { ...result, cpuUsPerRequest: { ...cpu, server: cpu.server * luck.next().value } };
+  };
+  const design = versionsDesign({ gate: true, rounds: 3 });
+  const { gate, causes } = analyse(await simulate(design, simulatedLab({ turns: true, onTrial })));
+  expect([gate.outcome, causes[0]?.name]).toEqual(['undecided', 'step7']);
+});
+
 test('a gain names the function that shrank', async () => {
   const [cause] = await causesOf({ functions: { ...BASE.functions, step3: 1, step4: 12 } });
   expect(cause).toMatchObject({ kind: 'function', name: 'step3' });

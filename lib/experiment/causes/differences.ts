@@ -1,10 +1,11 @@
-// Which comparisons have something to explain. Nothing is looked for between arms that were not shown to differ.
+// Which comparisons have something to explain: those that were shown to differ, and those that a gate did not pass.
 import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
 import { type Metric, metricOf } from '../metrics';
 import { ALPHA, mean, pValue } from '../statistics';
 import { judgePhase } from '../verdict/comparisons';
+import { judgeGate } from '../verdict/gate';
 import { completeRounds, estimateOf } from '../verdict/pairs';
 import { compareWatched } from '../verdict/watched';
 
@@ -14,7 +15,7 @@ export interface Difference extends Contrast {
   readonly rounds: readonly (readonly TrialRecord[])[];
   /** Which of a profile's tables bears on it. */
   readonly subject: 'code' | 'tuning';
-  /** Null unless CPU per request clearly moved in that direction. */
+  /** Null unless CPU per request moved in that direction: clearly or, for a loss, by more than the margin. */
   readonly cpu: CpuChange | null;
 }
 
@@ -28,6 +29,7 @@ export interface CpuChange {
 
 export function differencesOf(phase: Phase, history: History): Difference[] {
   const watched = history.design.watch ? compareWatched(phase, history) : [];
+  const isStopped = history.design.gate === true && judgeGate(phase, history).status !== 0;
   return judgePhase(phase, history).flatMap(({ label, role, from, to, verdict, unchanged, failures }) => {
     const [before, after] = [from, to].map((arm) => phase.arms.find(({ id }) => id === arm)!.spec);
     if (
@@ -40,14 +42,17 @@ export function differencesOf(phase: Phase, history: History): Difference[] {
     const contrast = { label, role, from, to };
     const lost = watched.filter((each) => each.to === to && each.verdict === 'worse');
     const isLoss = verdict === 'worse' || lost.some(({ metric }) => !metric.startsWith('memory'));
-    const direction = isLoss ? 1 : verdict === 'better' ? -1 : 0;
     const subject = before!.tuning === after!.tuning ? 'code' : 'tuning';
     const metric = subject === 'tuning' && history.lab.sharedKernel ? 'total-cpu' : 'cpu';
     const rounds = completeRounds(contrast, (arm) => history.scored(arm));
     const estimate = estimateOf(contrast, metric, history);
+    // A gate can end on another figure, or on a fault, before this one is clear.
+    const looksDearer = Math.expm1(estimate.mean) > history.design.margin;
+    const direction = isLoss ? 1 : verdict === 'better' ? -1 : Number(isStopped && looksDearer);
     const beforeUs = mean(history.scored(from).flatMap(({ result }) => metricOf(result, metric) ?? []));
     const cpu: CpuChange | null =
-      Math.sign(estimate.mean) === direction && pValue(estimate) < ALPHA
+      Math.sign(estimate.mean) === direction &&
+      (pValue(estimate) < ALPHA || (looksDearer && estimate.samples > 1))
         ? {
             metric,
             beforeUs,
