@@ -49,8 +49,8 @@ export interface Stopping {
   /** No round starts that would end later than this. Read-backs and reboots count, and builds do not. */
   readonly budgetSeconds: number;
   /**
-   * It ends after about this long, or after a few rounds where those take longer. Only too wide an interval, or a
-   * doubt about the long run, takes it on towards `budgetSeconds`. Default: it may use the whole budget.
+   * It ends after about this long, or after a few rounds where those take longer. Only too wide an interval, an
+   * open gate or a doubt about the long run takes it on towards `budgetSeconds`. Default: it may use the whole budget.
    */
   readonly usualSeconds?: number;
   /** Of the early looks' mixture. Default: 1, which needs six rounds. */

@@ -72,30 +72,33 @@ export function spendingOf(phase: Phase, history: History): Spending {
   };
 }
 
-/** Whether another round fits. A short one leaves room for the horizon. */
-export function hasTimeFor(
-  kind: 'short' | 'long',
-  { stopping, rounds, readBackSeconds = 0 }: Phase,
-  spent: Spending,
-): boolean {
-  const { seconds, shortRounds, shortSeconds, longRounds, horizonSeconds } = spent;
-  if (
-    kind === 'short' ? shortRounds >= rounds : longRounds >= Math.min(MOST_LONG_ROUNDS, Math.max(rounds, 3))
-  )
+/** `taken` includes a horizon that is still to come. */
+function timesOf(
+  { stopping, readBackSeconds = 0 }: Phase,
+  { seconds, shortRounds, shortSeconds, longRounds, horizonSeconds }: Spending,
+): { round: number; taken: number; usual: number } {
+  const round = shortSeconds / shortRounds;
+  return {
+    round,
+    taken: readBackSeconds + seconds + (longRounds === 0 && horizonSeconds ? round + horizonSeconds : 0),
+    usual: Math.max(stopping?.usualSeconds ?? Infinity, USUAL_ROUNDS * round + horizonSeconds),
+  };
+}
+
+/** Whether another round fits. `overtime` is a short one that may stretch the usual time, however narrow the interval. */
+export function hasTimeFor(kind: 'short' | 'overtime' | 'long', phase: Phase, spent: Spending): boolean {
+  const { stopping, rounds, readBackSeconds = 0 } = phase;
+  const { seconds, shortRounds, longRounds, horizonSeconds } = spent;
+  if (kind === 'long' ? longRounds >= Math.min(MOST_LONG_ROUNDS, Math.max(rounds, 3)) : shortRounds >= rounds)
     return false;
   if (!stopping || shortRounds < (stopping.leastRounds ?? LEAST_ROUNDS)) return true;
-  const round = shortSeconds / shortRounds;
-  const needed =
-    kind === 'long'
-      ? round + horizonSeconds
-      : round + (longRounds === 0 && horizonSeconds ? round + horizonSeconds : 0);
-  const usual = Math.max(stopping.usualSeconds ?? Infinity, USUAL_ROUNDS * round + horizonSeconds);
-  const total = readBackSeconds + seconds + needed;
+  const { round, taken, usual } = timesOf(phase, spent);
+  const total = round + (kind === 'long' ? readBackSeconds + seconds + horizonSeconds : taken);
   if (total > stopping.budgetSeconds) return false;
   return (
     kind === 'long' ||
     total <= usual ||
-    (total <= IMPRECISE.stretch * usual && spent.isImpreciseAfter(shortRounds))
+    (total <= IMPRECISE.stretch * usual && (kind === 'overtime' || spent.isImpreciseAfter(shortRounds)))
   );
 }
 
@@ -123,4 +126,12 @@ export function lookAt(phase: Phase, history: History): Look {
   // Time that was bought after seeing a result is another chance of a false alarm.
   const last = { ...LAST_LOOK, alpha: LAST_LOOK.alpha / 2 ** (phase.stopping?.purchases ?? 0) };
   return limitReached(phase, history) ? last : { ...EARLY_LOOK, precision: phase.stopping?.precision };
+}
+
+/** A gate's overtime is bought for its metric, and has a last look after each round. */
+export function lookAtMetric(phase: Phase, history: History): Look {
+  const look = lookAt(phase, history);
+  if (look.anytime || !history.design.watch?.lastMargin) return look;
+  const { round, taken, usual } = timesOf(phase, spendingOf(phase, history));
+  return taken > usual + round / 2 ? { ...look, alpha: look.alpha / 2 } : look;
 }

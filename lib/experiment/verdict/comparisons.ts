@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { lookAt } from './budget';
+import { lookAtMetric } from './budget';
 import type { Arm, Contrast, Phase } from '../design';
 import type { History } from '../history';
 import { forEachMetric, type Metric, METRICS } from '../metrics';
@@ -34,7 +34,7 @@ export function judgePhase(phase: Phase, history: History): JudgedContrast[] {
           family.map((contrast) => estimates.get(contrast)!),
           (index) => ({ margin, higherIsBetter: METRICS[metrics.get(family[index]!)!].higherIsBetter }),
           {
-            look: lookAt(phase, history),
+            look: lookAtMetric(phase, history),
             share: Object.keys(watch?.margins ?? {}).length > 0 ? METRIC_SHARE : 1,
           },
         );
@@ -78,7 +78,7 @@ function metricOfContrast(contrast: Contrast, phase: Phase, history: History): M
 }
 
 export function comparePhase(phase: Phase, history: History): Comparison[] {
-  const look = lookAt(phase, history);
+  const look = lookAtMetric(phase, history);
   const plainRatio = (contrast: Contrast, metric: Metric): RatioEstimate | null => {
     if (history.design.protocol === 'article') return ratioOfMedians(contrast, metric, history);
     if (

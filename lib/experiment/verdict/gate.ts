@@ -90,6 +90,17 @@ export function canPassEarly(phase: Phase, history: History): boolean {
   );
 }
 
+/** The last margin would let some real losses through, so while there is time only half of its slack is given. */
+export function wantsOvertime(phase: Phase, history: History): boolean {
+  const { margin, watch } = history.design;
+  if (!watch?.lastMargin) return false;
+  const halfway = (margin + watch.lastMargin) / 2;
+  return judgePhase(phase, history).some(
+    (each) =>
+      each.verdict === 'inconclusive' && !each.lossRuledOut && !allStartsRuleOut(halfway, each, history),
+  );
+}
+
 /** A clear loss may still prove smaller than the margin, so it must exceed that by about a standard error. */
 function isWellBeyond(margin: number, { verdict, ratio, low, high, metric }: JudgedContrast): boolean {
   if (verdict !== 'worse' || ratio === null || low === null || high === null) return false;
@@ -114,18 +125,20 @@ function failedReadBack(arm: string, history: History): Failures | null {
   return problem ? { count: 1, starts, symptom: problem.symptom } : null;
 }
 
-function metricCheck(judged: JudgedContrast, history: History): Check {
-  const { margin, watch } = history.design;
-  const last = watch?.lastMargin ?? margin;
-  // Long starts are no samples, but a pass for lack of time must not overlook them.
+/** Long starts are no samples, but a pass for lack of time must not overlook them. */
+function allStartsRuleOut(margin: number, judged: JudgedContrast, history: History): boolean {
   const allStarts = (arm: string): TrialRecord[] => [
     ...new Set([...history.scored(arm), ...history.watched(arm)]),
   ];
-  const isSettled =
-    judged.verdict === 'inconclusive' &&
-    [judged, ratioOf(estimateOf(judged, judged.metric, history, null, allStarts))].every((interval) =>
-      rulesOutLoss(interval, { ...METRICS[judged.metric], margin: last }),
-    );
+  return [judged, ratioOf(estimateOf(judged, judged.metric, history, null, allStarts))].every((interval) =>
+    rulesOutLoss(interval, { ...METRICS[judged.metric], margin }),
+  );
+}
+
+function metricCheck(judged: JudgedContrast, history: History): Check {
+  const { margin, watch } = history.design;
+  const last = watch?.lastMargin ?? margin;
+  const isSettled = judged.verdict === 'inconclusive' && allStartsRuleOut(last, judged, history);
   const status = isSettled ? 0 : gateStatus([judged]);
   if (status !== 0) return { status, reason: verdictSentence(judged) };
   const loss = percentage(judged.lossRuledOut ? margin : last);

@@ -6,16 +6,21 @@ import { METRICS } from '../metrics';
 import { ALPHA, isLoss, pValue } from '../statistics';
 import { hasTimeFor, mayStopEarly, spendingOf } from './budget';
 import { judgePhase } from './comparisons';
-import { canPassEarly, isGateLost } from './gate';
+import { canPassEarly, isGateLost, wantsOvertime } from './gate';
 import { longRunOf } from './horizon';
 import { estimateOf } from './pairs';
 
 /** No interval decides sooner, and a failing arm should have a count worth reporting. */
 const LEAST_ROUNDS_TO_DECIDE = 3;
 /** Short starts may never agree, as when the cost comes in lumps. A loss that they are about to show needs no horizon. */
-const HORIZON_DUE_SECONDS = { decided: 0, open: 25, 'near loss': 60, 'likely loss': Infinity };
-/** A change is worth quoting once its interval reaches no further than this part of it, or a margin and a half. */
-const QUOTABLE = { share: 0.5, margins: 1.5 };
+const HORIZON_DUE = {
+  decided: { rounds: 4, seconds: 0 },
+  open: { rounds: 4, seconds: 25 },
+  'near loss': { rounds: 8, seconds: 60 },
+  'likely loss': { rounds: Infinity, seconds: Infinity },
+};
+/** A change is worth quoting once its interval reaches no further than this part of it, or two margins. */
+const QUOTABLE = { share: 0.5, margins: 2 };
 
 /** What kind of round this one should be; null when the phase is over. */
 export function nextRound(phase: Phase, round: number, history: History): RoundKind | null {
@@ -28,10 +33,13 @@ export function nextRound(phase: Phase, round: number, history: History): RoundK
   if (round > spent.shortRounds + spent.longRounds + 1) return null;
   if (spent.isLong) return progress !== 'decided' && hasTimeFor('long', phase, spent) ? 'long' : null;
 
-  const isOver = progress === 'decided' || !hasTimeFor('short', phase, spent);
+  const hasTime = (): boolean =>
+    hasTimeFor('short', phase, spent) ||
+    (hasTimeFor('overtime', phase, spent) && wantsOvertime(phase, history));
+  const isOver = progress === 'decided' || !hasTime();
   if (phase.horizonSeconds && spent.longRounds === 0) {
-    const due = HORIZON_DUE_SECONDS[progress];
-    const isDue = phase.stopping && spent.shortRounds > LEAST_ROUNDS_TO_DECIDE && spent.seconds >= due;
+    const { rounds, seconds } = HORIZON_DUE[progress];
+    const isDue = phase.stopping && spent.shortRounds >= rounds && spent.seconds >= seconds;
     return isOver || isDue ? 'horizon' : 'short';
   }
   const { next } = longRunOf(phase, history);
@@ -40,7 +48,7 @@ export function nextRound(phase: Phase, round: number, history: History): RoundK
 }
 
 /** A loss needs no horizon, and so ends the phase. */
-function progressOf(phase: Phase, history: History): 'lost' | keyof typeof HORIZON_DUE_SECONDS {
+function progressOf(phase: Phase, history: History): 'lost' | keyof typeof HORIZON_DUE {
   const { stopping, contrasts, name } = phase;
   if (!mayStopEarly(phase, history) || contrasts.length === 0) return 'open';
   const { gate, margin } = history.design;

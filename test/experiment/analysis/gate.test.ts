@@ -7,6 +7,8 @@ import {
   histogramOf,
   invalidBecause,
   normalSource,
+  overSeeds,
+  shareOf,
   simulate,
   simulatedLab,
   untilDecided,
@@ -68,6 +70,23 @@ test('too little time leaves it undecided, with the way out', async () => {
     4,
     expect.stringMatching(/^The gate is undecided.*Raise --budget/),
   ]);
+});
+
+describe('where starts are slow and differ by 3%, as in a JVM', () => {
+  const stopping = { budgetSeconds: 600, usualSeconds: 4, whenDecided: true, precision: 0.02 };
+  const statusesAt = (ratio) =>
+    overSeeds(200, async (seed) => {
+      const lab = { seed, noise: 0, processNoise: 0.021, ...branchAt(ratio) };
+      return (await gate(lab, { stopping })).gate.status;
+    });
+
+  test('a 4% loss gets the time to fail', async () => {
+    expect(shareOf(await statusesAt(1 / 1.04), (status) => status === 3)).toBeGreaterThan(0.93);
+  });
+
+  test('a twin gets the time to pass', async () => {
+    expect(shareOf(await statusesAt(1), (status) => status === 0)).toBeGreaterThanOrEqual(0.95);
+  });
 });
 
 /** Only the branch's p99 grows. Each trial's p99 has `noise` of luck. */
