@@ -1,4 +1,5 @@
 /** What an experiment relies on, of a simulated testbed and a real one alike. */
+import { GUESSED_PACE } from '../../lib/measure/trial/pace';
 
 const shape = { connections: 8, durationSeconds: 0.4, warmupSeconds: 0.1 };
 export const specOf = (tuning, changes = {}) => ({
@@ -11,6 +12,9 @@ export const specOf = (tuning, changes = {}) => ({
 
 /** With `autoDuration` it is measured briefly, yet has room for the long turns that a busy machine needs. */
 export const roomy = (spec) => ({ ...spec, shape: { ...spec.shape, durationSeconds: 10 } });
+
+/** Spares a round the seconds in which it would learn how long its servers warm up. */
+export const asIfKnown = (specs) => ({ paces: specs.map(() => ({ ...GUESSED_PACE, crowd: specs.length })) });
 
 /** In the order in which they came. */
 export async function trialsOf(testbed, specs, options = {}) {

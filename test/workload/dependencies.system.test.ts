@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { openTestbed } from '../../lib/measure/lab-testbed';
+import { asIfKnown } from '../measure/testbed-contract';
 import { scratchFolders } from '../rigs/command';
 import { openLocalLab } from '../rigs/local-lab';
 import { describeWith } from '../rigs/needs';
@@ -31,7 +32,7 @@ describeWith(['linux', 'namespaces', 'nft', 'curl', 'slirp4netns'], "a workload'
     const spec = { server: write(folder, files), tuning: 'stock', load: 'tunelab-load', shape };
     const said = [];
     try {
-      for await (const each of (await openTestbed(lab)).runRound([spec], { seed: '1' }))
+      for await (const each of (await openTestbed(lab)).runRound([spec], { seed: '1', ...asIfKnown([spec]) }))
         said.push(JSON.stringify(each));
     } catch (error) {
       said.push(String(error));

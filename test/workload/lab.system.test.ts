@@ -5,6 +5,7 @@ import { openTestbed } from '../../lib/measure/lab-testbed';
 import { packagePath } from '../../lib/common/paths';
 import { applyTuning } from '../../lib/labs/engine';
 import { loadWorkload } from '../../lib/workload';
+import { asIfKnown, trialsOf } from '../measure/testbed-contract';
 import { scratchFolders, tunelab } from '../rigs/command';
 import { openLocalLab } from '../rigs/local-lab';
 import { describeWith } from '../rigs/needs';
@@ -30,9 +31,7 @@ describeWith(['linux', 'namespaces', 'nft', 'curl', 'slirp4netns'], 'a workload 
   async function round(...arms) {
     const shape = { connections: 2, durationSeconds: 0.3, warmupSeconds: 0 };
     const specs = arms.map((arm) => ({ tuning: 'stock', load: 'tunelab-load', shape, ...arm }));
-    const trials = [];
-    for await (const each of testbed.runRound(specs, { seed: '1' })) trials[each.index] = each;
-    return trials;
+    return (await trialsOf(testbed, specs, asIfKnown(specs))).sort((a, b) => a.index - b.index);
   }
 
   const trial = async (server, tuning = 'stock') => (await round({ server, tuning }))[0].result;
