@@ -14,8 +14,8 @@ module.exports = {
     project('guest', '\\.guest\\.test\\.ts$'),
   ],
   testTimeout: 180_000,
-  // Not one a CPU less one, which on two CPUs is one. More would starve the tests that pin theirs.
-  maxWorkers: 2,
+  // Many tests wait out a load of fixed length, so three fit on two CPUs. More would starve those that pin theirs.
+  maxWorkers: 3,
   testSequencer: '<rootDir>/test/rigs/sequencer.cjs',
   reporters: ['default', '<rootDir>/test/rigs/summary-reporter.cjs'],
 };

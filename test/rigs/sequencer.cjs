@@ -2,7 +2,7 @@
 const { default: Sequencer } = require('@jest/test-sequencer');
 
 const lengthOf = ({ path }) =>
-  [/\.system\.test\.ts$/, /\/(lint|traps|manual)\.system\./, /\/rehearsal\.system\./].findLastIndex((name) =>
+  [/\.system\.test\.ts$/, /\/(lint|traps|manual|install|turns|experiments)\.system\./, /\/rehearsal\.system\./].findLastIndex((name) =>
     name.test(path),
   );
 
