@@ -16,8 +16,11 @@ surroundings_are_listable() {
 
 # surroundings_snapshot PORT: the sockets with their holders, then every process of the host.
 surroundings_snapshot() {
-  local sockets port pid pids
+  local sockets port pid pids unix
   if [[ -n $COUNTERS_LISTENERS ]] && surroundings_are_listable; then
+    # Each run of ss reads every open file of the host, so the two kinds are listed at once.
+    counters_command unix ss -xp state established >"$WATCH_FOLDER/unix" &
+    unix=$!
     sockets=$(counters_in_network ss -tnp state established state listening "sport != :$1" 2>&1) || sockets='failed: ss'
     counters_heading sockets
     echo "$sockets"
@@ -29,7 +32,7 @@ surroundings_snapshot() {
           nsenter --target "$pid" --net ss -tnp state established state listening "sport = :$port" 2>&1 || echo 'failed: ss'
       done
     done
-    counters_command unix ss -xp state established
+    wait "$unix" && cat "$WATCH_FOLDER/unix"
   fi
   counters_heading stats
   grep -sh '' /proc/[0-9]*/stat || (($? == 2))

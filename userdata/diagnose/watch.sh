@@ -15,7 +15,7 @@ watch() {
   mapfile -t interfaces <<<"$(watch_interfaces)"
   [[ -n ${interfaces[0]} ]] || interfaces=()
 
-  # The only files that it writes: a pipe to wait on, and perf's samples.
+  # The only files that it writes: a pipe to wait on, lists of sockets, and perf's samples.
   WATCH_FOLDER=$(mktemp -d)
   trap watch_clean_up EXIT
   trap 'exit 143' TERM HUP INT PIPE
@@ -34,7 +34,7 @@ watch() {
   watch_part samples
   watch_series
   watch_part connections
-  echo "$WATCH_CONNECTIONS"
+  cat "$WATCH_FOLDER/connections"
   # The server may have started again, or replaced its workers.
   COUNTERS_LISTENERS=$(counters_listeners "${job[port]}")
   watch_part after
@@ -49,14 +49,18 @@ watch() {
 
 # Ends early if the server's container does. The connections are listed at six of the steps, at most.
 watch_series() {
-  local step every=$(((job[steps] + 4) / 5))
-  WATCH_CONNECTIONS=
+  local step listing every=$(((job[steps] + 4) / 5))
+  : >"$WATCH_FOLDER/connections"
   for ((step = 0; step <= job[steps]; step++)); do
-    ((step == 0)) || counters_pause "${job[step_seconds]}"
     watch_has_namespace && counters_sample || return 0
+    listing=
     if ((step % every == 0)) && surroundings_are_listable; then
-      WATCH_CONNECTIONS+=$(surroundings_connections)$'\n'
+      # Within the pause, or a long list would lengthen the watch.
+      surroundings_connections >>"$WATCH_FOLDER/connections" &
+      listing=$!
     fi
+    ((step == job[steps])) || counters_pause "${job[step_seconds]}"
+    [[ -z $listing ]] || wait "$listing"
   done
 }
 
