@@ -12,7 +12,7 @@ describeWith(
   () => {
     const { guest, name } = guestLab('silent');
     const lab = ['--lab', 'vm', '--name', name, '--yes'];
-    afterAll(() => tunelab(['destroy', ...lab]));
+    afterAll(() => tunelab(['destroy', '--force', ...lab]));
 
     test('is noticed by deploy, which says so and boots the guest emulated', async () => {
       const PATH = `${join(__dirname, 'silent-kvm')}:${process.env.PATH}`;

@@ -25,16 +25,23 @@ afterEach(() => jest.restoreAllMocks());
 describeWith(['flock'], "a lab's lock", () => {
   test('keeps a deploy or a destroy away, unless the lab is idle, absent or silent', async () => {
     const place = await heldBy({});
-    const check = (open) => refuseBusyLab({ open }, { flags: { context: ['serverType=c8g.xlarge'] } });
+    const check = (open) =>
+      refuseBusyLab({ open }, { flags: { context: ['serverType=c8g.xlarge'] }, onProgress() {} });
     const answering =
       (run) =>
       async ({ flags }) => {
         if (flags.context) throw new Error('-c shapes a lab');
-        return { identity: { kind: 'aws' }, server: { run, put() {} }, close: async () => {} };
+        return {
+          identity: { kind: 'aws', rebootSeconds: 0.2 },
+          server: { run, put() {} },
+          close: async () => {},
+        };
       };
     const read = (command) => runProcess(command.with(-1, place.path));
     await expect(check(answering(read))).rejects.toThrow(/in use by the first.*--force/);
     const fail = () => Promise.reject(new Error('gone'));
+    const rebooting = jest.fn(read).mockImplementationOnce(fail);
+    await expect(check(answering(rebooting))).rejects.toThrow(/in use by the first/);
     writeFileSync(place.path, '');
     for (const open of [answering(read), answering(fail), fail])
       await expect(check(open)).resolves.toBeUndefined();
