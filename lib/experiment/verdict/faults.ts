@@ -5,13 +5,13 @@ import { answersIn, costOf, inParts, memoryGrowthOf, type Step } from '../../mea
 import { bytes, percentChange, time } from '../analysis/sentences';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
-import { mean } from '../statistics';
+import { mean, pairedEstimate, ratioOf } from '../statistics';
 
 /** A busy machine holds a process up for tens of milliseconds, and both arms at once. */
 export const STALL = { leastUs: 100_000, overBase: 2.5 };
 /**
  * Twins that stall at random have the first six on one given side in one run of 64. Rare stalls miss some long
- * starts, so the watch goes on while there is one for every two.
+ * starts, so the watch goes on while there are several, and one for every two.
  */
 const STALLS = { clear: 6, forEachOfBase: 3, starts: 3, startsForEach: 2 };
 /** Over the horizon, and beside the base. A scan of a list that grows does this long before it is a loss. */
@@ -72,7 +72,7 @@ export function stallSign(
     isFault: true,
     isWorse: true,
     isClear: excess >= STALLS.clear,
-    isOpen: longStarts > 0 && excess * STALLS.startsForEach >= longStarts,
+    isOpen: longStarts > 0 && excess > 1 && excess * STALLS.startsForEach >= longStarts,
     starts: STALLS.starts,
     reason: `${name} stalls: ${times} in ${secondsOf(after)} s. Its slowest request took ${time(worst)}, against ${time(usual)}.`,
   };
@@ -104,12 +104,12 @@ const logCostsOf = (steps: readonly Step[]): number[] =>
 
 export const riseOf = (steps: readonly Step[]): number => trendOf(logCostsOf(steps)).rise;
 
-/** Only side by side is the ratio of two costs free of the machine's drift. `baseRises` are those of all long starts. */
+/** Only side by side is the ratio of two costs free of the machine's drift. `rises` are each arm's in all long starts. */
 export function riseSign(
   name: string,
   before: readonly Step[],
   after: readonly Step[],
-  baseRises: readonly number[],
+  rises: { readonly base: readonly number[]; readonly own: readonly number[] },
 ): Sign | undefined {
   if (after[0]?.purpose !== 'cost') return undefined;
   const base = logCostsOf(before);
@@ -122,8 +122,12 @@ export function riseSign(
   // Where each request makes the next dearer in both arms, the faster one is further along.
   // The machine's drift can look the same, but not in every start.
   const lead = Math.max(0, (answersIn(after) / answersIn(before)) ** 2 - 1);
-  const isExplained = rise - lead * Math.min(...baseRises) <= least;
-  if (isExplained && baseRises.length >= RISE.startsToExplain) return undefined;
+  const isFurtherAlong = rise - lead * Math.min(...rises.base) <= least;
+  // Or it is the base that gets cheaper, as when a cache fills.
+  const hasAllStarts = rises.own.length >= RISE.startsToExplain;
+  const mostOwn = hasAllStarts ? Math.log(ratioOf(pairedEstimate(rises.own)).high!) : Math.max(...rises.own);
+  const isExplained = isFurtherAlong || mostOwn < rise / 2;
+  if (isExplained && hasAllStarts) return undefined;
   const reason = `${name} gets dearer as it runs: beside the base, its CPU per request changed by ${percentChange(Math.exp(rise))} in ${secondsOf(after)} s, and was still rising.`;
   return { key: 'rise', isFault: true, isWorse: true, reason, ...(isExplained && { starts: Infinity }) };
 }

@@ -82,13 +82,15 @@ function signsOf(contrast: Contrast, isLong: boolean, history: History): Sign[][
   const name = nameOf(contrast, history);
   if (!name) return [];
   const rounds = completeRounds(contrast, (arm) => history.watched(arm));
-  const baseRises = rounds.map(([from]) => riseOf(watchedSteps(from!)));
+  const [base = [], own = []] = [0, 1].map((side) =>
+    rounds.map((trials) => riseOf(watchedSteps(trials[side]!))),
+  );
   return rounds.map(([from, to]) => {
     const [before, after] = [watchedSteps(from!), watchedSteps(to!)];
     const faults = [
       stallSign(name, before, after),
       leakSign(name, before, after) ?? bloatSign(name, from!, to!, history),
-      riseSign(name, before, after, baseRises),
+      riseSign(name, before, after, { base, own }),
     ];
     if (isLong) return faults.filter((sign) => sign !== undefined);
 

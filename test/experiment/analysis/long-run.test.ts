@@ -142,6 +142,18 @@ test.each([
   expect((await gate(changes)).status).toBe(0);
 });
 
+test('a steady gain passes beside a base that is getting cheaper', async () => {
+  expect((await gate({ cost: () => 0.8 }, {}, {}, { cost: (at) => 1 - at / 1000 })).status).toBe(0);
+});
+
+test('one stall in a short start asks for no second horizon', async () => {
+  let steps = 0;
+  expect(await gate({ slowestUs: () => (++steps === 3 ? 1.2e5 : 5000) })).toMatchObject({
+    status: 0,
+    longRounds: 1,
+  });
+});
+
 test('a cost that only long starts show fails, at its true size', async () => {
   const { status, ratio } = await gate({ cost: (at) => (at >= 24 ? 2 : 1) });
   expect([status, ratio]).toEqual([3, expect.closeTo(1.2, 1)]);
