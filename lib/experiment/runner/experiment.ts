@@ -9,7 +9,7 @@ import { openResults } from '../journal/read';
 import { type ExperimentRecord, METHOD_VERSION, type Results } from '../journal/records';
 import { createStore, type JournalStore, makeResultsFolder, reopenStore } from '../journal/write';
 import { typeOf } from '../types';
-import { limitReached, secondsUsed } from '../verdict/budget';
+import { isInOvertime, limitReached, secondsUsed } from '../verdict/budget';
 import type { Fingerprints } from './builds';
 import { withFolderLock } from './lock';
 import { type RunControls, Runner, stamp } from './run';
@@ -93,7 +93,8 @@ export function historyToResume(results: Results, moreSeconds?: number): History
     ...last.stopping,
     budgetSeconds: secondsUsed([last], history) + moreSeconds,
     usualSeconds: undefined,
-    purchases: (last.stopping.purchases ?? 0) + Number(results.finished),
+    purchases:
+      (last.stopping.purchases ?? 0) + Number(results.finished) + Number(isInOvertime(last, history)),
   };
   return History.of({ ...open, phases: results.phases.with(-1, { ...last, stopping }) });
 }

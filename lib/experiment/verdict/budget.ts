@@ -131,7 +131,11 @@ export function lookAt(phase: Phase, history: History): Look {
 /** A gate's overtime is bought for its metric, and has a last look after each round. */
 export function lookAtMetric(phase: Phase, history: History): Look {
   const look = lookAt(phase, history);
-  if (look.anytime || !history.design.watch?.lastMargin) return look;
+  return !look.anytime && isInOvertime(phase, history) ? { ...look, alpha: look.alpha / 2 } : look;
+}
+
+export function isInOvertime(phase: Phase, history: History): boolean {
+  if (!history.design.watch?.lastMargin) return false;
   const { round, taken, usual } = timesOf(phase, spendingOf(phase, history));
-  return taken > usual + round / 2 ? { ...look, alpha: look.alpha / 2 } : look;
+  return taken > usual + round / 2;
 }
