@@ -130,6 +130,8 @@ export interface TrialResult {
   /** Equal for two trials exactly when the server's settings read back the same. */
   readonly settingsDigest: string;
   readonly bootId: string;
+  /** The id of the server's container image, if it has one. */
+  readonly image?: string;
   /** By host name. In the local lab, arms that take turns have them only in some rounds. */
   readonly counters: Readonly<Record<string, HostCounters>>;
   /** The share of connections served on the CPU that receives their packets; null when unknown. */

@@ -66,6 +66,7 @@ const IDENTIFIERS = [
   'tool',
   'histogram',
   'bootId',
+  'image',
   'settingsDigest',
 ];
 

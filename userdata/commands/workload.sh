@@ -67,9 +67,9 @@ workload_build() {
 fetch_image() {
   local pulled=$WORK_DIR/pulled-images read_id=(docker image inspect --format '{{.Id}}' "$WORKLOAD_IMAGE")
   capture docker info || capture systemctl start docker || return
-  if ! capture "${read_id[@]}" || { [[ $WORKLOAD_IMAGE != *@* ]] && grep -qsxF "$REPLY" "$pulled"; }; then
+  if ! capture "${read_id[@]}" || { [[ $WORKLOAD_IMAGE != *@* ]] && grep -qsxF "$WORKLOAD_IMAGE $REPLY" "$pulled"; }; then
     capture docker pull "$WORKLOAD_IMAGE" && capture "${read_id[@]}" || return
-    echo "$REPLY" >>"$pulled"
+    echo "$WORKLOAD_IMAGE $REPLY" >>"$pulled"
   fi
   echo "$REPLY" >"$WORKLOAD_DIR/image-id"
 }

@@ -1,6 +1,7 @@
 # The server under test. Each is a file in servers/, which may set:
 #   SERVER_SWITCHES        the keys of WANT that it obeys, or `all`; seccomp is the engine's, and steering unless named
 #   SERVER_FIXED[KEY]      a switch that it has only one way
+#   SERVER_IMAGE_ID        what its image's tag stands for
 #   SERVER_PORT, SERVER_START_SECONDS
 # and defines:
 #   server_prepare         builds it for WANT, WORKER_CPUS and WORKER_COUNT, and sets SERVER_COMMAND; it may

@@ -45,7 +45,8 @@ status_print_document() {
     json_string "$SERVER"
     server=$REPLY
   fi
-  json_fields tuning "$TUNING" state "$HOST_STATE" bootId "$BOOT_ID" ${FAILURES:+reason "$FAILURES"} ${2:+serverFailure "$2"}
+  json_fields tuning "$TUNING" state "$HOST_STATE" bootId "$BOOT_ID" ${FAILURES:+reason "$FAILURES"} ${2:+serverFailure "$2"} \
+    ${SERVER_IMAGE_ID:+image "$SERVER_IMAGE_ID"}
   printf '{%s,"server":%s,"tweaks":[%s],"notices":[%s]}\n' "$REPLY" "$server" "$1" "${notices#,}"
 }
 

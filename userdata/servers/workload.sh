@@ -11,6 +11,7 @@ if [[ -f $WORK_DIR/workloads/$WORKLOAD_ID/ready ]]; then
   read -r SERVER_PORT READY_SCHEME READY_PROTOCOL SERVER_START_SECONDS READY_STATUS READY_PATH \
     <"$WORK_DIR/workloads/$WORKLOAD_ID/ready"
 fi
+if read_file "$WORK_DIR/workloads/$WORKLOAD_ID/image-id"; then SERVER_IMAGE_ID=$REPLY; fi
 
 server_prepare() {
   workload_load "$WORKLOAD_ID" || return
@@ -27,7 +28,7 @@ server_prepare() {
   fi
   SERVER_IMAGE=$WORKLOAD_IMAGE SERVER_COMMAND=()
   [[ -z $REPLY ]] || SERVER_COMMAND=(sh -ec "$REPLY")
-  if read_file "$WORKLOAD_DIR/image-id"; then SERVER_REVISION+=$REPLY; fi
+  SERVER_REVISION+=$SERVER_IMAGE_ID
 }
 
 # Every start is a clean one: the build's files as they were built, and the services' data as it was set up.

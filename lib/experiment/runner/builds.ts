@@ -1,7 +1,8 @@
 import { UsageError } from '../../common/errors';
 import { workloadLoader } from '../../workload';
-import type { Design } from '../design';
-import type { ExperimentRecord } from '../journal/records';
+import type { Arm, Design } from '../design';
+import type { History } from '../history';
+import type { ExperimentRecord, TrialRecord } from '../journal/records';
 import { typeOf } from '../types';
 
 export type Fingerprints = Pick<ExperimentRecord, 'builds' | 'requests'>;
@@ -38,4 +39,14 @@ export async function checkSameWorkloads(
         'cannot be mixed. Put it back as it was, or run the experiment afresh.',
     );
   }
+}
+
+/** Only the host knows what an image's tag stands for, and so only a trial can show that it has moved. */
+export function checkSameImage(arm: Arm, { host, result }: TrialRecord, history: History): void {
+  const first = history.attempts(arm.id).find((trial) => trial.host === host && trial.result.image);
+  if (!first || !result.image || first.result.image === result.image) return;
+  throw new UsageError(
+    `The image of ${arm.label} was ${first.result.image} when the experiment began, and is now ${result.image}. ` +
+      'Their trials cannot be mixed. Move its tag back, or run the experiment afresh.',
+  );
 }

@@ -7,6 +7,7 @@ import { JOURNAL_FORMAT, type Origin, type RoundKind, type TrialRecord } from '.
 import type { JournalStore } from '../journal/write';
 import { median } from '../statistics';
 import { typeOf } from '../types';
+import { checkSameImage } from './builds';
 import { Ceiling, OutOfTime } from './ceiling';
 import { ServerHosts } from './hosts';
 import { armsToReadBack, attemptsIn, type Batch, batchesOf, needsReboot, pendingArms } from './schedule';
@@ -276,6 +277,7 @@ export class Runner {
         if (!outcome.result.valid) ending.throwIfAborted();
         const arm = arms[outcome.index]!;
         const trial = this.recordOf(outcome, arm, place);
+        checkSameImage(arm, trial, history);
         this.store.append(trial);
         history.add(trial);
         onActivity?.({ type: 'measured', arm, trial });

@@ -22,6 +22,7 @@ const statusSchema = z.object({
   serverFailure: reason,
   bootId: z.string(),
   server: z.string().nullable(),
+  image: z.string().optional(),
   tweaks: z.array(
     z.object({
       name: z.string(),

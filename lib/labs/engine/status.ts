@@ -48,6 +48,8 @@ export interface HostStatus {
   readonly bootId: string;
   /** The server that the host runs; null on a client, and until one is started. */
   readonly server: string | null;
+  /** The id of that server's container image, if it has one. */
+  readonly image?: string;
   readonly tweaks: readonly TweakStatus[];
   /** Things that every result must repeat, such as a failed upstream build. */
   readonly notices: readonly string[];

@@ -25,6 +25,7 @@ export function judgeTrial(evidence: Evidence, notices: readonly string[] = []):
     tweaks: server.before.tweaks,
     settingsDigest: digestSettings(server.before),
     bootId: server.before.bootId,
+    ...(server.before.image && { image: server.before.image }),
     counters: Object.fromEntries(countersByHost(evidence)),
     locality: server.locality?.locality ?? null,
     notices: [...new Set([...server.before.notices, ...notices])],

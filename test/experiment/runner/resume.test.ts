@@ -37,6 +37,25 @@ async function lostAtThirdTrial(lab = {}) {
   return dir;
 }
 
+test('trials of an image are not mixed with those from after its tag moved', async () => {
+  const dir = scratch();
+  const labWith = (image, lostAt?) =>
+    simulatedLab({
+      ...LAB,
+      onTrial(_, number) {
+        if (number === lostAt) throw new Error('Connection lost.');
+        return { image };
+      },
+    });
+  const design = runDesign('0', CONDITIONS, methodWith({ rounds: 4 }));
+  await expect(runExperiment({ design, dir, testbed: labWith('sha256:a', 3) })).rejects.toThrow('lost');
+  await expect(resumeExperiment(dir, { testbed: labWith('sha256:b') })).rejects.toThrow(
+    /was sha256:a .* is now sha256:b/,
+  );
+  const { trials } = await resumeExperiment(dir, { testbed: labWith('sha256:a') });
+  expect(trials.map(({ result }) => result.image)).toEqual(Array(4).fill('sha256:a'));
+});
+
 test.each(Object.keys(DESIGNS))(
   'a %s cut anywhere resumes to the same answer, and repeats no trial',
   async (kind) => {

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../../../lib/common/paths';
+import { openResults } from '../../../lib/experiment';
 import { scratchFolders } from '../../rigs/command';
 import { attempt, HELLO, sh, succeed } from '../lab';
 
@@ -18,8 +19,9 @@ export function workloads() {
   beforeAll(() => sh(readFileSync(join(__dirname, 'make-image.sh'), 'utf8')));
 
   test('a container image is measured, on its own port', async () => {
-    const { valid, arms } = await succeed('run', ...flagsFor({ image: 'hello:1', port: 9000 }));
+    const { valid, arms, dir } = await succeed('run', ...flagsFor({ image: 'hello:1', port: 9000 }));
     expect(valid).toBe(true);
+    expect(openResults(dir).trials[0].result.image).toMatch(/^sha256:\w{64}$/);
     expect(arms[0].levels.throughput.value).toBeGreaterThan(0);
   });
 
