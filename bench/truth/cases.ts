@@ -130,6 +130,7 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     gain('less-garbage', 'go/much-garbage little-garbage', { figure: 'cpu' }),
     gain('no-lock', 'go/locked unlocked', { figure: 'throughput' }),
     gain('no-timer', 'node/timer plain', { figure: 'throughput' }),
+    gain('filling-cache', 'node/uncached dear-misses', { figure: 'cpu', warmSeconds: 40 }),
     gain('no-leak', 'node/leak plain', { figure: 'cpu' }),
     gain('added-index', 'shop/no-index base', SMALL),
   ],

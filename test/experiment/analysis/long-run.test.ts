@@ -142,6 +142,13 @@ test.each([
   expect((await gate(changes)).status).toBe(0);
 });
 
+test('a cache that costs more while it fills is judged by long starts, and passes', async () => {
+  expect(await gate({ cost: (at) => Math.max(0.3, 1.15 - at / 20) })).toMatchObject({
+    status: 0,
+    isLong: true,
+  });
+});
+
 test('a steady gain passes beside a base that is getting cheaper', async () => {
   expect((await gate({ cost: () => 0.8 }, {}, {}, { cost: (at) => 1 - at / 1000 })).status).toBe(0);
 });

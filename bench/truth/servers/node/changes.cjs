@@ -42,6 +42,14 @@ function compressed(level) {
 const shop = (list, checkout) => (request, response) =>
   response.end(page(work(request.url === '/checkout' ? checkout : list)));
 
+function cache(stepsForMiss) {
+  const totals = new Map();
+  return ({ url }, response) => {
+    if (!totals.has(url)) totals.set(url, work(stepsForMiss));
+    response.end(page(totals.get(url)));
+  };
+}
+
 const CHANGES = {
   plain: () => plain,
   fifo: () => queued(oldest),
@@ -76,13 +84,9 @@ const CHANGES = {
     };
   },
 
-  cached() {
-    const totals = new Map();
-    return ({ url }, response) => {
-      if (!totals.has(url)) totals.set(url, work(300_000));
-      response.end(page(totals.get(url)));
-    };
-  },
+  cached: () => cache(300_000),
+  // A miss costs more than `uncached`, so this looks like a loss for its first seconds.
+  'dear-misses': () => cache(370_000),
 
   timer() {
     setInterval(rebuildIndex, STALL_EVERY_MS);
