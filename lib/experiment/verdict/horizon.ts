@@ -7,7 +7,6 @@ import type { RoundKind, TrialRecord } from '../journal/records';
 import { type Metric, metricOf, METRICS } from '../metrics';
 import { type LogEstimate, pairedEstimate, studentQuantile } from '../statistics';
 import { bloatSign, leakSign, riseOf, riseSign, type Sign, stallSign, watchedSteps } from './faults';
-import { stillMoving } from './moving';
 import { completeRounds, estimateOf } from './pairs';
 
 /** The least gaps from the short starts that matter. One long turn is as noisy as the machine. */
@@ -36,10 +35,6 @@ export function longRunOf(phase: Phase, history: History): LongRun {
   const doubts = stalls.flatMap(({ isOpen, reason }) => (isOpen ? reason : []));
   const hasOpenStalls = doubts.length > 0;
   const wanted = new Set<RoundKind>(hasOpenStalls ? ['horizon'] : []);
-  for (const reason of stillMoving(phase, history)) {
-    doubts.push(reason);
-    wanted.add('long');
-  }
   for (const rounds of starts) {
     for (const key of new Set(rounds.flat().map((sign) => sign.key))) {
       const seen = rounds.flat().filter((sign) => sign.key === key);

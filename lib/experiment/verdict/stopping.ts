@@ -8,7 +8,7 @@ import { hasTimeFor, mayStopEarly, spendingOf } from './budget';
 import { judgePhase } from './comparisons';
 import { canPassEarly, isGateLost, wantsOvertime } from './gate';
 import { longRunOf } from './horizon';
-import { stillMoving } from './moving';
+import { awaitsLongStarts } from './moving';
 import { estimateOf } from './pairs';
 
 /** No interval decides sooner, and a failing arm should have a count worth reporting. */
@@ -58,7 +58,7 @@ function progressOf(phase: Phase, history: History): 'lost' | keyof typeof HORIZ
     [from, to, ...parts].some((arm) => history.isHopeless(arm));
   const rounds = history.roundsBegun(name);
   if (rounds > 0 && (gate ? contrasts.some(isMoot) : contrasts.every(isMoot))) return 'lost';
-  if (rounds < LEAST_ROUNDS_TO_DECIDE || stillMoving(phase, history).length > 0) return 'open';
+  if (rounds < LEAST_ROUNDS_TO_DECIDE || awaitsLongStarts(phase, history)) return 'open';
 
   const judged = judgePhase(phase, history).filter((each) => !isMoot(each));
   const isSized = ({ unchanged, ratio, high }: JudgedContrast): boolean => {

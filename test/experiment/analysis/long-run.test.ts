@@ -143,7 +143,7 @@ test.each([
 });
 
 test('a cache that costs more while it fills is judged by long starts, and passes', async () => {
-  expect(await gate({ cost: (at) => Math.max(0.3, 1.15 - at / 20) })).toMatchObject({
+  expect(await gate({ cost: (at) => Math.max(0.3, 1.15 - at / 50) })).toMatchObject({
     status: 0,
     isLong: true,
   });
