@@ -2,9 +2,11 @@
 const { default: Sequencer } = require('@jest/test-sequencer');
 
 const lengthOf = ({ path }) =>
-  [/\.system\.test\.ts$/, /\/(lint|traps|manual|install|turns|experiments)\.system\./, /\/rehearsal\.system\./].findLastIndex((name) =>
-    name.test(path),
-  );
+  [
+    /\.system\.test\.ts$/,
+    /\/(lint|traps|manual|install|turns|experiments)\.system\./,
+    /\/rehearsal\.system\./,
+  ].findLastIndex((name) => name.test(path));
 
 module.exports = class extends Sequencer {
   sort(tests) {
