@@ -96,6 +96,7 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     loss('timer', 'node/plain timer', { figure: 'throughput' }),
     loss('redirect', 'node/plain redirect'),
     loss('no-cache', 'node/cached uncached', { figure: 'cpu', warmSeconds: 40 }),
+    loss('lost-cache', 'node/cached lean-uncached', { figure: 'cpu', warmSeconds: 40 }),
     loss('garbage', 'go/little-garbage much-garbage', { figure: 'cpu' }),
     loss('leak', 'node/plain leak', { figure: 'cpu' }),
     loss('lock', 'go/unlocked locked', { figure: 'throughput' }),

@@ -37,6 +37,7 @@ export class History {
   private readonly trialsByArm = new Map<string, TrialRecord[]>();
   private readonly scoredByArm = new Map<string, Map<string, TrialRecord>>();
   private readonly roundsByPhase = new Map<string, RoundDone[]>();
+  private readonly longPhases = new Set<string>();
   private readonly paceKeys = new Map<string, string>();
   private readonly paces = new Map<string, Pace>();
   private readonly readBacks = new Map<string, ReadBack>();
@@ -83,6 +84,8 @@ export class History {
     const rounds = this.roundsByPhase.get(trial.phase)!;
     const { roundKind: kind = 'short', elapsedSeconds = this.secondsSpent(trial.phase) + trial.seconds } =
       trial;
+    if (kind === 'long' || (kind === 'horizon' && trial.result.pace?.endedCold))
+      this.longPhases.add(trial.phase);
     // The article's protocol comes back to the first round for each arm.
     while (rounds.length < trial.round) rounds.push({ kind, elapsedSeconds });
     rounds.splice(trial.round - 1, Infinity, { kind, elapsedSeconds });
@@ -112,11 +115,13 @@ export class History {
     return this.trialsByArm.get(this.measuredAs(arm)) ?? [];
   }
 
-  /** The trials that count: the last valid one of each round or pass, of the kinds that give the samples. */
+  /** The trials that count: the last valid one of each round or pass that gives a sample, and not cold unless all are. */
   scored(arm: Arm['id']): TrialRecord[] {
     const valid = this.valid(arm);
-    const isLong = valid.length > 0 && this.rounds(valid[0]!.phase).some(({ kind }) => kind === 'long');
-    const counted = valid.filter(({ roundKind = 'short' }) => (roundKind !== 'short') === isLong);
+    const isLong = valid.length > 0 && this.isLong(valid[0]!.phase);
+    const ofKind = valid.filter(({ roundKind = 'short' }) => (roundKind !== 'short') === isLong);
+    const warm = ofKind.filter(({ result }) => !result.pace?.endedCold);
+    const counted = warm.length > 0 ? warm : ofKind;
     return this.isCapped(arm) ? counted : counted.filter((trial) => !isThrottled(trial));
   }
 
@@ -169,6 +174,11 @@ export class History {
   /** Those of the phase that have a trial. */
   rounds(phase: Phase['name']): readonly RoundDone[] {
     return this.roundsByPhase.get(phase) ?? [];
+  }
+
+  /** Whether its short rounds have proved wrong, so that only long ones give the samples. */
+  isLong(phase: Phase['name']): boolean {
+    return this.longPhases.has(phase);
   }
 
   roundsBegun(phase: Phase['name']): number {

@@ -36,6 +36,8 @@ export interface Pace {
   readonly warmupSeconds: number;
   /** The same by the first long start. A change in the machine's speed can inflate it, so only long starts get it. */
   readonly longWarmupSeconds?: number;
+  /** The latest long start ended before the warm-up did. `warmupSeconds` is then a guess at what the next needs. */
+  readonly endedCold?: boolean;
   /** How many arms then shared the CPUs. */
   readonly crowd: number;
   /** It was still changing when the warm-up reached its limit. */
@@ -180,7 +182,7 @@ export function planProfile(arms: readonly ScheduledArm[], setting: Setting): Sc
 function turnsOf(
   arms: readonly ScheduledArm[],
   seconds: number,
-  { horizonSeconds, isSideBySide, autoDuration }: Setting,
+  { horizonSeconds, isSideBySide, autoDuration, focus }: Setting,
 ): Pick<Schedule, 'turns' | 'leadInSeconds' | 'turnSeconds'> {
   if (!arms.every(({ takesTurns }) => takesTurns))
     return { turns: 1, leadInSeconds: 0, turnSeconds: (!isSideBySide && horizonSeconds) || seconds };
@@ -191,7 +193,9 @@ function turnsOf(
   const short = Math.max(SHORT_TURN.leastSeconds, latencies * slowest);
   const mayPause = arms.length > 1 && arms.every(({ pace }) => pace.isCpuBound) && !horizonSeconds;
   if (mayPause && short <= SHORT_TURN.mostSeconds) {
-    const turns = Math.max(2, Math.floor(seconds / short));
+    // A second turn, in reverse order, must not crowd out the figure that the verdict is on.
+    const isLesser = isSideBySide && focus === 'cost' && seconds < short;
+    const turns = Math.max(isLesser ? 1 : 2, Math.floor(seconds / short));
     return { turns, leadInSeconds: 0, turnSeconds: Math.max(short, seconds / turns) };
   }
   const outlasting = LONG_TURN.leadInLatencies * slowest;

@@ -20,6 +20,11 @@ const COLD_OPENING = { steps: 2, ratio: Math.log(1.25), cpuSeconds: 1 };
 const COMPILING = { share: 0.03, steps: 6 };
 /** HotSpot's last tier takes up a method after 5,000 calls, and may rest until then. A slow server is not waited for. */
 const LAST_TIER = { answers: 6000, mostSeconds: 15 };
+/** From each third of a long start to the next. A JIT, a collector or the machine moves them less, or not one way. */
+const STILL_WARMING = { level: Math.log(1.18), ratio: Math.log(1.07) };
+
+const logCostOf = ({ cpuSeconds, answers }: Step): number =>
+  Math.log((cpuSeconds + 1e-6) / Math.max(answers, 0.5));
 
 /**
  * How many steps came before every arm, and the ratio between them, was steady. Null while that is unknown.
@@ -28,11 +33,7 @@ const LAST_TIER = { answers: 6000, mostSeconds: 15 };
 export function warmupSteps(series: readonly (readonly Step[])[]): number | null {
   const length = Math.min(...series.map((steps) => steps.length));
   if (length < LEAST_STEPS) return null;
-  const costs = series.map((steps) =>
-    steps
-      .slice(0, length)
-      .map(({ cpuSeconds, answers }) => Math.log((cpuSeconds + 1e-6) / Math.max(answers, 0.5))),
-  );
+  const costs = series.map((steps) => steps.slice(0, length).map(logCostOf));
   const usual = costs[0]!.map((_, step) => sum(costs.map((own) => own[step]!)) / costs.length);
   // Of two arms, each is half of their ratio from the middle.
   const ratios = costs.map((own) => own.map((cost, step) => 2 * (cost - usual[step]!)));
@@ -44,6 +45,22 @@ export function warmupSteps(series: readonly (readonly Step[])[]): number | null
   const most = Math.floor((1 - STEADY_SHARE) * length);
   const least = Math.max(...series.map((own, arm) => (opensCold(costs[arm]!) ? stepsToWork(own) : 0)));
   return steps <= most ? Math.max(steps, Math.min(least, most)) : null;
+}
+
+/** Whether a long start's costs were on the move to its end, as when a large cache fills. */
+export function isStillWarming(series: readonly (readonly Step[])[], areSideBySide: boolean): boolean {
+  const length = Math.min(...series.map((steps) => steps.length));
+  if (length < 3 * LEAST_STEPS) return false;
+  const keepsFalling = (values: readonly number[], least: number): boolean => {
+    const [first, middle, last] = inParts(values, 3).map(median) as [number, number, number];
+    return Math.min(first - middle, middle - last) > least;
+  };
+  const costs = series.map((steps) => steps.slice(0, length).map(logCostOf));
+  const ratios = costs.flatMap((own) => costs.map((other) => own.map((cost, step) => cost - other[step]!)));
+  return (
+    costs.some((own) => keepsFalling(own, STILL_WARMING.level)) ||
+    (areSideBySide && ratios.some((own) => keepsFalling(own, STILL_WARMING.ratio)))
+  );
 }
 
 function opensCold(costs: readonly number[]): boolean {

@@ -1,13 +1,13 @@
-// What the clock and the count of rounds allow. Nothing here looks at which way a result points.
+// What the clock and the count of rounds allow. Nothing here looks at which way the metric points.
 import { sum } from '../../common/sum';
 import { horizonExtraSeconds } from '../../measure/schedule';
-import type { Phase } from '../design';
+import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import { hasCopies } from '../machines';
 import type { Metric } from '../metrics';
 import { EARLY_LOOK, LAST_LOOK, type Look, ONLY_LOOK, ratioOf } from '../statistics';
 import { metricFor } from './choice-of-metric';
-import { estimateOf } from './pairs';
+import { busyCpusEstimate, completeRounds, estimateOf } from './pairs';
 
 /** The `rounds` of a phase that a budget ends. */
 export const MOST_ROUNDS = 1000;
@@ -27,7 +27,7 @@ export interface Spending {
   readonly shortSeconds: number;
   /** Rounds that were watched for the horizon. */
   readonly longRounds: number;
-  /** What one of those takes beyond a short one. */
+  /** What one of those takes beyond a short one, with any warm-up that they have added. */
   readonly horizonSeconds: number;
   /** Only those give the samples. */
   readonly isLong: boolean;
@@ -55,21 +55,37 @@ export function spendingOf(phase: Phase, history: History): Spending {
   const { margin, watch } = history.design;
   // CPU per request then says the same more exactly, so only a loss that it would hide is worth waiting for.
   const isCpuBound = phase.arms.every(({ id }) => history.scored(id).at(-1)?.result.limiter === 'server-cpu');
-  const rateMargin = (watch?.figures?.throughput ?? Infinity) * (isCpuBound && isSideBySide ? 2 : 1);
+  const allowed = watch?.figures?.throughput ?? Infinity;
+  const isRateImplied = (): boolean =>
+    isSideBySide && phase.contrasts.every((contrast) => keepsCpusAsBusy(contrast, allowed, history));
+  const rateMargin = allowed * (isCpuBound && isSideBySide ? 2 : 1);
+  const [first = 0, latest = 0] = [0, -1].map(
+    (at) => history.valid(phase.arms[0]!.id).at(at)?.result.pace?.warmupSeconds,
+  );
   return {
     seconds: history.secondsSpent(phase.name),
     shortRounds: short.length,
     shortSeconds: sum(short),
     longRounds: rounds.length - short.length,
     horizonSeconds: phase.horizonSeconds
-      ? horizonExtraSeconds(phase.horizonSeconds, phase.arms.length, isSideBySide)
+      ? horizonExtraSeconds(phase.horizonSeconds, phase.arms.length, isSideBySide) +
+        Math.max(0, latest - first) * (isSideBySide ? 1 : phase.arms.length)
       : 0,
-    isLong: rounds.some(({ kind }) => kind === 'long'),
+    isLong: history.isLong(phase.name),
     isImpreciseAfter(shortRounds) {
       const growth = shortRounds / short.length;
-      return isWide(metricFor(phase, history), growth, margin) || isWide('throughput', growth, rateMargin);
+      return (
+        isWide(metricFor(phase, history), growth, margin) ||
+        (isWide('throughput', growth, rateMargin) && !isRateImplied())
+      );
     },
   };
+}
+
+/** The noise in its rate then hides no loss that CPU per request would not show. */
+function keepsCpusAsBusy(contrast: Contrast, margin: number, history: History): boolean {
+  const { low } = ratioOf(busyCpusEstimate(completeRounds(contrast, (arm) => history.scored(arm))));
+  return (low ?? 0) > 1 / (1 + margin);
 }
 
 /** `taken` includes a horizon that is still to come. */

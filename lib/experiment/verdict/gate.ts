@@ -79,8 +79,7 @@ export function isGateLost(
 /** Whether more short rounds would be wasted. */
 export function canPassEarly(phase: Phase, history: History): boolean {
   return (
-    (history.roundsBegun(phase.name) >= LEAST_ROUNDS_TO_PASS ||
-      history.rounds(phase.name).at(-1)?.kind === 'long') &&
+    (history.roundsBegun(phase.name) >= LEAST_ROUNDS_TO_PASS || history.isLong(phase.name)) &&
     judgePhase(phase, history).every(({ lossRuledOut }) => lossRuledOut) &&
     !compareWatched(phase, history).some(isOpen) &&
     limitsOf(phase, history).every(({ arm, limit: { route = null, percentile } }) => {

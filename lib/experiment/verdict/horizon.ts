@@ -7,10 +7,15 @@ import type { RoundKind, TrialRecord } from '../journal/records';
 import { type Metric, metricOf, METRICS } from '../metrics';
 import { type LogEstimate, pairedEstimate, studentQuantile } from '../statistics';
 import { bloatSign, leakSign, riseOf, riseSign, type Sign, stallSign, watchedSteps } from './faults';
-import { completeRounds, estimateOf } from './pairs';
+import { busyCpusEstimate, completeRounds, estimateOf } from './pairs';
 
 /** The least gaps from the short starts that matter. One long turn is as noisy as the machine. */
-const DRIFT = { gain: Math.log(1.05), unpaired: Math.log(1.2), withIdleCpu: Math.log(1.08) };
+const DRIFT = {
+  gain: Math.log(1.05),
+  unpaired: Math.log(1.2),
+  withIdleCpu: Math.log(1.08),
+  busyCpus: Math.log(1.05),
+};
 
 const COLD = { ratio: 1.5, starts: 3 };
 
@@ -24,7 +29,7 @@ export interface LongRun {
 }
 
 export function longRunOf(phase: Phase, history: History): LongRun {
-  const isLong = history.rounds(phase.name).some(({ kind }) => kind === 'long');
+  const isLong = history.isLong(phase.name);
   const starts =
     phase.contrasts.length > 0
       ? phase.contrasts.map((contrast) => signsOf(contrast, isLong, history))
@@ -48,6 +53,8 @@ export function longRunOf(phase: Phase, history: History): LongRun {
       }
     }
   }
+  if (phase.arms.some(({ id }) => history.watched(id).at(-1)?.result.pace?.endedCold))
+    doubts.push('The servers were still warming up when time ran out. Give a longer --warmup and --budget.');
   // A horizon that the lab spoiled has shown nothing.
   const isLacking =
     phase.horizonSeconds &&
@@ -82,6 +89,7 @@ function signsOf(contrast: Contrast, isLong: boolean, history: History): Sign[][
   const name = nameOf(contrast, history);
   if (!name) return [];
   const rounds = completeRounds(contrast, (arm) => history.watched(arm));
+  const short = completeRounds(contrast, (arm) => history.scored(arm));
   const [base = [], own = []] = [0, 1].map((side) =>
     rounds.map((trials) => riseOf(watchedSteps(trials[side]!))),
   );
@@ -103,16 +111,15 @@ function signsOf(contrast: Contrast, isLong: boolean, history: History): Sign[][
     const hasIdleCpu = to!.result.limiter === 'round-trips' && from!.result.limiter !== 'round-trips';
     const drift = (metric: Metric, found: number, loss: number, better: number): Sign | undefined =>
       driftSign(contrast.label, metric, found, estimateOf(contrast, metric, history), { loss, better });
+    const busyGap = busyCpusEstimate([[from!, to!]]).mean - busyCpusEstimate(short).mean;
+    // What is left to move the rate is the machine's speed, which changes between the two long turns.
+    const isAsBusy = isPaired && from!.result.pace?.isCpuBound && Math.abs(busyGap) < DRIFT.busyCpus;
+    const leastRateLoss = hasIdleCpu ? DRIFT.withIdleCpu : DRIFT.unpaired;
     return [
       ...faults,
       ...[from!, to!].map((trial) => coldSign(contrast.label, trial, history)),
       drift('cpu', ratio('cpu'), least, gain) ?? drift('cpu', ending, 1.5 * least, Infinity),
-      drift(
-        'throughput',
-        ratio('throughput'),
-        hasIdleCpu ? DRIFT.withIdleCpu : DRIFT.unpaired,
-        DRIFT.unpaired,
-      ),
+      isAsBusy ? undefined : drift('throughput', ratio('throughput'), leastRateLoss, DRIFT.unpaired),
     ].filter((sign) => sign !== undefined);
   });
 }

@@ -18,7 +18,7 @@ export function awaitsLongStarts(phase: Phase, history: History): boolean {
   const kinds = history.rounds(name).map(({ kind }) => kind);
   return (
     horizonSeconds !== undefined &&
-    !kinds.includes('long') &&
+    !history.isLong(name) &&
     contrasts.some((contrast) => isMoving(contrast, horizonSeconds, history)) &&
     (!kinds.includes('horizon') || longRunOf(phase, history).next !== undefined)
   );

@@ -1,5 +1,6 @@
 // Turns trials into independent samples of a contrast.
 import { sum } from '../../common/sum';
+import { joinSteps } from '../../measure/recording';
 import type { Contrast } from '../design';
 import { type History, sampleOf } from '../history';
 import type { TrialRecord } from '../journal/records';
@@ -46,6 +47,18 @@ export function estimateOf(
       .map((trials) => geometricMean(samplesOf(trials.map((trial) => [trial])).flat()))
       .filter(Number.isFinite);
   return welchEstimate(levelsOf(from), levelsOf(to));
+}
+
+/**
+ * The CPUs that each arm kept busy while it was timed. A rate is that over the CPU per request, and where CPUs
+ * limit the rate, the machine's speed moves only the latter.
+ */
+export function busyCpusEstimate(rounds: readonly TrialRecord[][]): LogEstimate {
+  const busyCpusOf = ({ result: { series = [] } }: TrialRecord): number => {
+    const { cpuSeconds, seconds } = joinSteps(series.filter(({ purpose }) => purpose === 'timed'));
+    return cpuSeconds / seconds;
+  };
+  return pairedEstimate(logRatiosOf(rounds.map((trials) => trials.map(busyCpusOf))));
 }
 
 /** For each sample, each side's trials. Passes in different boots share the luck of those, and so make one. */

@@ -58,7 +58,7 @@ function progressOf(phase: Phase, history: History): 'lost' | keyof typeof HORIZ
     [from, to, ...parts].some((arm) => history.isHopeless(arm));
   const rounds = history.roundsBegun(name);
   if (rounds > 0 && (gate ? contrasts.some(isMoot) : contrasts.every(isMoot))) return 'lost';
-  if (rounds < LEAST_ROUNDS_TO_DECIDE || awaitsLongStarts(phase, history)) return 'open';
+  if (rounds < LEAST_ROUNDS_TO_DECIDE) return 'open';
 
   const judged = judgePhase(phase, history).filter((each) => !isMoot(each));
   const isSized = ({ unchanged, ratio, high }: JudgedContrast): boolean => {
@@ -78,7 +78,7 @@ function progressOf(phase: Phase, history: History): 'lost' | keyof typeof HORIZ
       ? isGateLost(phase, history, isSized)
       : judged.every((each) => each.verdict === 'worse' && isDecided(each))
   )
-    return 'lost';
+    return awaitsLongStarts(phase, history) ? 'open' : 'lost';
   if (gate ? canPassEarly(phase, history) : judged.every(isDecided)) return 'decided';
   const losses = judged.filter(({ ratio, metric }) => isLoss(ratio, { ...METRICS[metric], margin }));
   if (losses.some((each) => pValue(estimateOf(each, each.metric, history)) < ALPHA)) return 'likely loss';

@@ -4,7 +4,7 @@ import { sum } from '../../common/sum';
 import { BUILT_IN_SERVERS } from '../../workload';
 import { timesInterruptsApart } from '../counters/samples';
 import { findLoadTool } from '../load-tools';
-import { answersIn, loading, loadsOf, seriesOf, type Stretch, withPurpose } from '../recording';
+import { answersIn, loading, loadsOf, seriesOf, type Stretch } from '../recording';
 import {
   measuredSlices,
   type Pace,
@@ -23,6 +23,7 @@ import { conduct, type Conducted, type Order, type Score } from './conduct';
 import type { Equipment } from './equipment';
 import { failedStart, readTrial } from './outcome';
 import {
+  afterLongStart,
   type Cpus,
   GUESSED_PACE,
   isStarved,
@@ -125,7 +126,11 @@ export class Round {
         ? await watchRing(prepared[0]!, equipment, sendLoad, signal)
         : [await sendLoad()];
     const finished = await finishServers(plans, job);
-    if (conducted && this.options.horizonSeconds) this.checkWarmup(conducted.stretches);
+    if (conducted && this.options.horizonSeconds) {
+      const series = [...this.arms.keys()].map((arm) => seriesOf(conducted.stretches, arm));
+      const revised = afterLongStart(series, this.isSideBySide);
+      this.paces = this.paces.map((pace) => pace && revised(pace));
+    }
     const outcomes = prepared.map((arm, index) => {
       if (!conducted || !this.arms.has(index)) return failedStart(arm, method);
       const found = { ...conducted, index, server: finished[index]!, pace: this.paces[index], ring };
@@ -242,16 +247,5 @@ export class Round {
       };
     }
     return true;
-  }
-
-  /** A long start can show that the arms went on warming up after they had seemed steady. */
-  private checkWarmup(stretches: readonly Stretch[]): void {
-    const watched = [
-      ...withPurpose(stretches, 'warm-up'),
-      ...withPurpose(stretches, this.isSideBySide ? 'cost' : 'timed'),
-    ];
-    const longWarmupSeconds =
-      warmupSecondsOf([...this.arms.keys()].map((arm) => seriesOf(watched, arm))) ?? 0;
-    this.paces = this.paces.map((pace) => pace && { longWarmupSeconds, ...pace });
   }
 }

@@ -2,6 +2,7 @@
 import { gateMethodOf } from '../../../lib/cli/experiment/gate';
 import { gateLimits } from '../../../lib/cli/experiment/values';
 import { analyse } from '../../../lib/experiment';
+import { afterLongStart } from '../../../lib/measure/trial/pace';
 import { compareDesign } from '../../../lib/experiment/types/compare/design';
 import { CONDITIONS, normalSource, simulate, simulatedLab, untilDecided } from '../../rigs/simulated-lab';
 
@@ -11,6 +12,7 @@ const HEALTHY = {
   slowestUs: () => 5000,
   memoryBytes: () => 6e7,
   rate: () => 1,
+  busyCpus: (rate) => rate,
   answers: 1000,
   keptBytes: 0,
   latencies: () => ({}),
@@ -28,22 +30,23 @@ function labWith(changes, base) {
     normalSource(1),
   ];
   let longStarts = 0;
-  function resultOf(result, arm, seconds) {
+  function resultOf(result, arm, seconds, warmedSeconds) {
     const luck = Math.exp(arm.noise * normal());
     const series = Array.from({ length: 4 * seconds }, (_, step) => ({
       purpose: 'cost',
       seconds: 0.25,
       answers: arm.answers,
-      cpuSeconds: 0.1 * luck * arm.cost(step / 4, longStarts),
+      cpuSeconds: 0.1 * luck * arm.cost(warmedSeconds + step / 4, longStarts),
       slowestUs: arm.slowestUs(step / 4, longStarts),
       memoryBytes: arm.memoryBytes(step / 4),
     }));
     const server =
       series.reduce((total, step) => total + (1e6 * step.cpuSeconds) / step.answers, 0) / series.length;
-    const requestsPerSecond = result.measurement.requestsPerSecond * arm.rate(seconds);
+    const rate = arm.rate(seconds);
+    const requestsPerSecond = result.measurement.requestsPerSecond * rate;
     return {
       ...result,
-      series,
+      series: [...series, { ...series.at(-1), purpose: 'timed', cpuSeconds: arm.busyCpus(rate) / 4 }],
       pace: arm.pace,
       limiter: arm.limiter,
       cpuUsPerRequest: { server, client: 20, total: server + 20 },
@@ -59,11 +62,22 @@ function labWith(changes, base) {
   }
   async function* runRound(specs, options) {
     const seconds = options.horizonSeconds ?? 2;
+    const warmedSeconds = options.paces[0]?.warmupSeconds ?? 0;
+    const trials = [];
     for await (const trial of lab.runRound(specs, options)) {
       const arm =
         specs[trial.index].server === 'branch' ? { ...HEALTHY, ...changes } : { ...HEALTHY, ...base };
-      yield { ...trial, seconds: seconds * 0.7, result: resultOf(trial.result, arm, seconds) };
+      const result = resultOf(trial.result, arm, seconds, warmedSeconds);
+      trials.push({ ...trial, seconds: seconds * 0.7 + warmedSeconds / 2, result });
     }
+    if (options.horizonSeconds) {
+      const revised = afterLongStart(
+        trials.map(({ result }) => result.series),
+        true,
+      );
+      for (const { result } of trials) result.pace = revised({ ...options.paces[0], ...result.pace });
+    }
+    yield* trials;
     if (options.horizonSeconds) longStarts++;
   }
   return { ...lab, runRound };
@@ -79,6 +93,7 @@ async function gate(changes, flags = {}, more = {}, base = {}, budgetSeconds = 6
   return {
     ...analysis.gate,
     text: analysis.gate.reasons.join(' '),
+    rounds: results.trials.length / 2,
     longRounds,
     isLong: results.trials.some(({ roundKind }) => roundKind === 'long'),
     ratio: analysis.comparisons[0].ratio,
@@ -142,10 +157,49 @@ test.each([
   expect((await gate(changes)).status).toBe(0);
 });
 
-test('a cache that costs more while it fills is judged by long starts, and passes', async () => {
-  expect(await gate({ cost: (at) => Math.max(0.3, 1.15 - at / 50) })).toMatchObject({
-    status: 0,
-    isLong: true,
+describe('a cache that takes longer to fill than the horizon', () => {
+  const filling = (miss, hit, seconds) => ({ cost: (at) => Math.max(hit, miss * (1 - at / seconds)) });
+
+  test.each([
+    ['passes, though a miss is dearer', filling(1.15, 0.1, 55), {}, 0, 0.1],
+    ['is a loss to remove, though it was dearer at first', { cost: () => 0.5 }, filling(1, 0.1, 55), 3, 5],
+    ['shows what its hits cost, where both arms have one', filling(1, 0.12, 55), filling(1, 0.1, 55), 3, 1.2],
+  ])('%s', async (_, changes, base, status, ratio) => {
+    const found = await gate(changes, {}, {}, base);
+    expect([found.status, found.ratio / ratio]).toEqual([status, expect.closeTo(1, 1)]);
+  });
+
+  test('does not pass while it is still filling when time is up', async () => {
+    const endless = { cost: (at) => Math.exp(-at / 50) };
+    expect(await gate({ cost: () => 1e-9 }, {}, {}, endless)).toMatchObject({
+      status: 4,
+      text: expect.stringContaining('still warming up'),
+    });
+  });
+});
+
+describe('arms that keep their CPUs equally busy', () => {
+  const pace = { isCpuBound: true };
+  const slowedWhenLong = (seconds) => (seconds > 2 ? 0.6 : 1);
+
+  test("need no second horizon when the machine slows one's long turn", async () => {
+    expect(await gate({ pace, rate: slowedWhenLong, busyCpus: () => 1 }, {}, {}, { pace })).toMatchObject({
+      status: 0,
+      longRounds: 1,
+    });
+  });
+
+  test('still fail when one idles in its long turns', async () => {
+    expect((await gate({ pace, rate: slowedWhenLong }, {}, {}, { pace })).status).toBe(3);
+  });
+
+  test('get no more time for the noise in their rates', async () => {
+    const roundsWith = async (isMachine) => {
+      let start = 0;
+      const rate = () => (start++ % 2 ? 2 : 0.5);
+      return (await gate({ pace, rate, busyCpus: (own) => (isMachine ? 1 : own) }, {}, {}, { pace })).rounds;
+    };
+    expect(await roundsWith(false)).toBeGreaterThan(2 * (await roundsWith(true)));
   });
 });
 

@@ -57,6 +57,8 @@ const CHANGES = {
   shedder: () => queued(oldest, (response) => response.writeHead(503).end()),
   'quiet-shedder': () => queued(oldest, (response) => response.end('{"error":"busy"}')),
   uncached: () => (request, response) => response.end(page(work(300_000))),
+  // Cheaper than `cached` until that is more than half full.
+  'lean-uncached': () => (request, response) => response.end(page(work(140_000))),
   compressed: () => compressed(6),
   uncompressed: () => compressed(0),
   'quick-checkout': () => shop(160_000, 500_000),

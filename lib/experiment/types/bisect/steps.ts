@@ -72,7 +72,7 @@ class Search {
     private readonly history: History,
     private readonly main: Phase,
   ) {
-    const isLong = history.rounds(main.name).some(({ kind }) => kind === 'long');
+    const isLong = history.isLong(main.name);
     this.figure = isLong ? undefined : worstFigure(main, history);
     this.whole = this.figure ? changeIn(main, this.figure, history).mean : NaN;
     this.levels = new Map([
