@@ -20,8 +20,11 @@ const COLD_OPENING = { steps: 2, ratio: Math.log(1.25), cpuSeconds: 1 };
 const COMPILING = { share: 0.03, steps: 6 };
 /** HotSpot's last tier takes up a method after 5,000 calls, and may rest until then. A slow server is not waited for. */
 const LAST_TIER = { answers: 6000, mostSeconds: 15 };
-/** From each third of a long start to the next. A JIT, a collector or the machine moves them less, or not one way. */
-const STILL_WARMING = { level: Math.log(1.18), ratio: Math.log(1.07) };
+/**
+ * From each third of a long start to the next. A JIT, a collector or the machine moves them less, or not one way.
+ * Once an arm is many times cheaper than the rest, the last of its warm-up adds little to that lead.
+ */
+const STILL_WARMING = { level: Math.log(1.18), ratio: Math.log(1.07), shareOfLead: 0.15 };
 
 const logCostOf = ({ cpuSeconds, answers }: Step): number =>
   Math.log((cpuSeconds + 1e-6) / Math.max(answers, 0.5));
@@ -51,16 +54,21 @@ export function warmupSteps(series: readonly (readonly Step[])[]): number | null
 export function isStillWarming(series: readonly (readonly Step[])[], areSideBySide: boolean): boolean {
   const length = Math.min(...series.map((steps) => steps.length));
   if (length < 3 * LEAST_STEPS) return false;
-  const keepsFalling = (values: readonly number[], least: number): boolean => {
-    const [first, middle, last] = inParts(values, 3).map(median) as [number, number, number];
-    return Math.min(first - middle, middle - last) > least;
-  };
   const costs = series.map((steps) => steps.slice(0, length).map(logCostOf));
-  const ratios = costs.flatMap((own) => costs.map((other) => own.map((cost, step) => cost - other[step]!)));
-  return (
-    costs.some((own) => keepsFalling(own, STILL_WARMING.level)) ||
-    (areSideBySide && ratios.some((own) => keepsFalling(own, STILL_WARMING.ratio)))
-  );
+  const keepsFalling = (values: readonly number[], least: number, lead: number): boolean => {
+    const [first, middle, last] = inParts(values, 3).map(median) as [number, number, number];
+    return Math.min(first - middle, middle - last) > Math.max(least, STILL_WARMING.shareOfLead * lead);
+  };
+  return costs.some((own) => {
+    const ratios = costs
+      .filter((other) => other !== own)
+      .map((other) => own.map((cost, step) => cost - other[step]!));
+    const leads = ratios.map((ratio) => -median(ratio));
+    return (
+      keepsFalling(own, STILL_WARMING.level, leads.length > 0 ? Math.min(...leads) : 0) ||
+      (areSideBySide && ratios.some((ratio, at) => keepsFalling(ratio, STILL_WARMING.ratio, leads[at]!)))
+    );
+  });
 }
 
 function opensCold(costs: readonly number[]): boolean {

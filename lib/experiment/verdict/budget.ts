@@ -15,6 +15,8 @@ export const MOST_ROUNDS = 1000;
 const LEAST_ROUNDS = 2;
 /** Each takes most of a minute. */
 const MOST_LONG_ROUNDS = 8;
+/** Where they need a longer warm-up, each takes minutes, and only a gate that is still open gets more. */
+const WARMER_ROUNDS = 3;
 /** The usual time holds this many rounds, however slow they are. */
 const USUAL_ROUNDS = 6;
 /** While an interval is wider than this either way, the usual time is stretched. Its width says nothing of its middle. */
@@ -31,6 +33,8 @@ export interface Spending {
   readonly horizonSeconds: number;
   /** Only those give the samples. */
   readonly isLong: boolean;
+  /** They have had a longer warm-up, and are enough for a last look. */
+  readonly hasEnoughWarmer: boolean;
   /** After that many short rounds in all. A forecast must not take the first rounds' wide interval for the last's. */
   readonly isImpreciseAfter: (shortRounds: number) => boolean;
 }
@@ -72,6 +76,10 @@ export function spendingOf(phase: Phase, history: History): Spending {
         Math.max(0, latest - first) * (isSideBySide ? 1 : phase.arms.length)
       : 0,
     isLong: history.isLong(phase.name),
+    hasEnoughWarmer:
+      latest > first &&
+      history.watched(phase.arms[0]!.id).filter(({ result }) => !result.pace?.endedCold).length >=
+        WARMER_ROUNDS,
     isImpreciseAfter(shortRounds) {
       const growth = shortRounds / short.length;
       return (
@@ -122,7 +130,7 @@ export function hasTimeFor(kind: 'short' | 'overtime' | 'long', phase: Phase, sp
 export function limitReached(phase: Phase, history: History): 'rounds' | 'budget' | null {
   if (history.isAtCeiling) return 'budget';
   const spent = spendingOf(phase, history);
-  if (hasTimeFor(spent.isLong ? 'long' : 'short', phase, spent)) return null;
+  if (hasTimeFor(spent.isLong ? 'long' : 'short', phase, spent) && !spent.hasEnoughWarmer) return null;
   return spent.shortRounds >= phase.rounds ? 'rounds' : 'budget';
 }
 
@@ -148,6 +156,12 @@ export function lookAt(phase: Phase, history: History): Look {
 export function lookAtMetric(phase: Phase, history: History): Look {
   const look = lookAt(phase, history);
   return !look.anytime && isInOvertime(phase, history) ? { ...look, alpha: look.alpha / 2 } : look;
+}
+
+/** Whether another short round would stretch it. */
+export function isUsualTimeUp(phase: Phase, history: History): boolean {
+  const { round, taken, usual } = timesOf(phase, spendingOf(phase, history));
+  return round + taken > usual;
 }
 
 export function isInOvertime(phase: Phase, history: History): boolean {

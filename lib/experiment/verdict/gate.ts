@@ -16,12 +16,13 @@ import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
 import { isPercentile, METRICS, requestsNeededFor } from '../metrics';
 import { gateStatus, isLoss, median, ratioOf, rulesOutLoss } from '../statistics';
+import { isUsualTimeUp } from './budget';
 import { judgePhase } from './comparisons';
 import { estimateOf } from './pairs';
 import { type Check, sideEffects } from './side-effects';
 import { compareWatched, levelsOf } from './watched';
 
-/** A server that fails one start in three gets through this many about once in 400 runs. */
+/** A server that fails one start in three gets through this many about once in 400 runs. Slow starts get fewer. */
 const LEAST_ROUNDS_TO_PASS = 15;
 /** A gate does not pass early until it has ruled out this much growth in each route's median, and in the whole tail. */
 const ROUTE_GROWTH_TO_RULE_OUT = 0.25;
@@ -79,7 +80,9 @@ export function isGateLost(
 /** Whether more short rounds would be wasted. */
 export function canPassEarly(phase: Phase, history: History): boolean {
   return (
-    (history.roundsBegun(phase.name) >= LEAST_ROUNDS_TO_PASS || history.isLong(phase.name)) &&
+    (history.roundsBegun(phase.name) >= LEAST_ROUNDS_TO_PASS ||
+      history.isLong(phase.name) ||
+      isUsualTimeUp(phase, history)) &&
     judgePhase(phase, history).every(({ lossRuledOut }) => lossRuledOut) &&
     !compareWatched(phase, history).some(isOpen) &&
     limitsOf(phase, history).every(({ arm, limit: { route = null, percentile } }) => {

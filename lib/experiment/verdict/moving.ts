@@ -7,6 +7,7 @@ import type { TrialRecord } from '../journal/records';
 import { pairedEstimate, pValue } from '../statistics';
 import { longRunOf } from './horizon';
 import { completeRounds, estimateOf } from './pairs';
+import { sideEffects } from './side-effects';
 
 const LEAST = { starts: 3, steps: 8 };
 /** Generous, since a false alarm costs only a horizon, and a miss fails a gain. */
@@ -19,6 +20,7 @@ export function awaitsLongStarts(phase: Phase, history: History): boolean {
   return (
     horizonSeconds !== undefined &&
     !history.isLong(name) &&
+    sideEffects(phase, history).every(({ status }) => status !== 3) &&
     contrasts.some((contrast) => isMoving(contrast, horizonSeconds, history)) &&
     (!kinds.includes('horizon') || longRunOf(phase, history).next !== undefined)
   );

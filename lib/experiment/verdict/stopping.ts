@@ -32,7 +32,10 @@ export function nextRound(phase: Phase, round: number, history: History): RoundK
     return null;
   // Without a host left, a round leaves no trial.
   if (round > spent.shortRounds + spent.longRounds + 1) return null;
-  if (spent.isLong) return progress !== 'decided' && hasTimeFor('long', phase, spent) ? 'long' : null;
+  if (spent.isLong) {
+    const isOpen = progress !== 'decided' && (!spent.hasEnoughWarmer || wantsOvertime(phase, history));
+    return isOpen && hasTimeFor('long', phase, spent) ? 'long' : null;
+  }
 
   const hasTime = (): boolean =>
     hasTimeFor('short', phase, spent) ||

@@ -68,11 +68,18 @@ function labWith(changes, base) {
       const arm =
         specs[trial.index].server === 'branch' ? { ...HEALTHY, ...changes } : { ...HEALTHY, ...base };
       const result = resultOf(trial.result, arm, seconds, warmedSeconds);
-      trials.push({ ...trial, seconds: seconds * 0.7 + warmedSeconds / 2, result });
+      trials.push({
+        ...trial,
+        seconds: seconds * 0.7 + (warmedSeconds + (changes.startSeconds ?? 0)) / 2,
+        result,
+      });
     }
     if (options.horizonSeconds) {
       const revised = afterLongStart(
-        trials.map(({ result }) => result.series),
+        trials.map(({ result: { series } }) => [
+          { ...series[0], purpose: 'warm-up', seconds: warmedSeconds },
+          ...series,
+        ]),
         true,
       );
       for (const { result } of trials) result.pace = revised({ ...options.paces[0], ...result.pace });
@@ -124,6 +131,12 @@ test.each([
   ['a gain that is wearing off', { cost: (at) => 0.8 + at / 500 }, /gets dearer as it runs: .* \+7/, 2],
   ['starved requests', { slowestUs: () => 1.8e6 }, /worst latency is 1.8 s/, 0],
   ['a fast leak', { memoryBytes: (at) => 6e7 + at * 4e6 }, /keeps 1 kB of memory for each request/, 1],
+  [
+    'a fast leak that also costs ever more',
+    { memoryBytes: (at) => 6e7 + at * 4e6, cost: (at) => 1.1 + at / 100 },
+    /keeps 1 kB/,
+    1,
+  ],
   ['a slow leak', { memoryBytes: (at) => 6e7 + at * 2e5 }, /keeps 50 B/, 2],
   ['tripled memory', { memoryBytes: () => 1.8e8 }, /memory is 180 MB against 60 MB/, 0],
   ['a lock', { rate: () => 0.7 }, /throughput is/, 0],
@@ -163,15 +176,21 @@ describe('a cache that takes longer to fill than the horizon', () => {
   test.each([
     ['passes, though a miss is dearer', filling(1.15, 0.1, 55), {}, 0, 0.1],
     ['is a loss to remove, though it was dearer at first', { cost: () => 0.5 }, filling(1, 0.1, 55), 3, 5],
+    ['is a loss to remove, though it was far dearer', { cost: () => 0.02 }, filling(1, 0.01, 55), 3, 2],
     ['shows what its hits cost, where both arms have one', filling(1, 0.12, 55), filling(1, 0.1, 55), 3, 1.2],
   ])('%s', async (_, changes, base, status, ratio) => {
     const found = await gate(changes, {}, {}, base);
     expect([found.status, found.ratio / ratio]).toEqual([status, expect.closeTo(1, 1)]);
   });
 
+  test('gets three warm starts, though they differ widely and the cache has not quite filled', async () => {
+    const base = { noise: 0.15, cost: (at) => 0.04 + Math.max(0, 1 - at / 65) + 0.05 * Math.exp(-at / 60) };
+    expect(await gate({}, {}, {}, base)).toMatchObject({ status: 3, longRounds: 4 });
+  });
+
   test('does not pass while it is still filling when time is up', async () => {
     const endless = { cost: (at) => Math.exp(-at / 50) };
-    expect(await gate({ cost: () => 1e-9 }, {}, {}, endless)).toMatchObject({
+    expect(await gate(endless, {}, {}, endless)).toMatchObject({
       status: 4,
       text: expect.stringContaining('still warming up'),
     });
@@ -201,6 +220,11 @@ describe('arms that keep their CPUs equally busy', () => {
     };
     expect(await roundsWith(false)).toBeGreaterThan(2 * (await roundsWith(true)));
   });
+});
+
+test('a clear gain gets no more time for its wide interval', async () => {
+  const roundsOf = async (noise) => (await gate({ noise, cost: () => 0.3, startSeconds: 15 })).rounds;
+  expect(await roundsOf(0.1)).toBe(await roundsOf(0.003));
 });
 
 test('a steady gain passes beside a base that is getting cheaper', async () => {
