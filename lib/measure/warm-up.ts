@@ -22,7 +22,7 @@ const COMPILING = { share: 0.03, steps: 6 };
 const LAST_TIER = { answers: 6000, mostSeconds: 15 };
 /**
  * From each third of a long start to the next. A JIT, a collector or the machine moves them less, or not one way.
- * Once an arm is many times cheaper than the rest, the last of its warm-up adds little to that lead.
+ * The ratio of unlike arms wanders more, and the last of a warm-up adds little to a lead of many times.
  */
 const STILL_WARMING = { level: Math.log(1.18), ratio: Math.log(1.07), shareOfLead: 0.15 };
 
@@ -66,7 +66,8 @@ export function isStillWarming(series: readonly (readonly Step[])[], areSideBySi
     const leads = ratios.map((ratio) => -median(ratio));
     return (
       keepsFalling(own, STILL_WARMING.level, leads.length > 0 ? Math.min(...leads) : 0) ||
-      (areSideBySide && ratios.some((ratio, at) => keepsFalling(ratio, STILL_WARMING.ratio, leads[at]!)))
+      (areSideBySide &&
+        ratios.some((ratio, at) => keepsFalling(ratio, STILL_WARMING.ratio, Math.abs(leads[at]!))))
     );
   });
 }

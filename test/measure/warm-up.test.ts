@@ -1,5 +1,5 @@
 import { isStarved, mustAwaitJit } from '../../lib/measure/trial/pace';
-import { compilingSteps, warmupSteps } from '../../lib/measure/warm-up';
+import { compilingSteps, isStillWarming, warmupSteps } from '../../lib/measure/warm-up';
 import { normalSource } from '../rigs/simulated-lab';
 
 /** Four steps a second. Both arms meet the same machine, and each has a little noise of its own. */
@@ -46,6 +46,20 @@ describe.each([1, 2, 3])('with the seed %i', (seed) => {
   test('an arm that grows ever dearer than the other is never steady', () => {
     expect(watch([flat, (seconds) => 1 + seconds / 3], seed)).toBeNull();
   });
+});
+
+const falling = (from, perThird) => (seconds) => from * Math.exp((-perThird * seconds) / 10);
+
+test.each([
+  ['twins', [flat, flat], false],
+  ['a JIT that is done in the first third', [(at) => compiling(2 * at), (at) => compiling(3 * at)], false],
+  ['a slow cache in one arm', [flat, falling(1, 0.1)], true],
+  ['a cache in both', [falling(1, 0.25), falling(1, 0.25)], true],
+  ['a cache in the far dearer arm', [flat, falling(12, 0.25)], true],
+  ['the last of a cache in the far cheaper arm', [flat, falling(0.08, 0.25)], false],
+  ['unlike arms whose ratio wanders', [flat, falling(7, 0.1)], false],
+])('whether a long start of %s ends cold', (_, costs, expected) => {
+  expect(isStillWarming(seriesOf(30, costs), true)).toBe(expected);
 });
 
 test('a cold opening gets a second of CPU time, though noise hides the rest of its warm-up', () => {
