@@ -15,6 +15,7 @@ const DRIFT = {
   unpaired: Math.log(1.2),
   withIdleCpu: Math.log(1.08),
   busyCpus: Math.log(1.05),
+  shareOfChange: 0.1,
 };
 
 const COLD = { ratio: 1.5, starts: 3 };
@@ -159,7 +160,8 @@ function driftSign(
 ): Sign | undefined {
   if (samples < 2) return undefined;
   const loss = (Math.log(found) - mean) * (METRICS[metric].higherIsBetter ? -1 : 1);
-  const reach = studentQuantile(0.95, degreesOfFreedom) * standardError * Math.sqrt(samples + 1);
+  const luck = studentQuantile(0.95, degreesOfFreedom) * standardError * Math.sqrt(samples + 1);
+  const reach = Math.max(luck, DRIFT.shareOfChange * Math.abs(mean));
   if (!(loss > Math.max(reach, least.loss) || -loss > Math.max(reach, least.better))) return undefined;
   const gap = percentChange(found / Math.exp(mean));
   const reason = `${label}: under continuous load, ${METRICS[metric].label} differs by ${gap} from the short rounds.`;

@@ -227,6 +227,10 @@ test('a clear gain gets no more time for its wide interval', async () => {
   expect(await roundsOf(0.1)).toBe(await roundsOf(0.003));
 });
 
+test('a fivefold gain needs no long rounds for being 5% smaller in its horizon', async () => {
+  expect(await gate({ cost: (at) => (at < 2 ? 0.2 : 0.21) })).toMatchObject({ status: 0, longRounds: 1 });
+});
+
 test('a steady gain passes beside a base that is getting cheaper', async () => {
   expect((await gate({ cost: () => 0.8 }, {}, {}, { cost: (at) => 1 - at / 1000 })).status).toBe(0);
 });
