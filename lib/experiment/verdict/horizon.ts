@@ -1,11 +1,11 @@
 // What only a long start shows: faults, and a cost or a rate that short starts got wrong.
-import { costOf, inParts } from '../../measure/recording';
+import { costOf, inParts, type Step } from '../../measure/recording';
 import { percentChange } from '../analysis/sentences';
 import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { RoundKind, TrialRecord } from '../journal/records';
 import { type Metric, metricOf, METRICS } from '../metrics';
-import { type LogEstimate, pairedEstimate, studentQuantile } from '../statistics';
+import { type LogEstimate, pairedEstimate, studentQuantile, variance } from '../statistics';
 import { bloatSign, leakSign, riseOf, riseSign, type Sign, stallSign, watchedSteps } from './faults';
 import { busyCpusEstimate, completeRounds, estimateOf } from './pairs';
 
@@ -18,6 +18,8 @@ const DRIFT = {
   shareOfChange: 0.1,
 };
 
+/** The standard deviation of a ratio. The luck of a start and the machine's noise give half of this. */
+const LUMPS = { spread: 0.06, starts: 3 };
 const COLD = { ratio: 1.5, starts: 3 };
 
 export interface LongRun {
@@ -119,6 +121,7 @@ function signsOf(contrast: Contrast, isLong: boolean, history: History): Sign[][
     return [
       ...faults,
       ...[from!, to!].map((trial) => coldSign(contrast.label, trial, history)),
+      isPaired ? lumpSign(contrast.label, [before, after], short) : undefined,
       drift('cpu', ratio('cpu'), least, gain) ?? drift('cpu', ending, 1.5 * least, Infinity),
       isAsBusy ? undefined : drift('throughput', ratio('throughput'), leastRateLoss, DRIFT.unpaired),
     ].filter((sign) => sign !== undefined);
@@ -148,6 +151,19 @@ function coldSign(label: string, long: TrialRecord, history: History): Sign | un
   if (!(Math.min(...short.map(costOf)) > COLD.ratio * costOf(ending))) return undefined;
   const reason = `${label}: the servers were still warming up in their short starts.`;
   return { key: 'cold', isFault: false, isWorse: true, isClear: true, reason };
+}
+
+/** Short starts disagree, and so do equally short parts of a long one, as with a rare collection. Only long ones hold several. */
+function lumpSign(label: string, long: readonly Step[][], short: readonly TrialRecord[][]): Sign | undefined {
+  if (short.length < LUMPS.starts) return undefined;
+  const starts = short.map((trials) => trials.map(watchedSteps));
+  const count = Math.floor(long[0]!.length / Math.max(1, starts[0]![0]!.length));
+  const [before = [], after = []] = long.map((steps) => inParts(steps, count));
+  const isSpread = (pairs: readonly Step[][][]): boolean =>
+    Math.sqrt(variance(pairs.map(([from, to]) => Math.log(costOf(to!) / costOf(from!))))) > LUMPS.spread;
+  if (!isSpread(starts) || !isSpread(before.map((part, at) => [part, after[at]!]))) return undefined;
+  const reason = `${label}: CPU time comes in lumps that short starts catch or miss.`;
+  return { key: 'lumps', isFault: false, isWorse: false, isClear: true, reason };
 }
 
 /** Whether one more short start could have given this figure. */

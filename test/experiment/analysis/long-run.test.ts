@@ -231,6 +231,17 @@ test('a fivefold gain needs no long rounds for being 5% smaller in its horizon',
   expect(await gate({ cost: (at) => (at < 2 ? 0.2 : 0.21) })).toMatchObject({ status: 0, longRounds: 1 });
 });
 
+test('a cost that comes in lumps is sized by long starts, and one that differs by luck is not', async () => {
+  let step = 0;
+  const collecting = { cost: () => (step++ % 40 < 8 ? 1.5 : 1) };
+  expect(await gate({}, {}, {}, collecting)).toMatchObject({
+    status: 0,
+    isLong: true,
+    ratio: expect.closeTo(1 / 1.1, 1.7),
+  });
+  expect((await gate({ noise: 0.1, cost: () => 0.9 })).isLong).toBe(false);
+});
+
 test('a steady gain passes beside a base that is getting cheaper', async () => {
   expect((await gate({ cost: () => 0.8 }, {}, {}, { cost: (at) => 1 - at / 1000 })).status).toBe(0);
 });
