@@ -44,6 +44,8 @@ export interface Pace {
   readonly isUnsteady?: boolean;
   /** It has a JIT, which came to rest in the warm-up. */
   readonly hasJit?: boolean;
+  /** Its requests recur among so many that a cache of them may fill too slowly for a short start to show. */
+  readonly hasManyKeys?: boolean;
   readonly startSeconds: number;
   /** As it would be alone, like the rate. */
   readonly slowestSeconds: number;

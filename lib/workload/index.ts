@@ -14,6 +14,7 @@ export { BUILT_IN_SERVERS, type Commit };
 export { curlConfiguration } from './curl-configuration';
 export { requestDifference } from './difference';
 export { forgetSecrets } from './forget';
+export { hasManyKeys } from './keys';
 export { describeKnobs, knobCombinations } from './knobs';
 export { NO_OWN_CODE, type OwnCode } from './own-code';
 export { READY_SERVERS } from './ready';

@@ -5,16 +5,17 @@ import type { RoundKind } from '../journal/records';
 import { METRICS } from '../metrics';
 import { ALPHA, isLoss, pValue } from '../statistics';
 import { hasTimeFor, mayStopEarly, spendingOf } from './budget';
+import { awaitsLongStarts } from './cold-loss';
 import { judgePhase } from './comparisons';
 import { canPassEarly, isGateLost, wantsOvertime } from './gate';
 import { longRunOf } from './horizon';
-import { awaitsLongStarts } from './moving';
 import { estimateOf } from './pairs';
 
 /** No interval decides sooner, and a failing arm should have a count worth reporting. */
 const LEAST_ROUNDS_TO_DECIDE = 3;
 /** Short starts may never agree, as when the cost comes in lumps. A loss that they are about to show needs no horizon. */
 const HORIZON_DUE = {
+  'cold loss': { rounds: 0, seconds: 0 },
   decided: { rounds: 4, seconds: 0 },
   open: { rounds: 4, seconds: 25 },
   'near loss': { rounds: 8, seconds: 60 },
@@ -81,7 +82,7 @@ function progressOf(phase: Phase, history: History): 'lost' | keyof typeof HORIZ
       ? isGateLost(phase, history, isSized)
       : judged.every((each) => each.verdict === 'worse' && isDecided(each))
   )
-    return awaitsLongStarts(phase, history) ? 'open' : 'lost';
+    return awaitsLongStarts(phase, history) ? 'cold loss' : 'lost';
   if (gate ? canPassEarly(phase, history) : judged.every(isDecided)) return 'decided';
   const losses = judged.filter(({ ratio, metric }) => isLoss(ratio, { ...METRICS[metric], margin }));
   if (losses.some((each) => pValue(estimateOf(each, each.metric, history)) < ALPHA)) return 'likely loss';

@@ -1,7 +1,7 @@
 // One round of arms that are alive together: their servers start, the schedule is conducted, and they finish.
 import { settle } from '../../common/settle';
 import { sum } from '../../common/sum';
-import { BUILT_IN_SERVERS } from '../../workload';
+import { BUILT_IN_SERVERS, hasManyKeys } from '../../workload';
 import { timesInterruptsApart } from '../counters/samples';
 import { findLoadTool } from '../load-tools';
 import { answersIn, loading, loadsOf, seriesOf, type Stretch } from '../recording';
@@ -244,6 +244,7 @@ export class Round {
         warmupSeconds: needed ?? lasted,
         ...unsteady,
         ...(hasJit && { hasJit }),
+        ...(hasManyKeys(plan.workload.requests) && { hasManyKeys: true }),
       };
     }
     return true;

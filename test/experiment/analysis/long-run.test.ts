@@ -183,6 +183,13 @@ describe('a cache that takes longer to fill than the horizon', () => {
     expect([found.status, found.ratio / ratio]).toEqual([status, expect.closeTo(1, 1)]);
   });
 
+  test('is waited for where requests have many keys, though short starts show no trend', async () => {
+    const late = { cost: (at) => Math.max(0.1, Math.min(1.15, 1.3 - at / 45)) };
+    const pace = { hasManyKeys: true };
+    expect((await gate({ ...late, pace })).status).toBe(0);
+    expect(await gate({ cost: () => 1.15, pace })).toMatchObject({ status: 3, longRounds: 1 });
+  });
+
   test('gets three warm starts, though they differ widely and the cache has not quite filled', async () => {
     const base = { noise: 0.15, cost: (at) => 0.04 + Math.max(0, 1 - at / 65) + 0.05 * Math.exp(-at / 60) };
     expect(await gate({}, {}, {}, base)).toMatchObject({ status: 3, longRounds: 4 });

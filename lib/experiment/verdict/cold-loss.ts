@@ -1,4 +1,4 @@
-// Whether a loss is still growing or shrinking within its short starts, as when a large cache fills.
+// Whether a loss in short starts may be that of a cold server, such as one whose cache is filling.
 import { trendOf } from '../../common/trend';
 import { costOf, joinSteps, type Step } from '../../measure/recording';
 import type { Contrast, Phase } from '../design';
@@ -13,20 +13,22 @@ const LEAST = { starts: 3, steps: 8 };
 /** Generous, since a false alarm costs only a horizon, and a miss fails a gain. */
 const ALPHA = 0.1;
 
-/** Noise can hide such a trend from the first warm-up, but not from several starts. Long ones then have the last word. */
+/** Long starts then have the last word, unless it has failed for a reason that no warm-up mends. */
 export function awaitsLongStarts(phase: Phase, history: History): boolean {
   const { horizonSeconds, contrasts, name } = phase;
-  const kinds = history.rounds(name).map(({ kind }) => kind);
+  if (horizonSeconds === undefined || history.isLong(name)) return false;
+  const mayBeCold = (contrast: Contrast): boolean =>
+    history.failures(contrast.to).length === 0 &&
+    (history.scored(contrast.to)[0]?.result.pace?.hasManyKeys || isMoving(contrast, horizonSeconds, history));
+  const isWatched = history.rounds(name).some(({ kind }) => kind === 'horizon');
   return (
-    horizonSeconds !== undefined &&
-    !history.isLong(name) &&
+    contrasts.some(mayBeCold) &&
     sideEffects(phase, history).every(({ status }) => status !== 3) &&
-    contrasts.some((contrast) => isMoving(contrast, horizonSeconds, history)) &&
-    (!kinds.includes('horizon') || longRunOf(phase, history).next !== undefined)
+    (!isWatched || longRunOf(phase, history).next !== undefined)
   );
 }
 
-/** In the same direction in every start, and fast enough to undo or double the loss within the horizon. */
+/** Noise can hide a trend from one warm-up, but not one that every start has, and that would undo or double the loss. */
 function isMoving(contrast: Contrast, horizonSeconds: number, history: History): boolean {
   const rises = completeRounds(contrast, (arm) => history.scored(arm)).flatMap((trials) => {
     const [before = [], after = []] = trials.map(lateSteps);
