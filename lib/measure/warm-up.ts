@@ -22,9 +22,14 @@ const COMPILING = { share: 0.03, steps: 6 };
 const LAST_TIER = { answers: 6000, mostSeconds: 15 };
 /**
  * From each third of a long start to the next. A JIT, a collector or the machine moves them less, or not one way.
- * The ratio of unlike arms wanders more, and the last of a warm-up adds little to a lead of many times.
+ * The ratio of unlike arms wanders more. What only widens a large lead is not worth lengthening a warm-up twice.
  */
-const STILL_WARMING = { level: Math.log(1.18), ratio: Math.log(1.07), shareOfLead: 0.15 };
+const STILL_WARMING = {
+  level: Math.log(1.18),
+  ratio: Math.log(1.07),
+  shareOfLead: 0.15,
+  againShareOfLead: 0.5,
+};
 
 const logCostOf = ({ cpuSeconds, answers }: Step): number =>
   Math.log((cpuSeconds + 1e-6) / Math.max(answers, 0.5));
@@ -51,23 +56,28 @@ export function warmupSteps(series: readonly (readonly Step[])[]): number | null
 }
 
 /** Whether a long start's costs were on the move to its end, as when a large cache fills. */
-export function isStillWarming(series: readonly (readonly Step[])[], areSideBySide: boolean): boolean {
+export function isStillWarming(
+  series: readonly (readonly Step[])[],
+  { areSideBySide, hadLongWarmup }: { readonly areSideBySide: boolean; readonly hadLongWarmup: boolean },
+): boolean {
   const length = Math.min(...series.map((steps) => steps.length));
   if (length < 3 * LEAST_STEPS) return false;
-  const costs = series.map((steps) => steps.slice(0, length).map(logCostOf));
-  const keepsFalling = (values: readonly number[], least: number, lead: number): boolean => {
+  const { level, ratio, shareOfLead, againShareOfLead } = STILL_WARMING;
+  const forLead = (lead: number): number => lead * (hadLongWarmup ? againShareOfLead : shareOfLead);
+  const keepsFalling = (values: readonly number[], ...least: number[]): boolean => {
     const [first, middle, last] = inParts(values, 3).map(median) as [number, number, number];
-    return Math.min(first - middle, middle - last) > Math.max(least, STILL_WARMING.shareOfLead * lead);
+    return Math.min(first - middle, middle - last) > Math.max(...least);
   };
+  const costs = series.map((steps) => steps.slice(0, length).map(logCostOf));
   return costs.some((own) => {
-    const ratios = costs
+    const gaps = costs
       .filter((other) => other !== own)
       .map((other) => own.map((cost, step) => cost - other[step]!));
-    const leads = ratios.map((ratio) => -median(ratio));
+    const leads = gaps.map((gap) => -median(gap));
     return (
-      keepsFalling(own, STILL_WARMING.level, leads.length > 0 ? Math.min(...leads) : 0) ||
+      keepsFalling(own, level, leads.length > 0 ? forLead(Math.min(...leads)) : 0) ||
       (areSideBySide &&
-        ratios.some((ratio, at) => keepsFalling(ratio, STILL_WARMING.ratio, Math.abs(leads[at]!))))
+        gaps.some((gap, at) => keepsFalling(gap, ratio, forLead(leads[at]!), -shareOfLead * leads[at]!)))
     );
   });
 }

@@ -59,7 +59,13 @@ test.each([
   ['the last of a cache in the far cheaper arm', [flat, falling(0.08, 0.25)], false],
   ['unlike arms whose ratio wanders', [flat, falling(7, 0.1)], false],
 ])('whether a long start of %s ends cold', (_, costs, expected) => {
-  expect(isStillWarming(seriesOf(30, costs), true)).toBe(expected);
+  expect(isStillWarming(seriesOf(30, costs), { areSideBySide: true, hadLongWarmup: false })).toBe(expected);
+});
+
+test('a warm-up is lengthened twice for a gap that closes, but not for a lead that widens', () => {
+  const endsCold = (from, hadLongWarmup) =>
+    isStillWarming(seriesOf(30, [flat, falling(from, 0.4)]), { areSideBySide: true, hadLongWarmup });
+  expect([endsCold(0.25, false), endsCold(0.25, true), endsCold(12, true)]).toEqual([true, false, true]);
 });
 
 test('a cold opening gets a second of CPU time, though noise hides the rest of its warm-up', () => {

@@ -74,12 +74,12 @@ export function afterLongStart(
   const only = (...wanted: Purpose[]): Step[][] =>
     series.map((steps) => steps.filter(({ purpose }) => wanted.includes(purpose)));
   const watched = isSideBySide ? 'cost' : 'timed';
-  const [all, endedCold] = [only('warm-up', watched), isStillWarming(only(watched), isSideBySide)];
-  if (endedCold) {
-    const warmupSeconds = COLD_STRETCH * joinSteps(all[0]!).seconds;
-    return (pace) => ({ ...pace, warmupSeconds, endedCold });
-  }
-  const longWarmupSeconds = warmupSecondsOf(all) ?? 0;
+  const [warmed = 0, lasted = 0] = (['warm-up', watched] as const).map(
+    (part) => joinSteps(only(part)[0]!).seconds,
+  );
+  if (isStillWarming(only(watched), { areSideBySide: isSideBySide, hadLongWarmup: warmed > lasted }))
+    return (pace) => ({ ...pace, warmupSeconds: COLD_STRETCH * (warmed + lasted), endedCold: true });
+  const longWarmupSeconds = warmupSecondsOf(only('warm-up', watched)) ?? 0;
   return (pace) => ({ longWarmupSeconds, ...pace, endedCold: undefined });
 }
 
