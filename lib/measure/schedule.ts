@@ -38,6 +38,8 @@ export interface Pace {
   readonly longWarmupSeconds?: number;
   /** The latest long start ended before the warm-up did. `warmupSeconds` is then a guess at what the next needs. */
   readonly endedCold?: boolean;
+  /** While the warm-up may be owed to a change in the machine's speed: how much dearer each start opened, as a log ratio. */
+  readonly openings?: readonly number[];
   /** How many arms then shared the CPUs. */
   readonly crowd: number;
   /** It was still changing when the warm-up reached its limit. */

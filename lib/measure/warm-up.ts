@@ -34,6 +34,12 @@ const STILL_WARMING = {
 const logCostOf = ({ cpuSeconds, answers }: Step): number =>
   Math.log((cpuSeconds + 1e-6) / Math.max(answers, 0.5));
 
+/** For the steps that every arm has. */
+function logCostsOf(series: readonly (readonly Step[])[]): number[][] {
+  const length = Math.min(...series.map((steps) => steps.length));
+  return series.map((steps) => steps.slice(0, length).map(logCostOf));
+}
+
 /**
  * How many steps came before every arm, and the ratio between them, was steady. Null while that is unknown.
  * Medians keep a collection or a timer from passing for a trend.
@@ -41,18 +47,23 @@ const logCostOf = ({ cpuSeconds, answers }: Step): number =>
 export function warmupSteps(series: readonly (readonly Step[])[]): number | null {
   const length = Math.min(...series.map((steps) => steps.length));
   if (length < LEAST_STEPS) return null;
-  const costs = series.map((steps) => steps.slice(0, length).map(logCostOf));
+  const steps = Math.max(
+    // A cost that rises for every arm alike, as when their tables grow, is no warm-up.
+    ...logCostsOf(series).map((own) => settlesAt(own, TOLERANCE.level, (gap) => gap)),
+    ratioSteps(series),
+  );
+  const most = Math.floor((1 - STEADY_SHARE) * length);
+  const least = Math.max(...series.map((own) => (openCold([openingOf(own)]) ? stepsToWork(own) : 0)));
+  return steps <= most ? Math.max(steps, Math.min(least, most)) : null;
+}
+
+/** The part of a warm-up that the machine's speed cannot explain. */
+export function ratioSteps(series: readonly (readonly Step[])[]): number {
+  const costs = logCostsOf(series);
   const usual = costs[0]!.map((_, step) => sum(costs.map((own) => own[step]!)) / costs.length);
   // Of two arms, each is half of their ratio from the middle.
   const ratios = costs.map((own) => own.map((cost, step) => 2 * (cost - usual[step]!)));
-  const steps = Math.max(
-    // A cost that rises for every arm alike, as when their tables grow, is no warm-up.
-    ...costs.map((own) => settlesAt(own, TOLERANCE.level, (gap) => gap)),
-    ...ratios.map((own) => settlesAt(own, TOLERANCE.ratio, Math.abs)),
-  );
-  const most = Math.floor((1 - STEADY_SHARE) * length);
-  const least = Math.max(...series.map((own, arm) => (opensCold(costs[arm]!) ? stepsToWork(own) : 0)));
-  return steps <= most ? Math.max(steps, Math.min(least, most)) : null;
+  return Math.max(...ratios.map((own) => settlesAt(own, TOLERANCE.ratio, Math.abs)));
 }
 
 /** Whether a long start's costs were on the move to its end, as when a large cache fills. */
@@ -60,15 +71,14 @@ export function isStillWarming(
   series: readonly (readonly Step[])[],
   { areSideBySide, hadLongWarmup }: { readonly areSideBySide: boolean; readonly hadLongWarmup: boolean },
 ): boolean {
-  const length = Math.min(...series.map((steps) => steps.length));
-  if (length < 3 * LEAST_STEPS) return false;
+  const costs = logCostsOf(series);
+  if (costs[0]!.length < 3 * LEAST_STEPS) return false;
   const { level, ratio, shareOfLead, againShareOfLead } = STILL_WARMING;
   const forLead = (lead: number): number => lead * (hadLongWarmup ? againShareOfLead : shareOfLead);
   const keepsFalling = (values: readonly number[], ...least: number[]): boolean => {
     const [first, middle, last] = inParts(values, 3).map(median) as [number, number, number];
     return Math.min(first - middle, middle - last) > Math.max(...least);
   };
-  const costs = series.map((steps) => steps.slice(0, length).map(logCostOf));
   return costs.some((own) => {
     const gaps = costs
       .filter((other) => other !== own)
@@ -82,10 +92,14 @@ export function isStillWarming(
   });
 }
 
-function opensCold(costs: readonly number[]): boolean {
-  const opening = sum(costs.slice(0, COLD_OPENING.steps)) / COLD_OPENING.steps;
-  return opening - median(inParts(costs, 4)[3]!) > COLD_OPENING.ratio;
+/** The log ratio of its first costs to its last. */
+export function openingOf(steps: readonly Step[]): number {
+  const costs = steps.map(logCostOf);
+  return sum(costs.slice(0, COLD_OPENING.steps)) / COLD_OPENING.steps - median(inParts(costs, 4)[3]!);
 }
+
+export const openCold = (openings: readonly number[]): boolean =>
+  sum(openings) / openings.length > COLD_OPENING.ratio;
 
 function stepsToWork(steps: readonly Step[]): number {
   let worked = 0;

@@ -1,3 +1,4 @@
+import { afterShortStart } from '../../lib/measure/trial/later-starts';
 import { isStarved, mustAwaitJit } from '../../lib/measure/trial/pace';
 import { compilingSteps, isStillWarming, warmupSteps } from '../../lib/measure/warm-up';
 import { normalSource } from '../rigs/simulated-lab';
@@ -76,6 +77,26 @@ test('a cold opening gets a second of CPU time, though noise hides the rest of i
   const seriesOf = (each) => each.map((us) => ({ cpuSeconds: 0.125, answers: 125_000 / us }));
   expect(warmupSteps([seriesOf(costs)])).toBeGreaterThanOrEqual(8);
   expect(warmupSteps([seriesOf(costs.map(() => 500))])).toBe(0);
+});
+
+test.each([
+  ['the machine sped up once', [1.35, 1], 0],
+  ['it sped up far more', [1.8, 1, 1], 0],
+  ['every start opens cold', [1.7, 1.6, 1.8, 1.5], 3],
+  ['the machine hides one cold opening', [2, 1, 1.7, 1.4], 3],
+  ['only one start has been seen', [1], 3],
+])('the warm-up where %s', (_, openings, seconds) => {
+  const pace = openings.reduce(
+    (before, opening) => {
+      const cost = (at) => (at < 1 ? opening : 1);
+      const series = seriesOf(5, [cost, cost]).map((own) =>
+        own.map((step) => ({ ...step, purpose: 'warm-up' })),
+      );
+      return afterShortStart(series, true)(before);
+    },
+    { warmupSeconds: 3, openings: [] },
+  );
+  expect(pace.warmupSeconds).toBe(seconds);
 });
 
 test('a JIT that is at work holds the warm-up open, though the cost is level', () => {

@@ -3,10 +3,8 @@ import { median } from '../../common/median';
 import { sum } from '../../common/sum';
 import {
   answersIn,
-  joinSteps,
   loading,
   loadsOf,
-  type Purpose,
   readingsIn,
   secondsIn,
   seriesOf,
@@ -18,7 +16,7 @@ import {
 import type { LoadShape, TrialOutcome } from '../trial';
 import { highestRateOf, isPaced } from '../network';
 import type { Pace } from '../schedule';
-import { compilingSteps, isStillWarming, warmupSteps } from '../warm-up';
+import { compilingSteps, warmupSteps } from '../warm-up';
 import { hostRates } from './cpu-load';
 import { busiest } from './evidence';
 
@@ -31,8 +29,6 @@ const WITH_EMULATION = 3;
 /** No two starts warm up equally fast. */
 const WARM_UP_PADDING = 1.2;
 const MOST_JIT_STRETCH = 3;
-/** After a long start that ended cold, the next warms up for this many times all its load. */
-const COLD_STRETCH = 2;
 
 /** A JIT goes by work done. An arm that wants this share of a CPU is not judged before it has had so much of one. */
 const STARVED = { wantedShare: 0.3, cpuSeconds: 1.5, mostSeconds: 20 };
@@ -64,23 +60,6 @@ export function warmupSecondsOf(series: readonly (readonly Step[])[]): number | 
   return costs === null || compiling === null
     ? null
     : WARM_UP_PADDING * sum(series[0]!.slice(0, Math.max(costs, compiling)).map(({ seconds }) => seconds));
-}
-
-/** A long start can show that the arms went on warming up after they had seemed steady, even to its end. */
-export function afterLongStart(
-  series: readonly (readonly Step[])[],
-  isSideBySide: boolean,
-): (pace: Pace) => Pace {
-  const only = (...wanted: Purpose[]): Step[][] =>
-    series.map((steps) => steps.filter(({ purpose }) => wanted.includes(purpose)));
-  const watched = isSideBySide ? 'cost' : 'timed';
-  const [warmed = 0, lasted = 0] = (['warm-up', watched] as const).map(
-    (part) => joinSteps(only(part)[0]!).seconds,
-  );
-  if (isStillWarming(only(watched), { areSideBySide: isSideBySide, hadLongWarmup: warmed > lasted }))
-    return (pace) => ({ ...pace, warmupSeconds: COLD_STRETCH * (warmed + lasted), endedCold: true });
-  const longWarmupSeconds = warmupSecondsOf(only('warm-up', watched)) ?? 0;
-  return (pace) => ({ longWarmupSeconds, ...pace, endedCold: undefined });
 }
 
 /** One start's JIT can take twice as long as another's, so a later warm-up waits for it, up to a limit. */

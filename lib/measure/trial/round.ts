@@ -17,13 +17,13 @@ import {
 } from '../schedule';
 import type { RoundOptions } from '../testbed';
 import type { TrialMethod, TrialOutcome, TrialSpec } from '../trial';
-import { showsJit, warmupSteps } from '../warm-up';
+import { ratioSteps, showsJit, warmupSteps } from '../warm-up';
 import { tuneClients } from './client-side';
 import { conduct, type Conducted, type Order, type Score } from './conduct';
 import type { Equipment } from './equipment';
+import { afterLongStart, afterShortStart } from './later-starts';
 import { failedStart, readTrial } from './outcome';
 import {
-  afterLongStart,
   type Cpus,
   GUESSED_PACE,
   isStarved,
@@ -126,9 +126,12 @@ export class Round {
         ? await watchRing(prepared[0]!, equipment, sendLoad, signal)
         : [await sendLoad()];
     const finished = await finishServers(plans, job);
-    if (conducted && this.options.horizonSeconds) {
+    if (conducted) {
       const series = [...this.arms.keys()].map((arm) => seriesOf(conducted.stretches, arm));
-      const revised = afterLongStart(series, this.isSideBySide);
+      const revised = (this.options.horizonSeconds ? afterLongStart : afterShortStart)(
+        series,
+        this.isSideBySide,
+      );
       this.paces = this.paces.map((pace) => pace && revised(pace));
     }
     const outcomes = prepared.map((arm, index) => {
@@ -228,6 +231,7 @@ export class Round {
     const needed = series.length > 0 ? warmupSecondsOf(series) : 0;
     const lasted = sum(seriesOf(warmup, warming[0] ?? arms[0]!).map((step) => step.seconds));
     if (needed === null && lasted < WARM_UP_LIMIT_SECONDS * crowd) return false;
+    const mayBeDrift = needed && !series.some(showsJit) && ratioSteps(series) === 0;
     for (const [arm, { plan }] of this.arms) {
       const circumstances = {
         crowd,
@@ -244,6 +248,7 @@ export class Round {
         warmupSeconds: needed ?? lasted,
         ...unsteady,
         ...(hasJit && { hasJit }),
+        openings: mayBeDrift ? [] : undefined,
         ...(hasManyKeys(plan.workload.requests) && { hasManyKeys: true }),
       };
     }

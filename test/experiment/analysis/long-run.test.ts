@@ -2,7 +2,7 @@
 import { gateMethodOf } from '../../../lib/cli/experiment/gate';
 import { gateLimits } from '../../../lib/cli/experiment/values';
 import { analyse } from '../../../lib/experiment';
-import { afterLongStart } from '../../../lib/measure/trial/pace';
+import { afterLongStart } from '../../../lib/measure/trial/later-starts';
 import { compareDesign } from '../../../lib/experiment/types/compare/design';
 import { CONDITIONS, normalSource, simulate, simulatedLab, untilDecided } from '../../rigs/simulated-lab';
 
