@@ -69,6 +69,8 @@ export interface ScheduleOptions {
   readonly focus?: 'cost' | 'timed';
   /** Keeps every arm under unbroken load for this long. Default: no longer than the figures need. */
   readonly horizonSeconds?: number;
+  /** Only its costs are in question, so side by side it needs no long turn. */
+  readonly watchesCostOnly?: boolean;
 }
 
 export interface ScheduledArm {
@@ -144,7 +146,9 @@ export function planSchedule(arms: readonly ScheduledArm[], setting: Setting): S
   const sideBySide =
     horizonSeconds ??
     Math.max((arePaced ? 1 : crowd) * timeFor('cost'), takeTurns ? LONG_TURN.latencies * slowest : 0);
-  const turns = turnsOf(arms, autoDuration ? timeFor('timed') : asked, setting);
+  const timing =
+    isSideBySide && setting.watchesCostOnly ? { ...setting, horizonSeconds: undefined } : setting;
+  const turns = turnsOf(arms, autoDuration ? timeFor('timed') : asked, timing);
   const hasRoutes =
     takeTurns &&
     arms.length > 1 &&

@@ -52,6 +52,10 @@ export function nextRound(phase: Phase, round: number, history: History): RoundK
   return isOver ? null : 'short';
 }
 
+/** Whether a horizon would only check that a loss is not that of a cold server. */
+export const isLostUnlessCold = (phase: Phase, history: History): boolean =>
+  progressOf(phase, history) === 'cold loss';
+
 /** A loss needs no horizon, and so ends the phase. */
 function progressOf(phase: Phase, history: History): 'lost' | keyof typeof HORIZON_DUE {
   const { stopping, contrasts, name } = phase;
