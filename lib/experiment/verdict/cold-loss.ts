@@ -24,8 +24,17 @@ export function awaitsLongStarts(phase: Phase, history: History): boolean {
   return (
     contrasts.some(mayBeCold) &&
     sideEffects(phase, history).every(({ status }) => status !== 3) &&
-    (!isWatched || longRunOf(phase, history).next !== undefined)
+    (!isWatched ||
+      (contrasts.some((contrast) => differsWhenLong(contrast, history)) &&
+        longRunOf(phase, history).next !== undefined))
   );
+}
+
+/** By enough to change what would be said of the loss. */
+function differsWhenLong(contrast: Contrast, history: History): boolean {
+  const short = estimateOf(contrast, 'cpu', history).mean;
+  const long = estimateOf(contrast, 'cpu', history, null, (arm) => history.watched(arm)).mean;
+  return !(Math.abs(long - short) < Math.max(Math.abs(short) / 2, Math.log1p(history.design.margin)));
 }
 
 /** Noise can hide a trend from one warm-up, but not one that every start has, and that would undo or double the loss. */

@@ -36,10 +36,11 @@ export function afterLongStart(series: Series, areSideBySide: boolean): (pace: P
   const watched = areSideBySide ? 'cost' : 'timed';
   const secondsOf = (purpose: Purpose): number => joinSteps(only(series, purpose)[0]!).seconds;
   const [warmed, lasted] = [secondsOf('warm-up'), secondsOf(watched)];
-  if (isStillWarming(only(series, watched), { areSideBySide, hadLongWarmup: warmed > lasted })) {
-    const warmupSeconds = COLD_STRETCH * (warmed + lasted);
-    return (pace) => ({ ...pace, warmupSeconds, openings: undefined, endedCold: true });
-  }
+  const isMoving = isStillWarming(only(series, watched), { areSideBySide, hadLongWarmup: warmed > lasted });
   const longWarmupSeconds = warmupSecondsOf(only(series, 'warm-up', watched)) ?? 0;
-  return (pace) => ({ longWarmupSeconds, ...pace, endedCold: undefined });
+  // Once a long start has ended warm, what moves a later one is the machine.
+  return (pace) =>
+    isMoving && pace.longWarmupSeconds === undefined
+      ? { ...pace, warmupSeconds: COLD_STRETCH * (warmed + lasted), openings: undefined, endedCold: true }
+      : { longWarmupSeconds, ...pace, endedCold: undefined };
 }

@@ -187,7 +187,17 @@ describe('a cache that takes longer to fill than the horizon', () => {
     const late = { cost: (at) => Math.max(0.1, Math.min(1.15, 1.3 - at / 45)) };
     const pace = { hasManyKeys: true };
     expect((await gate({ ...late, pace })).status).toBe(0);
-    expect(await gate({ cost: () => 1.15, pace })).toMatchObject({ status: 3, longRounds: 1 });
+    expect((await gate({ cost: (at) => (at < 8 ? 1.15 : 0.3), pace })).status).toBe(0);
+    expect(await gate({ cost: (at) => (at < 2 ? 1.15 : 1.19), pace })).toMatchObject({
+      status: 3,
+      longRounds: 1,
+    });
+  });
+
+  test('is not taken from a machine that speeds up after a long start has ended warm', async () => {
+    const cost = (at, start) => (start === 1 ? 1.3 * Math.exp(-at / 50) : 1);
+    const slowestUs = (at, start) => (at === 20 && start === 0 ? 7.5e5 : 5000);
+    expect(await gate({ cost, slowestUs }, {}, {}, { cost })).toMatchObject({ status: 0, longRounds: 2 });
   });
 
   test('gets three warm starts, though they differ widely and the cache has not quite filled', async () => {
