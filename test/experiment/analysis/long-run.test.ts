@@ -170,6 +170,13 @@ test.each([
   expect((await gate(changes)).status).toBe(0);
 });
 
+test('a cache that costs more while it fills is judged by long starts, and passes', async () => {
+  expect(await gate({ cost: (at) => Math.max(0.3, 1.15 - at / 20) })).toMatchObject({
+    status: 0,
+    isLong: true,
+  });
+});
+
 describe('a cache that takes longer to fill than the horizon', () => {
   const filling = (miss, hit, seconds) => ({ cost: (at) => Math.max(hit, miss * (1 - at / seconds)) });
 
