@@ -5,12 +5,32 @@
 const char *const BODY_KIND_NAMES[BODY_KINDS] = {"empty",  "error",  "object", "list",
                                                  "markup", "number", "text",   "binary"};
 
-static bool speaks_of_failure(const char *text) {
+// Whether a word is part of a JSON key with nothing to report, as in "error": null. Where the kept
+// text ends before that shows, the doubt goes to the server.
+static bool is_empty_field(const char *word, bool is_cut) {
+  static const char *const EMPTY[] = {"null", "false", "0,", "0}", "\"\"", "[]", "{}"};
+  const char *rest = word;
+  while (isalpha((unsigned char)*rest) || *rest == '_')
+    rest++;
+  size_t marks = *rest == '"' ? 1 + strspn(rest + 1, ": \t\r\n") : 0;
+  const char *value = rest + marks;
+  if (!*value)
+    return is_cut;
+  if (!memchr(rest, ':', marks))
+    return false;
+  for (size_t index = 0; index < sizeof EMPTY / sizeof *EMPTY; index++)
+    if (strncmp(value, EMPTY[index], strnlen(value, strlen(EMPTY[index]))) == 0)
+      return true;
+  return false;
+}
+
+static bool speaks_of_failure(const char *text, bool is_cut) {
   static const char *const WORDS[] = {"error",    "exception", "fail",      "denied",
                                       "unauthor", "forbidden", "not found", "unavailable"};
   for (size_t index = 0; index < sizeof WORDS / sizeof *WORDS; index++)
-    if (strcasestr(text, WORDS[index]))
-      return true;
+    for (const char *word = text; (word = strcasestr(word, WORDS[index])); word++)
+      if (!is_empty_field(word, is_cut))
+        return true;
   return false;
 }
 
@@ -24,7 +44,7 @@ enum body_kind body_kind(const struct body *body) {
   const char *first = text + strspn(text, " \t\r\n");
   if (!*first)
     return BODY_EMPTY;
-  if (speaks_of_failure(first))
+  if (speaks_of_failure(first, length < body->length))
     return BODY_ERROR;
   if (*first == '{')
     return BODY_OBJECT;

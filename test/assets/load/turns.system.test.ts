@@ -72,6 +72,20 @@ describeEngines('taking turns', (engine) => {
     expect(paths.slice(0, 44).filter((path) => path === '/rare')).toHaveLength(4);
   });
 
+  it.each([
+    ['{"error":null,"id":7}', 'object'],
+    ['{"errors": [], "failed": false, "failures": 0}', 'object'],
+    ['{"id":7,"name":"cut just after the key","error":null}', 'object'],
+    ['{"error":null,"status":"failed"}', 'error'],
+    ['{"errors":["down"]}', 'error'],
+    ['Internal error', 'error'],
+  ])('takes %s for the kind "%s"', async (body, kind) => {
+    const load = await startTurns(await serveHttp((_, response) => response.end(body)), engine);
+    load.child.stdin.write('check\n');
+    await load.turn('20ms 0');
+    expect((await load.end()).bodies).toMatchObject([{ kind }]);
+  });
+
   it('judges warm-ups only after `check`, and tells what the bodies were', async () => {
     const url = await serveHttp((_, response) => response.writeHead(503).end('{"error":"busy"}'));
     const load = await startTurns(url, engine);
