@@ -9,7 +9,7 @@ import { inParts, type Purpose, type Slice } from './recording';
 const SHORT_TURN = { leastSeconds: 0.04, latencies: 12, openLoopLatencies: 50, mostSeconds: 0.5 };
 /** The lead-in outlasts the slowest request, and what a rate limiter saved up while the arm waited. */
 const LONG_TURN = { leadInSeconds: 1, leadInLatencies: 1.5, leastSeconds: 1, latencies: 3, stalls: 1.5 };
-const HORIZON_SHARES = { leadIn: 0.1, turn: 0.1 };
+const HORIZON_SHARES = { leadIn: 0.1, turn: 0.1, longestPeriod: 0.4 };
 /**
  * Starts are the samples, so more of them beat longer ones until measuring takes a good part of what a start
  * costs. For a slow start the best length grows with its square root (Kalibera and Jones, "Rigorous benchmarking
@@ -40,6 +40,10 @@ export interface Pace {
   readonly endedCold?: boolean;
   /** While the warm-up may be owed to a change in the machine's speed: how much dearer each start opened, as a log ratio. */
   readonly openings?: readonly number[];
+  /** In how many starts an arm has paused while the others went on, and about how often it does. */
+  readonly pauses?: { readonly starts: number; readonly everySeconds: number };
+  /** A long start had several, which short ones would all catch or all miss. */
+  readonly pausesOften?: boolean;
   /** How many arms then shared the CPUs. */
   readonly crowd: number;
   /** It was still changing when the warm-up reached its limit. */
@@ -69,6 +73,8 @@ export interface ScheduleOptions {
   readonly focus?: 'cost' | 'timed';
   /** Keeps every arm under unbroken load for this long. Default: no longer than the figures need. */
   readonly horizonSeconds?: number;
+  /** Warms up for this much longer than the arms need. */
+  readonly laterBySeconds?: number;
   /** Only its costs are in question, so side by side it needs no long turn. */
   readonly watchesCostOnly?: boolean;
 }
@@ -156,7 +162,7 @@ export function planSchedule(arms: readonly ScheduledArm[], setting: Setting): S
   // One start alone, as in the article, has its warm-up within the same run of the tool.
   const isOneRun = arms.length === 1 && arms[0]!.isSteadyAtOnce;
   return {
-    warmupSeconds: isOneRun ? 0 : usable(warmupSeconds),
+    warmupSeconds: isOneRun ? 0 : usable(warmupSeconds + (setting.laterBySeconds ?? 0)),
     sideBySideSeconds: isSideBySide ? usable(sideBySide) : 0,
     turns: turns.turns,
     ...(abreast > 1 && { abreast }),
@@ -220,10 +226,13 @@ function turnsOf(
     return { turns: 1, leadInSeconds, turnSeconds: Math.max(least, seconds) };
   }
   const { leadInSeconds, turnSeconds } = horizonTurn(horizonSeconds, isSideBySide);
+  const [wanted, period] = [Math.max(least, turnSeconds), arms[0]!.pace.pauses?.everySeconds ?? Infinity];
+  // Whole periods of a timer hold the same pauses, wherever they begin.
+  const fitsPeriod = period <= HORIZON_SHARES.longestPeriod * horizonSeconds;
   return {
     turns: 1,
     leadInSeconds: Math.max(leadInSeconds, outlasting),
-    turnSeconds: Math.max(least, turnSeconds),
+    turnSeconds: fitsPeriod ? Math.ceil(wanted / period) * period : wanted,
   };
 }
 

@@ -1,4 +1,4 @@
-import { afterShortStart } from '../../lib/measure/trial/later-starts';
+import { revisedPace } from '../../lib/measure/trial/later-starts';
 import { isStarved, mustAwaitJit } from '../../lib/measure/trial/pace';
 import { compilingSteps, isStillWarming, warmupSteps } from '../../lib/measure/warm-up';
 import { normalSource } from '../rigs/simulated-lab';
@@ -92,7 +92,7 @@ test.each([
       const series = seriesOf(5, [cost, cost]).map((own) =>
         own.map((step) => ({ ...step, purpose: 'warm-up' })),
       );
-      return afterShortStart(series, true)(before);
+      return revisedPace(before, series, { isLong: false, areSideBySide: true });
     },
     { warmupSeconds: 3, openings: [] },
   );

@@ -94,10 +94,11 @@ function trialMethodOf({ trials }: Results): Findings['method']['trials'] {
   return other ? 'mixed' : only;
 }
 
-function scheduleSummary({
-  trials,
-}: History): Pick<Findings['method'], 'warmupSeconds' | 'horizonSeconds' | 'sideBySide'> {
-  const schedules = trials.flatMap(
+function scheduleSummary(
+  history: History,
+): Pick<Findings['method'], 'warmupSeconds' | 'horizonSeconds' | 'longSamples' | 'sideBySide'> {
+  const phase = history.judgedPhase();
+  const schedules = history.trials.flatMap(
     ({ scored, result }) => (scored && result.valid && result.method?.schedule) || [],
   );
   const horizonSeconds = schedules.findLast((schedule) => schedule.horizonSeconds)?.horizonSeconds;
@@ -107,6 +108,7 @@ function scheduleSummary({
         warmupSeconds: schedules[0]!.warmupSeconds,
         sideBySide: schedules.some(({ sideBySideSeconds }) => sideBySideSeconds > 0),
         ...(horizonSeconds && { horizonSeconds }),
+        ...(phase && history.isLong(phase.name) && { longSamples: history.scored(phase.arms[0]!.id).length }),
       };
 }
 

@@ -270,6 +270,8 @@ export interface Analysis {
     readonly warmupSeconds?: number;
     /** The longest that the arms were watched under unbroken load, where a start was made for that. */
     readonly horizonSeconds?: number;
+    /** How many such starts gave the samples, where short ones had proved wrong. */
+    readonly longSamples?: number;
     /** What ended the last phase. */
     readonly stoppedBy: 'rounds' | 'budget' | 'decided' | 'interruption';
     readonly seed: number;

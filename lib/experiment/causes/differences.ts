@@ -52,12 +52,12 @@ export function differencesOf(phase: Phase, history: History): Difference[] {
     const beforeUs = mean(history.scored(from).flatMap(({ result }) => metricOf(result, metric) ?? []));
     const cpu: CpuChange | null =
       Math.sign(estimate.mean) === direction &&
-      (pValue(estimate) < ALPHA || (looksDearer && estimate.samples > 1))
+      (pValue(estimate) < ALPHA || (looksDearer && (estimate.samples > 1 || history.isLong(phase.name))))
         ? {
             metric,
             beforeUs,
             changeUs: beforeUs * Math.expm1(estimate.mean),
-            luck: estimate.standardError * Math.sqrt(estimate.samples),
+            luck: estimate.samples > 1 ? estimate.standardError * Math.sqrt(estimate.samples) : 0,
           }
         : null;
     return { ...contrast, direction, rounds, subject, cpu };

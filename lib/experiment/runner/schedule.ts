@@ -9,6 +9,7 @@ import type { History } from '../history';
 import type { RoundKind, TrialRecord } from '../journal/records';
 import { typeOf } from '../types';
 import { metricFor } from '../verdict/choice-of-metric';
+import { longRunOf } from '../verdict/horizon';
 import { isLostUnlessCold } from '../verdict/stopping';
 import { type Boots, passesOf, plannedRounds } from './passes';
 
@@ -137,6 +138,7 @@ export function roundOptionsOf(
     wholeTrialsBecause: protocol === 'article' ? '--article asks for whole trials' : phase.wholeTrialsBecause,
     focus: metricFor(phase, history).endsWith('cpu') ? 'cost' : 'timed',
     horizonSeconds: kind === 'short' ? undefined : phase.horizonSeconds,
+    laterBySeconds: kind === 'short' ? undefined : longRunOf(phase, history).laterBySeconds,
     ...(kind === 'horizon' && isLostUnlessCold(phase, history) && { watchesCostOnly: true }),
     paces: arms.map((arm) => history.paceOf(arm)),
     passes: passesOf(arms, round, bootsOf(phase, history, bootGroupOf), phase, history),

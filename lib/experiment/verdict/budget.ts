@@ -15,8 +15,8 @@ export const MOST_ROUNDS = 1000;
 const LEAST_ROUNDS = 2;
 /** Each takes most of a minute. */
 const MOST_LONG_ROUNDS = 8;
-/** Where they need a longer warm-up, each takes minutes, and only a gate that is still open gets more. */
-const WARMER_ROUNDS = 3;
+/** Where they are only to size a change, after a cold end or pauses. A gate that is still open gets more. */
+const SIZING_ROUNDS = 3;
 /** The usual time holds this many rounds, however slow they are. */
 const USUAL_ROUNDS = 6;
 /** While an interval is wider than this either way, the usual time is stretched. Its width says nothing of its middle. */
@@ -33,8 +33,8 @@ export interface Spending {
   readonly horizonSeconds: number;
   /** Only those give the samples. */
   readonly isLong: boolean;
-  /** They have had a longer warm-up, and are enough for a last look. */
-  readonly hasEnoughWarmer: boolean;
+  /** They are only to size a change, and are enough for a last look. */
+  readonly hasEnoughLong: boolean;
   /** After that many short rounds in all. A forecast must not take the first rounds' wide interval for the last's. */
   readonly isImpreciseAfter: (shortRounds: number) => boolean;
 }
@@ -63,9 +63,10 @@ export function spendingOf(phase: Phase, history: History): Spending {
   const isRateImplied = (): boolean =>
     isSideBySide && phase.contrasts.every((contrast) => keepsCpusAsBusy(contrast, allowed, history));
   const rateMargin = allowed * (isCpuBound && isSideBySide ? 2 : 1);
-  const [first = 0, latest = 0] = [0, -1].map(
-    (at) => history.valid(phase.arms[0]!.id).at(at)?.result.pace?.warmupSeconds,
-  );
+  const longPaces = history.watched(phase.arms[0]!.id).map(({ result }) => result.pace);
+  const cold = longPaces.filter((pace) => pace?.endedCold);
+  const isSizing = cold.length > 0 || longPaces.some((pace) => pace?.pausesOften);
+  const longerWarmup = cold.at(-1)?.warmupSeconds ?? 0;
   return {
     seconds: history.secondsSpent(phase.name),
     shortRounds: short.length,
@@ -73,13 +74,10 @@ export function spendingOf(phase: Phase, history: History): Spending {
     longRounds: rounds.length - short.length,
     horizonSeconds: phase.horizonSeconds
       ? horizonExtraSeconds(phase.horizonSeconds, phase.arms.length, isSideBySide) +
-        Math.max(0, latest - first) * (isSideBySide ? 1 : phase.arms.length)
+        longerWarmup * (isSideBySide ? 1 : phase.arms.length)
       : 0,
     isLong: history.isLong(phase.name),
-    hasEnoughWarmer:
-      latest > first &&
-      history.watched(phase.arms[0]!.id).filter(({ result }) => !result.pace?.endedCold).length >=
-        WARMER_ROUNDS,
+    hasEnoughLong: isSizing && longPaces.length - cold.length >= SIZING_ROUNDS,
     isImpreciseAfter(shortRounds) {
       const growth = shortRounds / short.length;
       return (
@@ -130,7 +128,7 @@ export function hasTimeFor(kind: 'short' | 'overtime' | 'long', phase: Phase, sp
 export function limitReached(phase: Phase, history: History): 'rounds' | 'budget' | null {
   if (history.isAtCeiling) return 'budget';
   const spent = spendingOf(phase, history);
-  if (hasTimeFor(spent.isLong ? 'long' : 'short', phase, spent) && !spent.hasEnoughWarmer) return null;
+  if (hasTimeFor(spent.isLong ? 'long' : 'short', phase, spent) && !spent.hasEnoughLong) return null;
   return spent.shortRounds >= phase.rounds ? 'rounds' : 'budget';
 }
 

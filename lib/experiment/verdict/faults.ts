@@ -1,14 +1,15 @@
 // What makes a server unfit under continuous load: stalls, and memory or a cost that keeps growing.
 import { sum } from '../../common/sum';
 import { trendOf } from '../../common/trend';
+import { LEAST_STALL_US } from '../../measure/pauses';
 import { answersIn, costOf, inParts, memoryGrowthOf, type Step } from '../../measure/recording';
 import { bytes, percentChange, time } from '../analysis/sentences';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
 import { mean, pairedEstimate, ratioOf } from '../statistics';
 
-/** A busy machine holds a process up for tens of milliseconds, and both arms at once. */
-export const STALL = { leastUs: 100_000, overBase: 2.5 };
+/** A busy machine holds up both arms at once. */
+export const STALL = { leastUs: LEAST_STALL_US, overBase: 2.5 };
 /**
  * Twins that stall at random have the first six on one given side in one run of 64. Rare stalls miss some long
  * starts, so the watch goes on while there are several, and one for every two.
@@ -32,6 +33,8 @@ export interface Sign {
   readonly starts?: number;
   /** It is too rare to count yet, and too frequent to dismiss. */
   readonly isOpen?: boolean;
+  /** It is a growth that a warm-up or a bounded cache would show too. */
+  readonly mayLevelOff?: boolean;
   /** It may be a loss, or hide one. */
   readonly isWorse: boolean;
   readonly reason: string;
@@ -95,6 +98,7 @@ export function leakSign(name: string, before: readonly Step[], after: readonly 
     isFault: true,
     isWorse: true,
     isClear: excess > LEAK.clearBytes,
+    mayLevelOff: true,
     reason: `${name} keeps ${kept(after)} of memory for each request, against ${kept(before)}, and was still growing after ${secondsOf(after)} s.`,
   };
 }
@@ -129,7 +133,8 @@ export function riseSign(
   const isExplained = isFurtherAlong || mostOwn < rise / 2;
   if (isExplained && hasAllStarts) return undefined;
   const reason = `${name} gets dearer as it runs: beside the base, its CPU per request changed by ${percentChange(Math.exp(rise))} in ${secondsOf(after)} s, and was still rising.`;
-  return { key: 'rise', isFault: true, isWorse: true, reason, ...(isExplained && { starts: Infinity }) };
+  const starts = isExplained ? Infinity : undefined;
+  return { key: 'rise', isFault: true, isWorse: true, mayLevelOff: true, starts, reason };
 }
 
 /** In bytes. An arm that answers more may also keep for those requests what the base keeps for each. */

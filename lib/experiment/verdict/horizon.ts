@@ -29,6 +29,8 @@ export interface LongRun {
   readonly doubts: readonly string[];
   /** The kind of round that would settle what is open. */
   readonly next?: RoundKind;
+  /** How much longer further long starts warm up, to see whether a growth goes on past the first horizon. */
+  readonly laterBySeconds?: number;
 }
 
 export function longRunOf(phase: Phase, history: History): LongRun {
@@ -67,6 +69,7 @@ export function longRunOf(phase: Phase, history: History): LongRun {
     faults,
     doubts,
     next: wanted.has('long') ? 'long' : wanted.size > 0 || isLacking ? 'horizon' : undefined,
+    laterBySeconds: starts.flat(2).some(({ mayLevelOff }) => mayLevelOff) ? phase.horizonSeconds : undefined,
   };
 }
 

@@ -21,6 +21,8 @@ const HORIZON_DUE = {
   'near loss': { rounds: 8, seconds: 60 },
   'likely loss': { rounds: Infinity, seconds: Infinity },
 };
+/** A timer strikes at the same age in every start, so more short ones would only agree on a wrong size. */
+const PAUSED_STARTS = 2;
 /** A change is worth quoting once its interval reaches no further than this part of it, or two margins. */
 const QUOTABLE = { share: 0.5, margins: 2 };
 
@@ -34,8 +36,8 @@ export function nextRound(phase: Phase, round: number, history: History): RoundK
   // Without a host left, a round leaves no trial.
   if (round > spent.shortRounds + spent.longRounds + 1) return null;
   if (spent.isLong) {
-    const isOpen = progress !== 'decided' && (!spent.hasEnoughWarmer || wantsOvertime(phase, history));
-    return isOpen && hasTimeFor('long', phase, spent) ? 'long' : null;
+    const isOpen = progress !== 'decided' && (!spent.hasEnoughLong || wantsOvertime(phase, history));
+    return (isOpen || longRunOf(phase, history).next) && hasTimeFor('long', phase, spent) ? 'long' : null;
   }
 
   const hasTime = (): boolean =>
@@ -44,11 +46,13 @@ export function nextRound(phase: Phase, round: number, history: History): RoundK
   const isOver = progress === 'decided' || !hasTime();
   if (phase.horizonSeconds && spent.longRounds === 0) {
     const { rounds, seconds } = HORIZON_DUE[progress];
-    const isDue = phase.stopping && spent.shortRounds >= rounds && spent.seconds >= seconds;
+    const hasPaused = phase.arms.some((arm) => (history.paceOf(arm)?.pauses?.starts ?? 0) >= PAUSED_STARTS);
+    const isDue = phase.stopping && (hasPaused || (spent.shortRounds >= rounds && spent.seconds >= seconds));
     return isOver || isDue ? 'horizon' : 'short';
   }
-  const { next } = longRunOf(phase, history);
-  if (next && hasTimeFor('long', phase, spent)) return next;
+  const { next, laterBySeconds = 0 } = longRunOf(phase, history);
+  const horizonSeconds = spent.horizonSeconds + laterBySeconds * phase.arms.length;
+  if (next && hasTimeFor('long', phase, { ...spent, horizonSeconds })) return next;
   return isOver ? null : 'short';
 }
 

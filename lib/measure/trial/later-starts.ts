@@ -1,4 +1,5 @@
-// The first start learns how long a warm-up takes. Later ones correct it.
+// The first start learns how long a warm-up takes. Later ones correct it, and show an arm that pauses.
+import { pausesOf } from '../pauses';
 import { joinSteps, type Purpose, type Step } from '../recording';
 import type { Pace } from '../schedule';
 import { isStillWarming, openCold, openingOf, warmupSteps } from '../warm-up';
@@ -8,39 +9,57 @@ import { warmupSecondsOf } from './pace';
 const COLD_STRETCH = 2;
 /** A warm-up that has stood for this many starts is kept. */
 const STARTS_TO_TRUST = 4;
+/** In one long start. A busy machine makes one or two, and they are brief. */
+const MANY_PAUSES = { count: 3, share: 0.04 };
 
 type Series = readonly (readonly Step[])[];
 
 const only = (series: Series, ...wanted: Purpose[]): Step[][] =>
   series.map((steps) => steps.filter(({ purpose }) => wanted.includes(purpose)));
 
-/** A machine that speeds up looks like a warm-up, but only in one start. */
-export function afterShortStart(series: Series, areSideBySide: boolean): (pace: Pace) => Pace {
-  const loaded = only(series, 'warm-up', areSideBySide ? 'cost' : 'timed');
-  return (pace) => {
-    if (!pace.openings) return pace;
-    const openings = [...pace.openings, Math.max(...loaded.map(openingOf))];
-    if (
-      openings.length > 1 &&
-      openings.every(Number.isFinite) &&
-      !openCold(openings) &&
-      warmupSteps(loaded) === 0
-    )
-      return { ...pace, warmupSeconds: 0, openings: undefined };
-    return { ...pace, openings: openings.length < STARTS_TO_TRUST ? openings : undefined };
+const secondsOf = (series: Series, purpose: Purpose): number => joinSteps(only(series, purpose)[0]!).seconds;
+
+/** `series` are those of all the round's arms. */
+export function revisedPace(
+  pace: Pace,
+  series: Series,
+  { isLong, areSideBySide }: { readonly isLong: boolean; readonly areSideBySide: boolean },
+): Pace {
+  const revised = (isLong ? afterLongStart : afterShortStart)(pace, series, areSideBySide);
+  const age = pace.startSeconds + secondsOf(series, 'warm-up');
+  const found = pausesOf(only(series, 'cost'), age);
+  if (!found || pace.pausesOften) return revised;
+  const { count, share, everySeconds } = found;
+  return {
+    ...revised,
+    pauses: { starts: (pace.pauses?.starts ?? 0) + 1, everySeconds },
+    ...(isLong && count >= MANY_PAUSES.count && share >= MANY_PAUSES.share && { pausesOften: true }),
   };
 }
 
+/** A machine that speeds up looks like a warm-up, but only in one start. */
+function afterShortStart(pace: Pace, series: Series, areSideBySide: boolean): Pace {
+  if (!pace.openings) return pace;
+  const loaded = only(series, 'warm-up', areSideBySide ? 'cost' : 'timed');
+  const openings = [...pace.openings, Math.max(...loaded.map(openingOf))];
+  if (
+    openings.length > 1 &&
+    openings.every(Number.isFinite) &&
+    !openCold(openings) &&
+    warmupSteps(loaded) === 0
+  )
+    return { ...pace, warmupSeconds: 0, openings: undefined };
+  return { ...pace, openings: openings.length < STARTS_TO_TRUST ? openings : undefined };
+}
+
 /** The arms may have gone on warming up after they had seemed steady, even to the end. */
-export function afterLongStart(series: Series, areSideBySide: boolean): (pace: Pace) => Pace {
+function afterLongStart(pace: Pace, series: Series, areSideBySide: boolean): Pace {
   const watched = areSideBySide ? 'cost' : 'timed';
-  const secondsOf = (purpose: Purpose): number => joinSteps(only(series, purpose)[0]!).seconds;
-  const [warmed, lasted] = [secondsOf('warm-up'), secondsOf(watched)];
-  const isMoving = isStillWarming(only(series, watched), { areSideBySide, hadLongWarmup: warmed > lasted });
-  const longWarmupSeconds = warmupSecondsOf(only(series, 'warm-up', watched)) ?? 0;
+  const [warmed, lasted] = [secondsOf(series, 'warm-up'), secondsOf(series, watched)];
   // Once a long start has ended warm, what moves a later one is the machine.
-  return (pace) =>
-    isMoving && pace.longWarmupSeconds === undefined
-      ? { ...pace, warmupSeconds: COLD_STRETCH * (warmed + lasted), openings: undefined, endedCold: true }
-      : { longWarmupSeconds, ...pace, endedCold: undefined };
+  if (pace.longWarmupSeconds !== undefined) return pace;
+  if (isStillWarming(only(series, watched), { areSideBySide, hadLongWarmup: warmed > lasted }))
+    return { ...pace, warmupSeconds: COLD_STRETCH * (warmed + lasted), openings: undefined, endedCold: true };
+  const longWarmupSeconds = warmupSecondsOf(only(series, 'warm-up', watched)) ?? 0;
+  return { ...pace, longWarmupSeconds, endedCold: undefined };
 }

@@ -21,7 +21,7 @@ import { ratioSteps, showsJit, warmupSteps } from '../warm-up';
 import { tuneClients } from './client-side';
 import { conduct, type Conducted, type Order, type Score } from './conduct';
 import type { Equipment } from './equipment';
-import { afterLongStart, afterShortStart } from './later-starts';
+import { revisedPace } from './later-starts';
 import { failedStart, readTrial } from './outcome';
 import {
   type Cpus,
@@ -128,11 +128,8 @@ export class Round {
     const finished = await finishServers(plans, job);
     if (conducted) {
       const series = [...this.arms.keys()].map((arm) => seriesOf(conducted.stretches, arm));
-      const revised = (this.options.horizonSeconds ? afterLongStart : afterShortStart)(
-        series,
-        this.isSideBySide,
-      );
-      this.paces = this.paces.map((pace) => pace && revised(pace));
+      const start = { isLong: Boolean(this.options.horizonSeconds), areSideBySide: this.isSideBySide };
+      this.paces = this.paces.map((pace) => pace && revisedPace(pace, series, start));
     }
     const outcomes = prepared.map((arm, index) => {
       if (!conducted || !this.arms.has(index)) return failedStart(arm, method);

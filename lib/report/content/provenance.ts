@@ -41,7 +41,8 @@ function methodOf({ method, arms }: Analysis): string {
         ? `shuffled rounds ${method.sideBySide ? 'side by side and ' : ''}${TRIALS[trials]}${length}`
         : `${plural(rounds, 'shuffled round')} ${method.sideBySide ? 'side by side and ' : ''}${TRIALS[trials]}${length}${ENDS[stoppedBy]}`;
   if (arms.length === 0) return repeats;
-  const watching = method.horizonSeconds ? `, one start watched for ${method.horizonSeconds} s` : '';
+  const watched = method.longSamples ? `figures from ${plural(method.longSamples, 'start')}` : 'one start';
+  const watching = method.horizonSeconds ? `, ${watched} watched for ${method.horizonSeconds} s` : '';
   const warming =
     (method.warmupSeconds ?? 0) >= 1 ? `, ${Math.round(method.warmupSeconds!)} s of warm-up` : '';
   const distinct = (values: unknown[]): string => [...new Set(values)].join(', ');

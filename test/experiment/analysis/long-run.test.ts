@@ -2,7 +2,8 @@
 import { gateMethodOf } from '../../../lib/cli/experiment/gate';
 import { gateLimits } from '../../../lib/cli/experiment/values';
 import { analyse } from '../../../lib/experiment';
-import { afterLongStart } from '../../../lib/measure/trial/later-starts';
+import { costOf } from '../../../lib/measure/recording';
+import { revisedPace } from '../../../lib/measure/trial/later-starts';
 import { compareDesign } from '../../../lib/experiment/types/compare/design';
 import { CONDITIONS, normalSource, simulate, simulatedLab, untilDecided } from '../../rigs/simulated-lab';
 
@@ -11,6 +12,7 @@ const HEALTHY = {
   cost: () => 1,
   slowestUs: () => 5000,
   memoryBytes: () => 6e7,
+  isPaused: () => false,
   rate: () => 1,
   busyCpus: (rate) => rate,
   answers: 1000,
@@ -35,18 +37,18 @@ function labWith(changes, base) {
     const series = Array.from({ length: 4 * seconds }, (_, step) => ({
       purpose: 'cost',
       seconds: 0.25,
-      answers: arm.answers,
+      answers: arm.isPaused(step / 4) ? 1 : arm.answers,
       cpuSeconds: 0.1 * luck * arm.cost(warmedSeconds + step / 4, longStarts),
       slowestUs: arm.slowestUs(step / 4, longStarts),
-      memoryBytes: arm.memoryBytes(step / 4),
+      memoryBytes: arm.memoryBytes(warmedSeconds + step / 4),
     }));
-    const server =
-      series.reduce((total, step) => total + (1e6 * step.cpuSeconds) / step.answers, 0) / series.length;
+    const server = 1e6 * costOf(series);
     const rate = arm.rate(seconds);
     const requestsPerSecond = result.measurement.requestsPerSecond * rate;
     return {
       ...result,
       series: [...series, { ...series.at(-1), purpose: 'timed', cpuSeconds: arm.busyCpus(rate) / 4 }],
+      method: { ...result.method, schedule: { sideBySideSeconds: seconds } },
       pace: arm.pace,
       limiter: arm.limiter,
       cpuUsPerRequest: { server, client: 20, total: server + 20 },
@@ -62,7 +64,7 @@ function labWith(changes, base) {
   }
   async function* runRound(specs, options) {
     const seconds = options.horizonSeconds ?? 2;
-    const warmedSeconds = options.paces[0]?.warmupSeconds ?? 0;
+    const warmedSeconds = (options.paces[0]?.warmupSeconds ?? 0) + (options.laterBySeconds ?? 0);
     const trials = [];
     for await (const trial of lab.runRound(specs, options)) {
       const arm =
@@ -74,16 +76,13 @@ function labWith(changes, base) {
         result,
       });
     }
-    if (options.horizonSeconds) {
-      const revised = afterLongStart(
-        trials.map(({ result: { series } }) => [
-          { ...series[0], purpose: 'warm-up', seconds: warmedSeconds },
-          ...series,
-        ]),
-        true,
-      );
-      for (const { result } of trials) result.pace = revised({ ...options.paces[0], ...result.pace });
-    }
+    const all = trials.map(({ result: { series } }) => [
+      { ...series[0], purpose: 'warm-up', seconds: warmedSeconds },
+      ...series,
+    ]);
+    const start = { isLong: Boolean(options.horizonSeconds), areSideBySide: true };
+    for (const { result } of trials)
+      result.pace = revisedPace({ startSeconds: 0, ...options.paces[0], ...result.pace }, all, start);
     yield* trials;
     if (options.horizonSeconds) longStarts++;
   }
@@ -104,6 +103,7 @@ async function gate(changes, flags = {}, more = {}, base = {}, budgetSeconds = 6
     longRounds,
     isLong: results.trials.some(({ roundKind }) => roundKind === 'long'),
     ratio: analysis.comparisons[0].ratio,
+    longSamples: analysis.method.longSamples,
   };
 }
 
@@ -165,6 +165,8 @@ test.each([
   ],
   ['a body of a third the length', { bodies: [{ kind: 'object', underBytes: 340, count: 1000 }] }],
   ['a gain that shrinks once', { cost: (at) => (at < 12 ? 0.8 : 0.83) }],
+  ['a gain that shrinks for 30 s', { cost: (at) => 0.8 + Math.min(at, 30) / 1000 }],
+  ['a small cache that fills in 35 s', { memoryBytes: (at) => 6e7 + Math.min(at, 35) * 3e5 }],
   ['a heap that grows once', { memoryBytes: (at) => (at < 12 ? 6e7 : 9e7) }],
 ])('%s passes', async (_, changes) => {
   expect((await gate(changes)).status).toBe(0);
@@ -264,6 +266,24 @@ test('a cost that comes in lumps is sized by long starts, and one that differs b
     ratio: expect.closeTo(1 / 1.1, 1.7),
   });
   expect((await gate({ noise: 0.1, cost: () => 0.9 })).isLong).toBe(false);
+});
+
+describe('a timer that takes a tenth of the time, and half of each short start', () => {
+  const isPaused = (at) => at % 7.5 >= 1 && at % 7.5 < 1.75;
+  const timer = { isPaused, slowestUs: (at) => (isPaused(at - 0.25) ? 7.5e5 : 5000) };
+
+  test.each([
+    ['added', timer, {}, 3, 1 / 0.9, 1],
+    ['removed', {}, timer, 0, 0.9, 3],
+  ])('is sized by long starts when it is %s', async (_, changes, base, status, ratio, longSamples) => {
+    const found = await gate(changes, {}, {}, base);
+    expect(found).toMatchObject({ status, longSamples, ratio: expect.closeTo(ratio, 1.7) });
+    expect(found.rounds - found.longRounds).toBe(2);
+  });
+
+  test('needs no long rounds where both arms have it', async () => {
+    expect(await gate(timer, {}, {}, timer)).toMatchObject({ status: 0, longRounds: 1 });
+  });
 });
 
 test('a steady gain passes beside a base that is getting cheaper', async () => {
