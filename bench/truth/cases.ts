@@ -113,6 +113,8 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     loss('growing-scan', 'node/uncached scanning'),
     loss('rare-stalls', 'node/plain rare-stalls'),
     loss('shared-leak', 'python/base shared-leak'),
+    loss('late-wait', 'node/near-replica far-replica'),
+    twin('reordered-keys', 'node/error-last error-first'),
   ],
   database: [
     loss('dropped-index', 'shop/base no-index', { ...inQuery(/reviews/, /FROM reviews/), dueSeconds: 90 }),
@@ -132,6 +134,7 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     gain('no-lock', 'go/locked unlocked', { figure: 'throughput' }),
     gain('no-timer', 'node/timer plain', { figure: 'throughput' }),
     gain('filling-cache', 'node/uncached dear-misses', { figure: 'cpu', warmSeconds: 40 }),
+    gain('no-sleep', 'node/sleeping-report prompt-report'),
     gain('no-leak', 'node/leak plain', { figure: 'cpu' }),
     gain('added-index', 'shop/no-index base', SMALL),
   ],

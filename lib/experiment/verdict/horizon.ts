@@ -1,26 +1,10 @@
-// What only a long start shows: faults, and a cost or a rate that short starts got wrong.
-import { costOf, inParts, type Step } from '../../measure/recording';
-import { percentChange } from '../analysis/sentences';
+// What only a long start shows: faults, and figures that short starts got wrong. Which of them are confirmed.
 import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
-import type { RoundKind, TrialRecord } from '../journal/records';
-import { type Metric, metricOf, METRICS } from '../metrics';
-import { type LogEstimate, pairedEstimate, studentQuantile, variance } from '../statistics';
+import type { RoundKind } from '../journal/records';
+import { contrastDrift, levelDrift } from './drift';
 import { bloatSign, leakSign, riseOf, riseSign, type Sign, stallSign, watchedSteps } from './faults';
-import { busyCpusEstimate, completeRounds, estimateOf } from './pairs';
-
-/** The least gaps from the short starts that matter. One long turn is as noisy as the machine. */
-const DRIFT = {
-  gain: Math.log(1.05),
-  unpaired: Math.log(1.2),
-  withIdleCpu: Math.log(1.08),
-  busyCpus: Math.log(1.05),
-  shareOfChange: 0.1,
-};
-
-/** The standard deviation of a ratio. The luck of a start and the machine's noise give half of this. */
-const LUMPS = { spread: 0.06, starts: 3 };
-const COLD = { ratio: 1.5, starts: 3 };
+import { completeRounds } from './pairs';
 
 export interface LongRun {
   /** Those that are confirmed. */
@@ -37,9 +21,11 @@ export function longRunOf(phase: Phase, history: History): LongRun {
   const isLong = history.isLong(phase.name);
   const starts =
     phase.contrasts.length > 0
-      ? phase.contrasts.map((contrast) => signsOf(contrast, isLong, history))
-      : phase.arms.map(({ id, label }) => levelSigns(id, label, isLong, history));
-  const stalls = phase.contrasts.flatMap((contrast) => allStalls(contrast, history) ?? []);
+      ? phase.contrasts.map((contrast) => signsOf(contrast, phase, history))
+      : phase.arms.map((arm) =>
+          history.watched(arm.id).map((long) => (isLong ? [] : levelDrift(arm.label, long, history))),
+        );
+  const stalls = phase.contrasts.flatMap((contrast) => allStalls(contrast, phase, history) ?? []);
   const faults = stalls.flatMap(({ isClear, reason }) => (isClear ? reason : []));
   if (faults.length > 0) return { faults, doubts: [] };
   const doubts = stalls.flatMap(({ isOpen, reason }) => (isOpen ? reason : []));
@@ -74,14 +60,14 @@ export function longRunOf(phase: Phase, history: History): LongRun {
 }
 
 /** That of the changed arm. Undefined where there is no one such arm. */
-function nameOf({ from, to, parts }: Contrast, history: History): string | undefined {
+function nameOf({ from, to, parts }: Contrast, { arms }: Phase, history: History): string | undefined {
   if (parts || history.measuredAs(from) === history.measuredAs(to)) return undefined;
-  return history.phases.flatMap(({ arms }) => arms).find(({ id }) => id === to)!.label;
+  return arms.find(({ id }) => id === to)!.label;
 }
 
 /** Counted over all starts, short and long. */
-function allStalls(contrast: Contrast, history: History): Sign | undefined {
-  const name = nameOf(contrast, history);
+function allStalls(contrast: Contrast, phase: Phase, history: History): Sign | undefined {
+  const name = nameOf(contrast, phase, history);
   const rounds = completeRounds(contrast, (arm) => history.valid(arm));
   if (!name || rounds.length === 0) return undefined;
   const [before = [], after = []] = [0, 1].map((side) =>
@@ -91,11 +77,10 @@ function allStalls(contrast: Contrast, history: History): Sign | undefined {
 }
 
 /** For each long start. */
-function signsOf(contrast: Contrast, isLong: boolean, history: History): Sign[][] {
-  const name = nameOf(contrast, history);
+function signsOf(contrast: Contrast, phase: Phase, history: History): Sign[][] {
+  const name = nameOf(contrast, phase, history);
   if (!name) return [];
   const rounds = completeRounds(contrast, (arm) => history.watched(arm));
-  const short = completeRounds(contrast, (arm) => history.scored(arm));
   const [base = [], own = []] = [0, 1].map((side) =>
     rounds.map((trials) => riseOf(watchedSteps(trials[side]!))),
   );
@@ -106,83 +91,7 @@ function signsOf(contrast: Contrast, isLong: boolean, history: History): Sign[][
       leakSign(name, before, after) ?? bloatSign(name, from!, to!, history),
       riseSign(name, before, after, { base, own }),
     ];
-    if (isLong) return faults.filter((sign) => sign !== undefined);
-
-    const ratio = (metric: Metric): number => metricOf(to!.result, metric)! / metricOf(from!.result, metric)!;
-    const isPaired = after[0]?.purpose === 'cost';
-    const [least, gain] = isPaired
-      ? [Math.log1p(history.design.margin), DRIFT.gain]
-      : [DRIFT.unpaired / 2, DRIFT.unpaired];
-    const ending = after.length >= 3 ? costOf(inParts(after, 3)[2]!) / costOf(inParts(before, 3)[2]!) : NaN;
-    const hasIdleCpu = to!.result.limiter === 'round-trips' && from!.result.limiter !== 'round-trips';
-    const drift = (metric: Metric, found: number, loss: number, better: number): Sign | undefined =>
-      driftSign(contrast.label, metric, found, estimateOf(contrast, metric, history), { loss, better });
-    const busyGap = busyCpusEstimate([[from!, to!]]).mean - busyCpusEstimate(short).mean;
-    // What is left to move the rate is the machine's speed, which changes between the two long turns.
-    const isAsBusy = isPaired && from!.result.pace?.isCpuBound && Math.abs(busyGap) < DRIFT.busyCpus;
-    const leastRateLoss = hasIdleCpu ? DRIFT.withIdleCpu : DRIFT.unpaired;
-    return [
-      ...faults,
-      ...[from!, to!].map((trial) => coldSign(contrast.label, trial, history)),
-      isPaired ? lumpSign(contrast.label, [before, after], short) : undefined,
-      drift('cpu', ratio('cpu'), least, gain) ?? drift('cpu', ending, 1.5 * least, Infinity),
-      isAsBusy ? undefined : drift('throughput', ratio('throughput'), leastRateLoss, DRIFT.unpaired),
-    ].filter((sign) => sign !== undefined);
+    const drift = history.isLong(phase.name) ? [] : contrastDrift(contrast, [from!, to!], history);
+    return [...faults, ...drift].filter((sign) => sign !== undefined);
   });
-}
-
-/** For an arm that is compared with nothing. */
-function levelSigns(arm: string, label: string, isLong: boolean, history: History): Sign[][] {
-  const rateOf = ({ result }: TrialRecord): number => metricOf(result, 'throughput') ?? NaN;
-  const short = pairedEstimate(history.scored(arm).map(rateOf).map(Math.log));
-  const least = { loss: DRIFT.withIdleCpu, better: DRIFT.withIdleCpu };
-  return history
-    .watched(arm)
-    .map((trial) =>
-      isLong ? [] : [driftSign(label, 'throughput', rateOf(trial), short, least) ?? []].flat(),
-    );
-}
-
-/** A busy machine slows some starts. Only a server that was still cold makes every short one dearer than a long one ends. */
-function coldSign(label: string, long: TrialRecord, history: History): Sign | undefined {
-  const ending = inParts(watchedSteps(long), 3)[2]!;
-  const short = history
-    .scored(long.arm)
-    .map(watchedSteps)
-    .filter(({ length }) => length > 0);
-  if (ending.length === 0 || short.length < COLD.starts) return undefined;
-  if (!(Math.min(...short.map(costOf)) > COLD.ratio * costOf(ending))) return undefined;
-  const reason = `${label}: the servers were still warming up in their short starts.`;
-  return { key: 'cold', isFault: false, isWorse: true, isClear: true, reason };
-}
-
-/** Short starts disagree, and so do equally short parts of a long one, as with a rare collection. Only long ones hold several. */
-function lumpSign(label: string, long: readonly Step[][], short: readonly TrialRecord[][]): Sign | undefined {
-  if (short.length < LUMPS.starts) return undefined;
-  const starts = short.map((trials) => trials.map(watchedSteps));
-  const count = Math.floor(long[0]!.length / Math.max(1, starts[0]![0]!.length));
-  const [before = [], after = []] = long.map((steps) => inParts(steps, count));
-  const isSpread = (pairs: readonly Step[][][]): boolean =>
-    Math.sqrt(variance(pairs.map(([from, to]) => Math.log(costOf(to!) / costOf(from!))))) > LUMPS.spread;
-  if (!isSpread(starts) || !isSpread(before.map((part, at) => [part, after[at]!]))) return undefined;
-  const reason = `${label}: CPU time comes in lumps that short starts catch or miss.`;
-  return { key: 'lumps', isFault: false, isWorse: false, isClear: true, reason };
-}
-
-/** Whether one more short start could have given this figure. */
-function driftSign(
-  label: string,
-  metric: Metric,
-  found: number,
-  { mean, standardError, degreesOfFreedom, samples }: LogEstimate,
-  least: { readonly loss: number; readonly better: number },
-): Sign | undefined {
-  if (samples < 2) return undefined;
-  const loss = (Math.log(found) - mean) * (METRICS[metric].higherIsBetter ? -1 : 1);
-  const luck = studentQuantile(0.95, degreesOfFreedom) * standardError * Math.sqrt(samples + 1);
-  const reach = Math.max(luck, DRIFT.shareOfChange * Math.abs(mean));
-  if (!(loss > Math.max(reach, least.loss) || -loss > Math.max(reach, least.better))) return undefined;
-  const gap = percentChange(found / Math.exp(mean));
-  const reason = `${label}: under continuous load, ${METRICS[metric].label} differs by ${gap} from the short rounds.`;
-  return { key: `${metric} ${loss > 0}`, isFault: false, isWorse: loss > 0, reason };
 }

@@ -58,7 +58,7 @@ function labWith(changes, base) {
         requestsPerSecond,
         statuses: arm.statuses,
         bodies: arm.bodies,
-        ...arm.latencies(),
+        ...arm.latencies(seconds),
       },
     };
   }
@@ -308,6 +308,20 @@ test('so does a limit that short turns never reach', async () => {
     status: 3,
     text: expect.stringContaining('throughput'),
   });
+});
+
+test('and a latency that only long starts have', async () => {
+  const waiting = (longUs) => ({
+    latencies: (seconds) => ({
+      latencyUs: { p50: seconds > 2 ? longUs : 1000, p99: 5000 },
+      histogram: undefined,
+    }),
+  });
+  expect(await gate(waiting(3000), {}, {}, waiting(1000))).toMatchObject({
+    status: 3,
+    text: expect.stringContaining('p50 of 3'),
+  });
+  expect(await gate(waiting(1150), {}, {}, waiting(1000))).toMatchObject({ status: 0, longRounds: 1 });
 });
 
 test('short starts that were all still cold give way to long ones', async () => {

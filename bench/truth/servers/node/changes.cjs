@@ -42,6 +42,9 @@ function compressed(level) {
 const shop = (list, checkout) => (request, response) =>
   response.end(page(work(request.url === '/checkout' ? checkout : list)));
 
+const reporting = (waitMs) => (request, response) =>
+  request.url === '/report' ? setTimeout(plain, waitMs(), request, response) : plain(request, response);
+
 function cache(stepsForMiss) {
   const totals = new Map();
   return ({ url }, response) => {
@@ -136,8 +139,16 @@ const CHANGES = {
     };
   },
 
-  'slow-report': () => (request, response) =>
-    request.url === '/report' ? setTimeout(plain, 3000, request, response) : plain(request, response),
+  'slow-report': () => reporting(() => 3000),
+  'near-replica': () => reporting(() => 10),
+  // Its connection to the replica expires after 10 s, and reports then go to a far one.
+  'far-replica': () => reporting(() => (process.uptime() < 10 ? 10 : 40)),
+  'sleeping-report': () => reporting(() => 40),
+
+  'error-last': () => (request, response) =>
+    response.end(`{"items":${ITEMS},"total":${work(50_000)},"error":null}`),
+  'error-first': () => (request, response) =>
+    response.end(`{"error":null,"items":${ITEMS},"total":${work(50_000)}}`),
 
   writes: () => (request, response) => response.end(page(work(50_000) ^ work(150_000))),
 

@@ -1,0 +1,129 @@
+// Where a long start disagrees with the short ones, which then give the wrong figures.
+import { costOf, inParts, type Step } from '../../measure/recording';
+import { latenciesOf } from '../analysis/latency';
+import { routeNames } from '../analysis/route-summaries';
+import { percentChange } from '../analysis/sentences';
+import type { Contrast } from '../design';
+import type { History } from '../history';
+import type { TrialRecord } from '../journal/records';
+import { type Metric, metricOf, METRICS, requestsNeededFor } from '../metrics';
+import { type LogEstimate, pairedEstimate, studentQuantile, variance } from '../statistics';
+import { type Sign, watchedSteps } from './faults';
+import { busyCpusEstimate, completeRounds, estimateOf } from './pairs';
+
+/** The least gaps from the short starts that matter. One long turn is as noisy as the machine. */
+const DRIFT = {
+  gain: Math.log(1.05),
+  unpaired: Math.log(1.2),
+  withIdleCpu: Math.log(1.08),
+  busyCpus: Math.log(1.05),
+  shareOfChange: 0.1,
+};
+
+/** Beyond what a lower rate explains, and from this many requests past the percentile. */
+const SLOWER = { p50: Math.log(1.25), p99: Math.log(2), samplesBeyond: 10 };
+/** The standard deviation of a ratio. The luck of a start and the machine's noise give half of this. */
+const LUMPS = { spread: 0.06, starts: 3 };
+const COLD = { ratio: 1.5, starts: 3 };
+
+type Pair = readonly [from: TrialRecord, to: TrialRecord];
+
+export function contrastDrift(contrast: Contrast, long: Pair, history: History): Sign[] {
+  const [from, to] = long;
+  const [before, after] = [watchedSteps(from), watchedSteps(to)];
+  const short = completeRounds(contrast, (arm) => history.scored(arm));
+  const ratio = (metric: Metric): number => metricOf(to.result, metric)! / metricOf(from.result, metric)!;
+  const isPaired = after[0]?.purpose === 'cost';
+  const [least, gain] = isPaired
+    ? [Math.log1p(history.design.margin), DRIFT.gain]
+    : [DRIFT.unpaired / 2, DRIFT.unpaired];
+  const ending = after.length >= 3 ? costOf(inParts(after, 3)[2]!) / costOf(inParts(before, 3)[2]!) : NaN;
+  const hasIdleCpu = to.result.limiter === 'round-trips' && from.result.limiter !== 'round-trips';
+  const drift = (metric: Metric, found: number, loss: number, better: number): Sign | undefined =>
+    driftSign(contrast.label, metric, found, estimateOf(contrast, metric, history), { loss, better });
+  const busyGap = busyCpusEstimate([[from, to]]).mean - busyCpusEstimate(short).mean;
+  // What is left to move the rate is the machine's speed, which changes between the two long turns.
+  const isAsBusy = isPaired && from.result.pace?.isCpuBound && Math.abs(busyGap) < DRIFT.busyCpus;
+  const leastRateLoss = hasIdleCpu ? DRIFT.withIdleCpu : DRIFT.unpaired;
+  const rateLoss = estimateOf(contrast, 'throughput', history).mean - Math.log(ratio('throughput'));
+  return [
+    ...long.map((trial) => coldSign(contrast.label, trial, history)),
+    isPaired ? lumpSign(contrast.label, [before, after], short) : undefined,
+    drift('cpu', ratio('cpu'), least, gain) ?? drift('cpu', ending, 1.5 * least, Infinity),
+    isAsBusy ? undefined : drift('throughput', ratio('throughput'), leastRateLoss, DRIFT.unpaired),
+    ...latencySigns(contrast, long, Math.max(0, rateLoss), history),
+  ].filter((sign) => sign !== undefined);
+}
+
+/** For an arm that is compared with nothing. */
+export function levelDrift(label: string, long: TrialRecord, history: History): Sign[] {
+  const rateOf = ({ result }: TrialRecord): number => metricOf(result, 'throughput') ?? NaN;
+  const short = pairedEstimate(history.scored(long.arm).map(rateOf).map(Math.log));
+  const least = { loss: DRIFT.withIdleCpu, better: DRIFT.withIdleCpu };
+  return [driftSign(label, 'throughput', rateOf(long), short, least) ?? []].flat();
+}
+
+/** A route can come to wait for longer, as when its pool leaks, and hardly move the cost or the rate. */
+function latencySigns(contrast: Contrast, long: Pair, rateLoss: number, history: History): Sign[] {
+  const names = routeNames(long);
+  const percentiles = (['p50', 'p99'] as const).filter((each) => history.design.watch?.margins?.[each]);
+  return (names.length > 0 ? names : [null]).flatMap((route) =>
+    percentiles.flatMap((percentile) => {
+      const [before = NaN, after = NaN] = long.map((trial) => {
+        const { requests = 0, latencyUs } = latenciesOf(trial, route) ?? {};
+        return requests >= requestsNeededFor(percentile, SLOWER.samplesBeyond)
+          ? Number(latencyUs![percentile])
+          : NaN;
+      });
+      const short = estimateOf(contrast, percentile, history, route);
+      const least = { loss: SLOWER[percentile] + rateLoss, better: Infinity };
+      const label = route === null ? contrast.label : `${contrast.label}, at ${route}`;
+      const sign = driftSign(label, percentile, after / before, short, least);
+      return sign ? { ...sign, key: `${sign.key} ${route}` } : [];
+    }),
+  );
+}
+
+/** A busy machine slows some starts. Only a server that was still cold makes every short one dearer than a long one ends. */
+function coldSign(label: string, long: TrialRecord, history: History): Sign | undefined {
+  const ending = inParts(watchedSteps(long), 3)[2]!;
+  const short = history
+    .scored(long.arm)
+    .map(watchedSteps)
+    .filter(({ length }) => length > 0);
+  if (ending.length === 0 || short.length < COLD.starts) return undefined;
+  if (!(Math.min(...short.map(costOf)) > COLD.ratio * costOf(ending))) return undefined;
+  const reason = `${label}: the servers were still warming up in their short starts.`;
+  return { key: 'cold', isFault: false, isWorse: true, isClear: true, reason };
+}
+
+/** Short starts disagree, and so do equally short parts of a long one, as with a rare collection. Only long ones hold several. */
+function lumpSign(label: string, long: readonly Step[][], short: readonly TrialRecord[][]): Sign | undefined {
+  if (short.length < LUMPS.starts) return undefined;
+  const starts = short.map((trials) => trials.map(watchedSteps));
+  const count = Math.floor(long[0]!.length / Math.max(1, starts[0]![0]!.length));
+  const [before = [], after = []] = long.map((steps) => inParts(steps, count));
+  const isSpread = (pairs: readonly Step[][][]): boolean =>
+    Math.sqrt(variance(pairs.map(([from, to]) => Math.log(costOf(to!) / costOf(from!))))) > LUMPS.spread;
+  if (!isSpread(starts) || !isSpread(before.map((part, at) => [part, after[at]!]))) return undefined;
+  const reason = `${label}: CPU time comes in lumps that short starts catch or miss.`;
+  return { key: 'lumps', isFault: false, isWorse: false, isClear: true, reason };
+}
+
+/** Whether one more short start could have given this figure. */
+function driftSign(
+  label: string,
+  metric: Metric,
+  found: number,
+  { mean, standardError, degreesOfFreedom, samples }: LogEstimate,
+  least: { readonly loss: number; readonly better: number },
+): Sign | undefined {
+  if (samples < 2) return undefined;
+  const loss = (Math.log(found) - mean) * (METRICS[metric].higherIsBetter ? -1 : 1);
+  const luck = studentQuantile(0.95, degreesOfFreedom) * standardError * Math.sqrt(samples + 1);
+  const reach = Math.max(luck, DRIFT.shareOfChange * Math.abs(mean));
+  if (!(loss > Math.max(reach, least.loss) || -loss > Math.max(reach, least.better))) return undefined;
+  const gap = percentChange(found / Math.exp(mean));
+  const reason = `${label}: under continuous load, ${METRICS[metric].label} differs by ${gap} from the short rounds.`;
+  return { key: `${metric} ${loss > 0}`, isFault: false, isWorse: loss > 0, reason };
+}
