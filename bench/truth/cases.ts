@@ -135,6 +135,7 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     gain('no-timer', 'node/timer plain', { figure: 'throughput' }),
     gain('filling-cache', 'node/uncached dear-misses', { figure: 'cpu', warmSeconds: 40 }),
     gain('no-sleep', 'node/sleeping-report prompt-report'),
+    gain('late-index', 'node/plain indexing', { figure: 'cpu', warmSeconds: 20 }),
     gain('no-leak', 'node/leak plain', { figure: 'cpu' }),
     gain('added-index', 'shop/no-index base', SMALL),
   ],

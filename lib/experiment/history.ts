@@ -11,6 +11,9 @@ const HOPELESS_ATTEMPTS = 6;
 /** Fewer throttled trials than this share of an arm's are left out. With more, its rate is a lower bound. */
 const THROTTLED_SHARE = 0.25;
 
+/** A long start that warmed up for this much less than another measured a younger server. */
+const WARMUP_SLACK_SECONDS = 8;
+
 export interface RoundDone {
   readonly kind: RoundKind;
   /** How much of its phase's time had gone when it ended. */
@@ -23,6 +26,8 @@ const paceKey = ({ server, knobs, commit, machine, shape }: Arm['spec']): string
 
 /** Trials of different arms are paired by this. */
 export const sampleOf = ({ round, result }: TrialRecord): string => `${round}/${result.method?.pass ?? 1}`;
+
+const warmupOf = ({ result }: TrialRecord): number => result.method?.schedule?.warmupSeconds ?? 0;
 
 const isThrottled = ({ result }: TrialRecord): boolean => result.limiter === 'network-allowance';
 
@@ -121,7 +126,8 @@ export class History {
     const valid = this.valid(arm);
     const isLong = valid.length > 0 && this.isLong(valid[0]!.phase);
     const ofKind = valid.filter(({ roundKind = 'short' }) => (roundKind !== 'short') === isLong);
-    const warm = ofKind.filter(({ result }) => !result.pace?.endedCold);
+    const leastWarmup = isLong ? Math.max(...ofKind.map(warmupOf)) - WARMUP_SLACK_SECONDS : 0;
+    const warm = ofKind.filter((trial) => !trial.result.pace?.endedCold && warmupOf(trial) >= leastWarmup);
     const counted = warm.length > 0 ? warm : ofKind;
     return this.isCapped(arm) ? counted : counted.filter((trial) => !isThrottled(trial));
   }

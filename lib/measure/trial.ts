@@ -111,6 +111,8 @@ export interface TrialResult {
     /** Their parts of `server`, by name. */
     readonly services?: Readonly<Record<string, number>>;
   } | null;
+  /** How much of a CPU the arm used while others had the load. */
+  readonly idleCpus?: number;
   readonly memory?: Memory;
   readonly ring?: RingReading & { readonly load: RingLoad };
   readonly network?: NetworkUse;
@@ -143,6 +145,4 @@ export interface TrialOutcome {
   readonly result: TrialResult;
   /** What to keep beside the journal, by file name: each host's archive, and `stacks.folded` if profiled. */
   readonly files: Readonly<Record<string, Buffer>>;
-  /** How much of a CPU the arm used while others had the load. */
-  readonly idleCpus?: number;
 }

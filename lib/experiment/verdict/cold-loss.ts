@@ -1,10 +1,10 @@
-// Whether a loss in short starts may be that of a cold server, such as one whose cache is filling.
+// Whether a loss in short starts may be that of a cold server, such as one that is filling a cache or building an index.
 import { trendOf } from '../../common/trend';
 import { costOf, joinSteps, type Step } from '../../measure/recording';
 import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
-import { pairedEstimate, pValue } from '../statistics';
+import { median, pairedEstimate, pValue } from '../statistics';
 import { longRunOf } from './horizon';
 import { completeRounds, estimateOf } from './pairs';
 import { sideEffects } from './side-effects';
@@ -12,6 +12,8 @@ import { sideEffects } from './side-effects';
 const LEAST = { starts: 3, steps: 8 };
 /** Generous, since a false alarm costs only a horizon, and a miss fails a gain. */
 const ALPHA = 0.1;
+/** A slow path that serves until start-up work is done is this much dearer, or that work takes this much of a CPU. */
+const STARTING_UP = { loss: Math.log(1.15), idleCpus: 0.02 };
 
 /** Long starts then have the last word, unless it has failed for a reason that no warm-up mends. */
 export function awaitsLongStarts(phase: Phase, history: History): boolean {
@@ -19,7 +21,9 @@ export function awaitsLongStarts(phase: Phase, history: History): boolean {
   if (horizonSeconds === undefined || history.isLong(name)) return false;
   const mayBeCold = (contrast: Contrast): boolean =>
     history.failures(contrast.to).length === 0 &&
-    (history.scored(contrast.to)[0]?.result.pace?.hasManyKeys || isMoving(contrast, horizonSeconds, history));
+    (history.scored(contrast.to)[0]?.result.pace?.hasManyKeys ||
+      mayBeStartingUp(contrast, history) ||
+      isMoving(contrast, horizonSeconds, history));
   const isWatched = history.rounds(name).some(({ kind }) => kind === 'horizon');
   return (
     contrasts.some(mayBeCold) &&
@@ -27,6 +31,15 @@ export function awaitsLongStarts(phase: Phase, history: History): boolean {
     (!isWatched ||
       (contrasts.some((contrast) => differsWhenLong(contrast, history)) &&
         longRunOf(phase, history).next !== undefined))
+  );
+}
+
+function mayBeStartingUp(contrast: Contrast, history: History): boolean {
+  const idleOf = (arm: string): number =>
+    median(history.scored(arm).map(({ result }) => result.idleCpus ?? 0));
+  return (
+    estimateOf(contrast, 'cpu', history).mean > STARTING_UP.loss ||
+    idleOf(contrast.to) - idleOf(contrast.from) > STARTING_UP.idleCpus
   );
 }
 

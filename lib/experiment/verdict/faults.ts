@@ -17,6 +17,8 @@ export const STALL = { leastUs: LEAST_STALL_US, overBase: 2.5 };
 const STALLS = { clear: 6, forEachOfBase: 3, starts: 3, startsForEach: 2 };
 /** Over the horizon, and beside the base. A scan of a list that grows does this long before it is a loss. */
 const RISE = { least: 0.01, windows: 12, standardErrors: 3, startsToExplain: 3 };
+/** Noise can blur a rise in one start. A blurred one is looked at again, and needs a start more to count. */
+const BLURRED_RISE = { least: 0.015, standardErrors: 1.9, starts: 3 };
 /** A heap grows in a few steps until it has found its size. A leak grows in every part of the horizon. */
 const LEAK = { leastBytes: 2e6, clearBytes: 5e7, overBase: 1.5, parts: 3, leastPart: 0.15 };
 /** A faster server's heap is some tens of megabytes larger. A long start's has more time to differ by luck. */
@@ -119,10 +121,13 @@ export function riseSign(
   const base = logCostsOf(before);
   const ratios = logCostsOf(after).map((cost, window) => cost - base[window]!);
   const { rise, standardError } = trendOf(ratios);
-  const least = Math.max(RISE.least, RISE.standardErrors * standardError);
+  const leastOf = (rule: typeof RISE | typeof BLURRED_RISE): number =>
+    Math.max(rule.least, rule.standardErrors * standardError);
   // A JIT that improves the base once makes a step, which only one half has.
   const isSustained = inParts(ratios, 2).every((half) => trendOf(half).rise >= LEAK.leastPart * rise);
-  if (!(rise > least && isSustained)) return undefined;
+  const isSharp = rise > leastOf(RISE) && isSustained;
+  const least = leastOf(isSharp ? RISE : BLURRED_RISE);
+  if (!(rise > least)) return undefined;
   // Where each request makes the next dearer in both arms, the faster one is further along.
   // The machine's drift can look the same, but not in every start.
   const lead = Math.max(0, (answersIn(after) / answersIn(before)) ** 2 - 1);
@@ -133,7 +138,7 @@ export function riseSign(
   const isExplained = isFurtherAlong || mostOwn < rise / 2;
   if (isExplained && hasAllStarts) return undefined;
   const reason = `${name} gets dearer as it runs: beside the base, its CPU per request changed by ${percentChange(Math.exp(rise))} in ${secondsOf(after)} s, and was still rising.`;
-  const starts = isExplained ? Infinity : undefined;
+  const starts = isExplained ? Infinity : isSharp ? undefined : BLURRED_RISE.starts;
   return { key: 'rise', isFault: true, isWorse: true, mayLevelOff: true, starts, reason };
 }
 

@@ -34,11 +34,12 @@ export function longRunOf(phase: Phase, history: History): LongRun {
   for (const rounds of starts) {
     for (const key of new Set(rounds.flat().map((sign) => sign.key))) {
       const seen = rounds.flat().filter((sign) => sign.key === key);
-      const { isFault, isWorse, reason, starts: needed = 2 } = seen[0]!;
+      const { isFault, isWorse, mayLevelOff, reason, starts: needed = 2 } = seen.at(-1)!;
+      const isStanding = mayLevelOff ? rounds.at(-1)!.includes(seen.at(-1)!) : rounds.length === seen.length;
       const isConfirmed =
         seen.some(({ isClear }) => isClear) || (seen.length >= needed && 2 * seen.length >= rounds.length);
       if (isConfirmed && isFault) faults.push(reason);
-      else if (isConfirmed || rounds.length === seen.length) {
+      else if (isConfirmed || isStanding) {
         wanted.add(isConfirmed ? 'long' : 'horizon');
         if (isWorse && !(key === 'stall' && hasOpenStalls)) doubts.push(reason);
       }

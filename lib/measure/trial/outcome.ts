@@ -92,6 +92,7 @@ export function readTrial(
     ...judgeTrial(evidence, [...equipment.notices, ...workload.notices, ...details.notices]),
     ...details.figures,
     method,
+    idleCpus: rounded(reader.idleCpus()),
     memory: reader.memory(series),
     series: series.map((step) => ({
       ...step,
@@ -114,7 +115,7 @@ export function readTrial(
     ),
     ...(details.folded && { 'stacks.folded': details.folded }),
   };
-  return { result, files, idleCpus: reader.idleCpus() };
+  return { result, files };
 }
 
 const rounded = (seconds: number): number => Math.round(seconds * 1e6) / 1e6;

@@ -227,7 +227,7 @@ function canShareHost(a: TrialSpec, b: TrialSpec): boolean {
 function clashOf(plans: readonly TrialPlan[], outcomes: readonly TrialOutcome[]): string | undefined {
   if (outcomes.some(({ result }, at) => plans[at]!.place.instance > 0 && !result.measurement?.requests))
     return 'a server could not be reached on a second port, which it gets in $PORT';
-  const idle = outcomes.flatMap(({ idleCpus }) => idleCpus ?? []);
+  const idle = outcomes.flatMap(({ result }) => result.idleCpus ?? []);
   const isUnfair = Math.max(...idle) - Math.min(...idle) > IDLE_CPUS || Math.max(...idle) > 2 * IDLE_CPUS;
   return isUnfair ? 'a server uses CPU while it waits' : undefined;
 }

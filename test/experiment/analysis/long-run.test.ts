@@ -48,7 +48,8 @@ function labWith(changes, base) {
     return {
       ...result,
       series: [...series, { ...series.at(-1), purpose: 'timed', cpuSeconds: arm.busyCpus(rate) / 4 }],
-      method: { ...result.method, schedule: { sideBySideSeconds: seconds } },
+      method: { ...result.method, schedule: { sideBySideSeconds: seconds, warmupSeconds: warmedSeconds } },
+      idleCpus: arm.idleCpus,
       pace: arm.pace,
       limiter: arm.limiter,
       cpuUsPerRequest: { server, client: 20, total: server + 20 },
@@ -179,6 +180,22 @@ test('a cache that costs more while it fills is judged by long starts, and passe
   });
 });
 
+test.each([
+  ['is far dearer', { cost: (at) => (at < 9 ? 1.3 : 0.5) }],
+  ['works while it waits', { cost: (at) => (at < 9 ? 1.06 : 0.5), idleCpus: 0.05 }],
+])('a gain that %s until it has built an index passes', async (_, changes) => {
+  expect(await gate(changes)).toMatchObject({ status: 0, isLong: true });
+});
+
+test('a large loss that lasts fails after one horizon', async () => {
+  expect(await gate({ cost: () => 1.3 })).toMatchObject({ status: 3, longRounds: 1 });
+});
+
+test('a rise that noise blurs in the first horizon is looked at again', async () => {
+  const cost = (at) => 0.7 * (1 + at / 1200) * (at > 17 && at < 21 ? 1.015 : 1);
+  expect(await gate({ cost })).toMatchObject({ text: expect.stringContaining('gets dearer'), longRounds: 2 });
+});
+
 describe('a cache that takes longer to fill than the horizon', () => {
   const filling = (miss, hit, seconds) => ({ cost: (at) => Math.max(hit, miss * (1 - at / seconds)) });
 
@@ -300,7 +317,7 @@ test('one stall in a short start asks for no second horizon', async () => {
 
 test('a cost that only long starts show fails, at its true size', async () => {
   const { status, ratio } = await gate({ cost: (at) => (at >= 24 ? 2 : 1) });
-  expect([status, ratio]).toEqual([3, expect.closeTo(1.2, 1)]);
+  expect([status, ratio]).toEqual([3, expect.closeTo(2, 1)]);
 });
 
 test('so does a limit that short turns never reach', async () => {

@@ -93,6 +93,17 @@ const CHANGES = {
   // A miss costs more than `uncached`, so this looks like a loss for its first seconds.
   'dear-misses': () => cache(370_000),
 
+  // Dearer than `plain` for about ten seconds, while it builds an index in the background.
+  indexing() {
+    let left = 800;
+    const build = () => {
+      work(500_000);
+      if (--left > 0) setTimeout(build, 10);
+    };
+    build();
+    return (request, response) => response.end(page(work(left > 0 ? 50_000 : 10_000)));
+  },
+
   timer() {
     setInterval(rebuildIndex, STALL_EVERY_MS);
     return plain;
