@@ -114,6 +114,7 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     loss('rare-stalls', 'node/plain rare-stalls'),
     loss('shared-leak', 'python/base shared-leak'),
     loss('late-wait', 'node/near-replica far-replica'),
+    twin('bounded-log', 'node/plain bounded-log'),
     twin('reordered-keys', 'node/error-last error-first'),
   ],
   database: [

@@ -110,7 +110,8 @@ function pendingWork(phase: Phase, history: History, testbed: Testbed): Work {
       };
     }
   }
-  if (phase.horizonSeconds && (spent.longRounds === 0 || spent.isLong)) addRound(round + 1, 'horizon');
+  if (phase.horizonSeconds && (spent.longRounds === 0 || spent.isLong))
+    for (let more = 1; more <= Math.max(1, spent.longRoundsLeft); more++) addRound(round + more, 'horizon');
   if (phase.horizonSeconds || (spent.shortRounds < phase.rounds && history.design.protocol !== 'article'))
     for (const batch of profileBatches(phase, history, bootGroupOf)) add(batch);
   return {

@@ -15,8 +15,11 @@ export const MOST_ROUNDS = 1000;
 const LEAST_ROUNDS = 2;
 /** Each takes most of a minute. */
 const MOST_LONG_ROUNDS = 8;
-/** Where they are only to size a change, after a cold end or pauses. A gate that is still open gets more. */
-const SIZING_ROUNDS = 3;
+/**
+ * For a last look: after a cold end or pauses, which only call for a size, and in a default gate, which goes on
+ * if it is still open.
+ */
+const ENOUGH_LONG_ROUNDS = { sizing: 3, gate: 4 };
 /** The usual time holds this many rounds, however slow they are. */
 const USUAL_ROUNDS = 6;
 /** While an interval is wider than this either way, the usual time is stretched. Its width says nothing of its middle. */
@@ -33,7 +36,9 @@ export interface Spending {
   readonly horizonSeconds: number;
   /** Only those give the samples. */
   readonly isLong: boolean;
-  /** They are only to size a change, and are enough for a last look. */
+  /** How many more of them a verdict usually takes. */
+  readonly longRoundsLeft: number;
+  /** They are enough for a last look. */
   readonly hasEnoughLong: boolean;
   /** After that many short rounds in all. A forecast must not take the first rounds' wide interval for the last's. */
   readonly isImpreciseAfter: (shortRounds: number) => boolean;
@@ -66,6 +71,9 @@ export function spendingOf(phase: Phase, history: History): Spending {
   const longPaces = history.watched(phase.arms[0]!.id).map(({ result }) => result.pace);
   const cold = longPaces.filter((pace) => pace?.endedCold);
   const isSizing = cold.length > 0 || longPaces.some((pace) => pace?.pausesOften);
+  const isLong = history.isLong(phase.name);
+  const warm = history.scored(phase.arms[0]!.id).filter(({ result }) => !result.pace?.endedCold);
+  const longRoundsLeft = isLong ? ENOUGH_LONG_ROUNDS[isSizing ? 'sizing' : 'gate'] - warm.length : 1;
   const longerWarmup = cold.at(-1)?.warmupSeconds ?? 0;
   return {
     seconds: history.secondsSpent(phase.name),
@@ -76,8 +84,9 @@ export function spendingOf(phase: Phase, history: History): Spending {
       ? horizonExtraSeconds(phase.horizonSeconds, phase.arms.length, isSideBySide) +
         longerWarmup * (isSideBySide ? 1 : phase.arms.length)
       : 0,
-    isLong: history.isLong(phase.name),
-    hasEnoughLong: isSizing && longPaces.length - cold.length >= SIZING_ROUNDS,
+    isLong,
+    longRoundsLeft,
+    hasEnoughLong: longRoundsLeft <= 0 && (isSizing || Boolean(watch?.lastMargin)),
     isImpreciseAfter(shortRounds) {
       const growth = shortRounds / short.length;
       return (

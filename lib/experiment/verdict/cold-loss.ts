@@ -1,6 +1,7 @@
 // Whether a loss in short starts may be that of a cold server, such as one that is filling a cache or building an index.
 import { trendOf } from '../../common/trend';
 import { costOf, joinSteps, type Step } from '../../measure/recording';
+import type { TrialResult } from '../../measure/trial';
 import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
@@ -12,8 +13,8 @@ import { sideEffects } from './side-effects';
 const LEAST = { starts: 3, steps: 8 };
 /** Generous, since a false alarm costs only a horizon, and a miss fails a gain. */
 const ALPHA = 0.1;
-/** A slow path that serves until start-up work is done is this much dearer, or that work takes this much of a CPU. */
-const STARTING_UP = { loss: Math.log(1.15), idleCpus: 0.02 };
+/** Signs of start-up work: a slow path that serves meanwhile, work in the background, and a buffer's first filling. */
+const STARTING_UP = { loss: Math.log(1.15), idleCpus: 0.02, growthBytes: 2e6, growthOverBase: 2 };
 
 /** Long starts then have the last word, unless it has failed for a reason that no warm-up mends. */
 export function awaitsLongStarts(phase: Phase, history: History): boolean {
@@ -35,11 +36,18 @@ export function awaitsLongStarts(phase: Phase, history: History): boolean {
 }
 
 function mayBeStartingUp(contrast: Contrast, history: History): boolean {
-  const idleOf = (arm: string): number =>
-    median(history.scored(arm).map(({ result }) => result.idleCpus ?? 0));
+  const usual = (figureOf: (result: TrialResult) => number): number[] =>
+    [contrast.from, contrast.to].map((arm) =>
+      median(history.scored(arm).map(({ result }) => figureOf(result))),
+    );
+  const [baseIdle = 0, idle = 0] = usual(({ idleCpus = 0 }) => idleCpus);
+  const [baseGrowth = 0, growth = 0] = usual(({ series = [] }) =>
+    series.length > 0 ? series.at(-1)!.memoryBytes - series[0]!.memoryBytes : 0,
+  );
   return (
     estimateOf(contrast, 'cpu', history).mean > STARTING_UP.loss ||
-    idleOf(contrast.to) - idleOf(contrast.from) > STARTING_UP.idleCpus
+    idle - baseIdle > STARTING_UP.idleCpus ||
+    growth > STARTING_UP.growthBytes + STARTING_UP.growthOverBase * Math.max(0, baseGrowth)
   );
 }
 

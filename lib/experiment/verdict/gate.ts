@@ -103,6 +103,12 @@ export function wantsOvertime(phase: Phase, history: History): boolean {
   );
 }
 
+/** Whether a gate that has had enough long rounds for a last look should have another. */
+export function wantsLongRound(phase: Phase, history: History): boolean {
+  const isSuspect = (each: RouteComparison): boolean => looksWorse(each) || hidesCapacity(each, history);
+  return wantsOvertime(phase, history) || compareWatched(phase, history).some(isSuspect);
+}
+
 /** A clear loss may still prove smaller than the margin, so it must exceed that by about a standard error. */
 function isWellBeyond(margin: number, { verdict, ratio, low, high, metric }: JudgedContrast): boolean {
   if (verdict !== 'worse' || ratio === null || low === null || high === null) return false;
@@ -163,22 +169,26 @@ function oneForEachRoute(comparisons: readonly RouteComparison[]): RouteComparis
 }
 
 function lossCheck(comparison: RouteComparison, history: History): Check {
-  const { route, metric, label, single } = comparison;
+  const { route, metric, label, single, margin } = comparison;
   const [before, after] = levelsOf(comparison, history).map((level) => figure(metric, level));
+  const size = `That is ${changeOf(comparison)}, and ${percentage(margin)} is allowed.`;
   if (!isPercentile(metric))
-    return { status: 3, reason: `${label}: ${METRICS[metric].label} is ${after} against ${before}.` };
+    return { status: 3, reason: `${label}: ${METRICS[metric].label} is ${after} against ${before}. ${size}` };
   const what = route === null ? 'requests are' : `${route} is`;
   const how = single ? ' when sent one at a time' : '';
   return {
     status: 3,
-    reason: `${label}: ${what} slower, with a ${metric} of ${after} against ${before}${how}.`,
+    reason: `${label}: ${what} slower, with a ${metric} of ${after} against ${before}${how}. ${size}`,
   };
 }
 
+const looksWorse = ({ metric, ratio, margin }: RouteComparison): boolean =>
+  ratio !== null && isLoss(ratio, { ...METRICS[metric], margin });
+
 /** Whether it may yet prove worse. A tail has few samples, so one route's counts only while it looks worse. */
 function isOpen(comparison: RouteComparison): boolean {
-  const { metric, route, ratio, margin, single, pairs } = comparison;
-  if (ratio !== null && isLoss(ratio, { ...METRICS[metric], margin })) return true;
+  const { metric, route, margin, single, pairs } = comparison;
+  if (looksWorse(comparison)) return true;
   const growth = { ...METRICS[metric], margin: Math.max(margin, ROUTE_GROWTH_TO_RULE_OUT) };
   const hasSamples = isPercentile(metric)
     ? !single && (metric === 'p50' || route === null)

@@ -45,18 +45,22 @@ export function longRunOf(phase: Phase, history: History): LongRun {
       }
     }
   }
-  if (phase.arms.some(({ id }) => history.watched(id).at(-1)?.result.pace?.endedCold))
+  const endedCold = (at: number): boolean =>
+    phase.arms.some(({ id }) => history.watched(id).at(at)?.result.pace?.endedCold);
+  if (endedCold(-1))
     doubts.push('The servers were still warming up when time ran out. Give a longer --warmup and --budget.');
   // A horizon that the lab spoiled has shown nothing.
   const isLacking =
     phase.horizonSeconds &&
     starts.every((rounds) => rounds.length === 0) &&
     history.rounds(phase.name).filter(({ kind }) => kind !== 'short').length < 2;
+  // After a cold end they come later already.
+  const mayLevelOff = starts.flat(2).some((sign) => sign.mayLevelOff);
   return {
     faults,
     doubts,
     next: wanted.has('long') ? 'long' : wanted.size > 0 || isLacking ? 'horizon' : undefined,
-    laterBySeconds: starts.flat(2).some(({ mayLevelOff }) => mayLevelOff) ? phase.horizonSeconds : undefined,
+    laterBySeconds: mayLevelOff && !endedCold(0) ? phase.horizonSeconds : undefined,
   };
 }
 

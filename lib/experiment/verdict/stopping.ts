@@ -7,7 +7,7 @@ import { ALPHA, isLoss, pValue } from '../statistics';
 import { hasTimeFor, mayStopEarly, spendingOf } from './budget';
 import { awaitsLongStarts } from './cold-loss';
 import { judgePhase } from './comparisons';
-import { canPassEarly, isGateLost, wantsOvertime } from './gate';
+import { canPassEarly, isGateLost, wantsLongRound, wantsOvertime } from './gate';
 import { longRunOf } from './horizon';
 import { estimateOf } from './pairs';
 
@@ -36,7 +36,7 @@ export function nextRound(phase: Phase, round: number, history: History): RoundK
   // Without a host left, a round leaves no trial.
   if (round > spent.shortRounds + spent.longRounds + 1) return null;
   if (spent.isLong) {
-    const isOpen = progress !== 'decided' && (!spent.hasEnoughLong || wantsOvertime(phase, history));
+    const isOpen = progress !== 'decided' && (!spent.hasEnoughLong || wantsLongRound(phase, history));
     return (isOpen || longRunOf(phase, history).next) && hasTimeFor('long', phase, spent) ? 'long' : null;
   }
 

@@ -38,7 +38,7 @@ export function armsSection(analysis: Analysis, { arms, comparisons }: ArmsExhib
       { title: headingOf(arms), cell: (arm) => arm.label },
       ...measured.map((plan) => plan && { ...plan, origin: originOf(analysis) }),
     ]),
-    legend: [...figures.changeLegend(comparisons), ...figures.latencyLegends(arms)],
+    legend: [...figures.changeLegend(comparisons, analysis.gate), ...figures.latencyLegends(arms)],
   };
 }
 

@@ -8,7 +8,7 @@ import type { Profiles } from '../profiles';
 import { armById } from './figures';
 import { isEmpty, type Section } from './section';
 
-/** These spoil throughput, but not a verdict on CPU time. */
+/** These spoil throughput, which a gate watches, but not a verdict on CPU time. */
 const THROUGHPUT_CHECKS = ['client-bound', 'other-work'];
 const LONGEST_LABEL = 30;
 const MOST_MAIN_WARNINGS = 2;
@@ -84,8 +84,8 @@ function affected(group: WarningGroup): number {
 }
 
 /** A warning about the odd trial is noise, which the intervals include. */
-function changesReading(group: WarningGroup, { method }: Analysis): boolean {
-  if (THROUGHPUT_CHECKS.includes(group[0].check) && method.metric.endsWith('cpu')) return false;
+function changesReading(group: WarningGroup, { method, gate }: Analysis): boolean {
+  if (THROUGHPUT_CHECKS.includes(group[0].check) && method.metric.endsWith('cpu') && !gate) return false;
   return group.some(({ trials, arm }) => trials > Math.max(1, arm.points.length / 2));
 }
 

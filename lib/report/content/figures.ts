@@ -173,9 +173,9 @@ export function changeCaption({ metric }: Comparison): string {
 }
 
 /** How to read the columns of `changeColumns`. */
-export function changeLegend(comparisons: readonly Comparison[]): string[] {
+export function changeLegend(comparisons: readonly Comparison[], gate?: Analysis['gate']): string[] {
   const captions = new Set(comparisons.map((comparison) => `${changeCaption(comparison)}.`));
-  return [...captions, ...verdictLegend(comparisons)];
+  return [...captions, ...verdictLegend(comparisons, gate)];
 }
 
 export const CPU_BY_SIDE: ColumnPlan<ArmSummary> = {
@@ -213,7 +213,8 @@ export function latencyLegend(arms: readonly ArmSummary[]): string {
   return `Latency is closed-loop${loops.has('open') ? ' where no rate is set' : ''}, so it understates stalls.`;
 }
 
-export function verdictLegend(comparisons: readonly Comparison[]): string[] {
+/** A gate that has its answer needs no more rounds, whatever one figure lacks. */
+export function verdictLegend(comparisons: readonly Comparison[], gate?: Analysis['gate']): string[] {
   const open = comparisons.filter(({ verdict }) => verdict === 'inconclusive');
   const noisy = open.filter(({ lossRuledOut }) => !lossRuledOut);
   const needed = Math.max(...noisy.flatMap(({ roundsNeeded }) => roundsNeeded ?? []));
@@ -221,6 +222,7 @@ export function verdictLegend(comparisons: readonly Comparison[]): string[] {
     comparisons.some(({ unchanged }) => unchanged) && 'No change: the host read back the same settings.',
     noisy.length < open.length && 'Not worse: a loss of the margin is ruled out, and a gain is not proved.',
     needed > 0 &&
+      (!gate || gate.outcome === 'undecided') &&
       `Inconclusive: a --budget that fits about ${count(needed)} rounds would settle this figure.`,
     open.some(({ low, high }) => (low ?? 1) > 1 || (high ?? 1) < 1) &&
       'Verdicts allow for the number of comparisons, so they are stricter than one interval.',

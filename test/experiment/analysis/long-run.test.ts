@@ -140,7 +140,7 @@ test.each([
   ],
   ['a slow leak', { memoryBytes: (at) => 6e7 + at * 2e5 }, /keeps 50 B/, 2],
   ['tripled memory', { memoryBytes: () => 1.8e8 }, /memory is 180 MB against 60 MB/, 0],
-  ['a lock', { rate: () => 0.7 }, /throughput is/, 0],
+  ['a lock', { rate: () => 0.7 }, /throughput is .* -30.* 5% is allowed/, 0],
   ['a redirect', { statuses: { 200: 10, 302: 990 } }, /99% .* status 302/, 0],
   [
     'a short error',
@@ -183,6 +183,10 @@ test('a cache that costs more while it fills is judged by long starts, and passe
 test.each([
   ['is far dearer', { cost: (at) => (at < 9 ? 1.3 : 0.5) }],
   ['works while it waits', { cost: (at) => (at < 9 ? 1.06 : 0.5), idleCpus: 0.05 }],
+  [
+    'takes up memory',
+    { cost: (at) => (at < 9 ? 1.06 : 0.5), memoryBytes: (at) => 6e7 + Math.min(at, 9) * 2e6 },
+  ],
 ])('a gain that %s until it has built an index passes', async (_, changes) => {
   expect(await gate(changes)).toMatchObject({ status: 0, isLong: true });
 });
@@ -320,14 +324,19 @@ test('a cost that only long starts show fails, at its true size', async () => {
   expect([status, ratio]).toEqual([3, expect.closeTo(2, 1)]);
 });
 
-test('so does a limit that short turns never reach', async () => {
+test('a clear loss in long starts ends after four, though they differ', async () => {
+  const cost = (at, start) => (at > 2 ? [1.14, 1.2, 1.24, 1.2][start % 4] : 1);
+  expect(await gate({ cost })).toMatchObject({ status: 3, longRounds: 4 });
+});
+
+test('a limit that short turns never reach fails', async () => {
   expect(await gate({ rate: (seconds) => (seconds > 2 ? 0.6 : 1) })).toMatchObject({
     status: 3,
     text: expect.stringContaining('throughput'),
   });
 });
 
-test('and a latency that only long starts have', async () => {
+test('a latency that only long starts have fails', async () => {
   const waiting = (longUs) => ({
     latencies: (seconds) => ({
       latencyUs: { p50: seconds > 2 ? longUs : 1000, p99: 5000 },
