@@ -11,7 +11,7 @@ const HOPELESS_ATTEMPTS = 6;
 /** Fewer throttled trials than this share of an arm's are left out. With more, its rate is a lower bound. */
 const THROTTLED_SHARE = 0.25;
 
-/** A long start that warmed up for this much less than another measured a younger server. */
+/** A horizon that warmed up for this much less than a later long start measured a younger server. */
 const WARMUP_SLACK_SECONDS = 8;
 
 export interface RoundDone {
@@ -127,7 +127,9 @@ export class History {
     const isLong = valid.length > 0 && this.isLong(valid[0]!.phase);
     const ofKind = valid.filter(({ roundKind = 'short' }) => (roundKind !== 'short') === isLong);
     const leastWarmup = isLong ? Math.max(...ofKind.map(warmupOf)) - WARMUP_SLACK_SECONDS : 0;
-    const warm = ofKind.filter((trial) => !trial.result.pace?.endedCold && warmupOf(trial) >= leastWarmup);
+    const isYoung = (trial: TrialRecord): boolean =>
+      trial.roundKind === 'horizon' && warmupOf(trial) < leastWarmup;
+    const warm = ofKind.filter((trial) => !trial.result.pace?.endedCold && !isYoung(trial));
     const counted = warm.length > 0 ? warm : ofKind;
     return this.isCapped(arm) ? counted : counted.filter((trial) => !isThrottled(trial));
   }

@@ -6,7 +6,7 @@ import { answersIn, costOf, inParts, memoryGrowthOf, type Step } from '../../mea
 import { bytes, percentChange, time } from '../analysis/sentences';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
-import { mean, pairedEstimate, ratioOf } from '../statistics';
+import { mean, pairedEstimate, pValue, ratioOf } from '../statistics';
 
 /** A busy machine holds up both arms at once. */
 export const STALL = { leastUs: LEAST_STALL_US, overBase: 2.5 };
@@ -16,7 +16,7 @@ export const STALL = { leastUs: LEAST_STALL_US, overBase: 2.5 };
  */
 const STALLS = { clear: 6, forEachOfBase: 3, starts: 3, startsForEach: 2 };
 /** Over the horizon, and beside the base. A scan of a list that grows does this long before it is a loss. */
-const RISE = { least: 0.01, windows: 12, standardErrors: 3, startsToExplain: 3 };
+const RISE = { least: 0.01, windows: 12, standardErrors: 3, startsToExplain: 3, alpha: 0.1 };
 /** Noise can blur a rise in one start. A blurred one is looked at again, and needs a start more to count. */
 const BLURRED_RISE = { least: 0.015, standardErrors: 1.9, starts: 3 };
 /** A heap grows in a few steps until it has found its size. A leak grows in every part of the horizon. */
@@ -138,7 +138,10 @@ export function riseSign(
   const isExplained = isFurtherAlong || mostOwn < rise / 2;
   if (isExplained && hasAllStarts) return undefined;
   const reason = `${name} gets dearer as it runs: beside the base, its CPU per request changed by ${percentChange(Math.exp(rise))} in ${secondsOf(after)} s, and was still rising.`;
-  const starts = isExplained ? Infinity : isSharp ? undefined : BLURRED_RISE.starts;
+  // The ratio of unlike arms wanders with the machine's load, but not alike in each start.
+  const gaps = rises.own.map((own, start) => own - rises.base[start]!);
+  const isRepeated = pValue(pairedEstimate(gaps.slice(gaps.findIndex((gap) => gap > 0)))) < RISE.alpha;
+  const starts = isExplained || !isRepeated ? Infinity : isSharp ? undefined : BLURRED_RISE.starts;
   return { key: 'rise', isFault: true, isWorse: true, mayLevelOff: true, starts, reason };
 }
 

@@ -168,6 +168,10 @@ test.each([
   ['a gain that shrinks once', { cost: (at) => (at < 12 ? 0.8 : 0.83) }],
   ['a gain that shrinks for 30 s', { cost: (at) => 0.8 + Math.min(at, 30) / 1000 }],
   ['a small cache that fills in 35 s', { memoryBytes: (at) => 6e7 + Math.min(at, 35) * 3e5 }],
+  [
+    'a gain that wanders',
+    { cost: (at, start) => 0.5 * (1 + (at % 30) * [0.003, 0.0008, -0.001][start % 3]) },
+  ],
   ['a heap that grows once', { memoryBytes: (at) => (at < 12 ? 6e7 : 9e7) }],
 ])('%s passes', async (_, changes) => {
   expect((await gate(changes)).status).toBe(0);
