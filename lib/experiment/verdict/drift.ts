@@ -1,6 +1,6 @@
 // Where a long start disagrees with the short ones, which then give the wrong figures.
 import { costOf, inParts, type Step } from '../../measure/recording';
-import { latenciesOf } from '../analysis/latency';
+import { poolLatency } from '../analysis/latency';
 import { routeNames } from '../analysis/route-summaries';
 import { percentChange } from '../analysis/sentences';
 import type { Contrast } from '../design';
@@ -69,17 +69,18 @@ function latencySigns(contrast: Contrast, long: Pair, rateLoss: number, history:
   const percentiles = (['p50', 'p99'] as const).filter((each) => history.design.watch?.margins?.[each]);
   return (names.length > 0 ? names : [null]).flatMap((route) =>
     percentiles.flatMap((percentile) => {
-      const [before = NaN, after = NaN] = long.map((trial) => {
-        const { requests = 0, latencyUs } = latenciesOf(trial, route) ?? {};
-        return requests >= requestsNeededFor(percentile, SLOWER.samplesBeyond)
-          ? Number(latencyUs![percentile])
-          : NaN;
-      });
-      const short = estimateOf(contrast, percentile, history, route);
-      const least = { loss: SLOWER[percentile] + rateLoss, better: Infinity };
+      // Merged, since a rare route's figure in one short start says little.
+      const ratioIn = (sides: readonly TrialRecord[][]): number => {
+        const [before, after] = sides.map((trials) => poolLatency(trials, route));
+        const hasEnough =
+          Math.min(before!.requests, after!.requests) >= requestsNeededFor(percentile, SLOWER.samplesBeyond);
+        return hasEnough ? after!.estimate(percentile)! / before!.estimate(percentile)! : NaN;
+      };
+      const gap = ratioIn(long.map((trial) => [trial])) / ratioIn(long.map(({ arm }) => history.scored(arm)));
       const label = route === null ? contrast.label : `${contrast.label}, at ${route}`;
-      const sign = driftSign(label, percentile, after / before, short, least);
-      return sign ? { ...sign, key: `${sign.key} ${route}` } : [];
+      const reason = differing(label, percentile, gap);
+      const sign = { key: `${percentile} ${route}`, isFault: false, isWorse: true, reason };
+      return Math.log(gap) > SLOWER[percentile] + rateLoss ? sign : [];
     }),
   );
 }
@@ -123,7 +124,9 @@ function driftSign(
   const luck = studentQuantile(0.95, degreesOfFreedom) * standardError * Math.sqrt(samples + 1);
   const reach = Math.max(luck, DRIFT.shareOfChange * Math.abs(mean));
   if (!(loss > Math.max(reach, least.loss) || -loss > Math.max(reach, least.better))) return undefined;
-  const gap = percentChange(found / Math.exp(mean));
-  const reason = `${label}: under continuous load, ${METRICS[metric].label} differs by ${gap} from the short rounds.`;
+  const reason = differing(label, metric, found / Math.exp(mean));
   return { key: `${metric} ${loss > 0}`, isFault: false, isWorse: loss > 0, reason };
 }
+
+const differing = (label: string, metric: Metric, gap: number): string =>
+  `${label}: under continuous load, ${METRICS[metric].label} differs by ${percentChange(gap)} from the short rounds.`;

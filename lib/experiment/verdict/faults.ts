@@ -1,12 +1,11 @@
-// What makes a server unfit under continuous load: stalls, and memory or a cost that keeps growing.
+// What makes a server unfit under continuous load: stalls, and memory that keeps growing.
 import { sum } from '../../common/sum';
-import { trendOf } from '../../common/trend';
 import { LEAST_STALL_US } from '../../measure/pauses';
-import { answersIn, costOf, inParts, memoryGrowthOf, type Step } from '../../measure/recording';
-import { bytes, percentChange, time } from '../analysis/sentences';
+import { answersIn, inParts, memoryGrowthOf, type Step } from '../../measure/recording';
+import { bytes, time } from '../analysis/sentences';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
-import { mean, pairedEstimate, pValue, ratioOf } from '../statistics';
+import { mean } from '../statistics';
 
 /** A busy machine holds up both arms at once. */
 export const STALL = { leastUs: LEAST_STALL_US, overBase: 2.5 };
@@ -15,10 +14,6 @@ export const STALL = { leastUs: LEAST_STALL_US, overBase: 2.5 };
  * starts, so the watch goes on while there are several, and one for every two.
  */
 const STALLS = { clear: 6, forEachOfBase: 3, starts: 3, startsForEach: 2 };
-/** Over the horizon, and beside the base. A scan of a list that grows does this long before it is a loss. */
-const RISE = { least: 0.01, windows: 12, standardErrors: 3, startsToExplain: 3, alpha: 0.1 };
-/** Noise can blur a rise in one start. A blurred one is looked at again, and needs a start more to count. */
-const BLURRED_RISE = { least: 0.015, standardErrors: 1.9, starts: 3 };
 /** A heap grows in a few steps until it has found its size. A leak grows in every part of the horizon. */
 const LEAK = { leastBytes: 2e6, clearBytes: 5e7, overBase: 1.5, parts: 3, leastPart: 0.15 };
 /** A faster server's heap is some tens of megabytes larger. A long start's has more time to differ by luck. */
@@ -105,46 +100,6 @@ export function leakSign(name: string, before: readonly Step[], after: readonly 
   };
 }
 
-const logCostsOf = (steps: readonly Step[]): number[] =>
-  steps.length < RISE.windows ? [] : inParts(steps, RISE.windows).map((window) => Math.log(costOf(window)));
-
-export const riseOf = (steps: readonly Step[]): number => trendOf(logCostsOf(steps)).rise;
-
-/** Only side by side is the ratio of two costs free of the machine's drift. `rises` are each arm's in all long starts. */
-export function riseSign(
-  name: string,
-  before: readonly Step[],
-  after: readonly Step[],
-  rises: { readonly base: readonly number[]; readonly own: readonly number[] },
-): Sign | undefined {
-  if (after[0]?.purpose !== 'cost') return undefined;
-  const base = logCostsOf(before);
-  const ratios = logCostsOf(after).map((cost, window) => cost - base[window]!);
-  const { rise, standardError } = trendOf(ratios);
-  const leastOf = (rule: typeof RISE | typeof BLURRED_RISE): number =>
-    Math.max(rule.least, rule.standardErrors * standardError);
-  // A JIT that improves the base once makes a step, which only one half has.
-  const isSustained = inParts(ratios, 2).every((half) => trendOf(half).rise >= LEAK.leastPart * rise);
-  const isSharp = rise > leastOf(RISE) && isSustained;
-  const least = leastOf(isSharp ? RISE : BLURRED_RISE);
-  if (!(rise > least)) return undefined;
-  // Where each request makes the next dearer in both arms, the faster one is further along.
-  // The machine's drift can look the same, but not in every start.
-  const lead = Math.max(0, (answersIn(after) / answersIn(before)) ** 2 - 1);
-  const isFurtherAlong = rise - lead * Math.min(...rises.base) <= least;
-  // Or it is the base that gets cheaper, as when a cache fills.
-  const hasAllStarts = rises.own.length >= RISE.startsToExplain;
-  const mostOwn = hasAllStarts ? Math.log(ratioOf(pairedEstimate(rises.own)).high!) : Math.max(...rises.own);
-  const isExplained = isFurtherAlong || mostOwn < rise / 2;
-  if (isExplained && hasAllStarts) return undefined;
-  const reason = `${name} gets dearer as it runs: beside the base, its CPU per request changed by ${percentChange(Math.exp(rise))} in ${secondsOf(after)} s, and was still rising.`;
-  // The ratio of unlike arms wanders with the machine's load, but not alike in each start.
-  const gaps = rises.own.map((own, start) => own - rises.base[start]!);
-  const isRepeated = pValue(pairedEstimate(gaps.slice(gaps.findIndex((gap) => gap > 0)))) < RISE.alpha;
-  const starts = isExplained || !isRepeated ? Infinity : isSharp ? undefined : BLURRED_RISE.starts;
-  return { key: 'rise', isFault: true, isWorse: true, mayLevelOff: true, starts, reason };
-}
-
 /** In bytes. An arm that answers more may also keep for those requests what the base keeps for each. */
 export function allowedMemoryGrowth(base: readonly TrialRecord[], arm: readonly TrialRecord[]): number {
   const answers = (trials: readonly TrialRecord[]): number =>
@@ -168,4 +123,5 @@ export function bloatSign(
   return { key: 'memory', isFault: true, isWorse: true, reason };
 }
 
-const secondsOf = (steps: readonly Step[]): number => Math.round(sum(steps.map(({ seconds }) => seconds)));
+export const secondsOf = (steps: readonly Step[]): number =>
+  Math.round(sum(steps.map(({ seconds }) => seconds)));

@@ -3,8 +3,9 @@ import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { RoundKind } from '../journal/records';
 import { contrastDrift, levelDrift } from './drift';
-import { bloatSign, leakSign, riseOf, riseSign, type Sign, stallSign, watchedSteps } from './faults';
+import { bloatSign, leakSign, type Sign, stallSign, watchedSteps } from './faults';
 import { completeRounds } from './pairs';
+import { risingCost } from './rising-cost';
 
 export interface LongRun {
   /** Those that are confirmed. */
@@ -25,12 +26,12 @@ export function longRunOf(phase: Phase, history: History): LongRun {
       : phase.arms.map((arm) =>
           history.watched(arm.id).map((long) => (isLong ? [] : levelDrift(arm.label, long, history))),
         );
-  const stalls = phase.contrasts.flatMap((contrast) => allStalls(contrast, phase, history) ?? []);
-  const faults = stalls.flatMap(({ isClear, reason }) => (isClear ? reason : []));
+  const overall = phase.contrasts.flatMap((contrast) => overallSigns(contrast, phase, history));
+  const faults = overall.flatMap(({ isClear, reason }) => (isClear ? reason : []));
   if (faults.length > 0) return { faults, doubts: [] };
-  const doubts = stalls.flatMap(({ isOpen, reason }) => (isOpen ? reason : []));
-  const hasOpenStalls = doubts.length > 0;
-  const wanted = new Set<RoundKind>(hasOpenStalls ? ['horizon'] : []);
+  const open = overall.filter(({ isOpen }) => isOpen);
+  const doubts = open.map(({ reason }) => reason);
+  const wanted = new Set<RoundKind>(open.length > 0 ? ['horizon'] : []);
   for (const rounds of starts) {
     for (const key of new Set(rounds.flat().map((sign) => sign.key))) {
       const seen = rounds.flat().filter((sign) => sign.key === key);
@@ -41,7 +42,7 @@ export function longRunOf(phase: Phase, history: History): LongRun {
       if (isConfirmed && isFault) faults.push(reason);
       else if (isConfirmed || isStanding) {
         wanted.add(isConfirmed ? 'long' : 'horizon');
-        if (isWorse && !(key === 'stall' && hasOpenStalls)) doubts.push(reason);
+        if (isWorse && !open.some((sign) => sign.key === key)) doubts.push(reason);
       }
     }
   }
@@ -55,7 +56,7 @@ export function longRunOf(phase: Phase, history: History): LongRun {
     starts.every((rounds) => rounds.length === 0) &&
     history.rounds(phase.name).filter(({ kind }) => kind !== 'short').length < 2;
   // After a cold end they come later already.
-  const mayLevelOff = starts.flat(2).some((sign) => sign.mayLevelOff);
+  const mayLevelOff = [...overall, ...starts.flat(2)].some((sign) => sign.mayLevelOff);
   return {
     faults,
     doubts,
@@ -70,31 +71,31 @@ function nameOf({ from, to, parts }: Contrast, { arms }: Phase, history: History
   return arms.find(({ id }) => id === to)!.label;
 }
 
-/** Counted over all starts, short and long. */
-function allStalls(contrast: Contrast, phase: Phase, history: History): Sign | undefined {
+/** Of all starts together. Stalls count in short ones too. */
+function overallSigns(contrast: Contrast, phase: Phase, history: History): Sign[] {
   const name = nameOf(contrast, phase, history);
   const rounds = completeRounds(contrast, (arm) => history.valid(arm));
-  if (!name || rounds.length === 0) return undefined;
+  if (!name || rounds.length === 0) return [];
   const [before = [], after = []] = [0, 1].map((side) =>
     rounds.flatMap((trials) => watchedSteps(trials[side]!)),
   );
-  return stallSign(name, before, after, completeRounds(contrast, (arm) => history.watched(arm)).length);
+  const long = completeRounds(contrast, (arm) => history.watched(arm)).map(
+    ([from, to]) => [watchedSteps(from!), watchedSteps(to!)] as const,
+  );
+  return [stallSign(name, before, after, long.length), risingCost(name, long)].filter(
+    (sign) => sign !== undefined,
+  );
 }
 
 /** For each long start. */
 function signsOf(contrast: Contrast, phase: Phase, history: History): Sign[][] {
   const name = nameOf(contrast, phase, history);
   if (!name) return [];
-  const rounds = completeRounds(contrast, (arm) => history.watched(arm));
-  const [base = [], own = []] = [0, 1].map((side) =>
-    rounds.map((trials) => riseOf(watchedSteps(trials[side]!))),
-  );
-  return rounds.map(([from, to]) => {
+  return completeRounds(contrast, (arm) => history.watched(arm)).map(([from, to]) => {
     const [before, after] = [watchedSteps(from!), watchedSteps(to!)];
     const faults = [
       stallSign(name, before, after),
       leakSign(name, before, after) ?? bloatSign(name, from!, to!, history),
-      riseSign(name, before, after, { base, own }),
     ];
     const drift = history.isLong(phase.name) ? [] : contrastDrift(contrast, [from!, to!], history);
     return [...faults, ...drift].filter((sign) => sign !== undefined);

@@ -119,11 +119,10 @@ const CHANGES = {
 
   // A log of 14 MB, which is full after 35 s.
   'bounded-log'() {
-    const kept = [];
-    return (request, response) => {
-      if (kept.length < 100 * Math.min(process.uptime(), 35)) kept.push(Buffer.alloc(4096, 1));
-      plain(request, response);
-    };
+    const log = Buffer.allocUnsafeSlow(14e6);
+    let end = 0;
+    setInterval(() => end < log.length && log.fill(1, end, (end += 2e5)), 500);
+    return plain;
   },
 
   // Far cheaper than `uncached` for its first minutes, but it searches all the visits that it has noted.
