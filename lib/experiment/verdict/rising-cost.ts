@@ -9,9 +9,9 @@ const WINDOWS = 12;
 /** Generous, since it only asks for a later look. */
 const SUSPECTED = { rise: 0.012, standardErrors: 1.9 };
 /** The later looks together. The ratio of unlike arms wanders with the machine's load, but not alike in each start. */
-const SHOWN = { rise: 0.01, standardErrors: 2.5, alpha: 0.1 };
-/** A warm-up has this little of its rise left in a later look. */
-const DISMISSED = { shareOfRise: 0.25, laterLooks: 3 };
+const SHOWN = { rise: 0.008, standardErrors: 2.5, alpha: 0.1 };
+/** Noise can hide a small rise from one later look. Of a large one, a warm-up leaves little. */
+const DISMISSED = { byLaterLooks: [-Infinity, 0.001, 0.005], largeRise: 0.05, shareOfLarge: 0.25 };
 const STARTS_TO_EXPLAIN = 3;
 
 type Start = readonly [before: readonly Step[], after: readonly Step[]];
@@ -50,8 +50,8 @@ export function risingCost(name: string, starts: readonly Start[]): Sign | undef
     laterRise > Math.max(SHOWN.rise, SHOWN.standardErrors * laterError) &&
     pValue(pairedEstimate(since.map((each) => each.rise))) < SHOWN.alpha;
   const isDismissed =
-    laterRise < DISMISSED.shareOfRise * since[0]!.rise ||
-    later.length >= DISMISSED.laterLooks ||
+    laterRise < (DISMISSED.byLaterLooks[later.length] ?? Infinity) ||
+    (since[0]!.rise > DISMISSED.largeRise && laterRise < DISMISSED.shareOfLarge * since[0]!.rise) ||
     (isExplained && all.length >= STARTS_TO_EXPLAIN);
   return {
     key: 'rise',

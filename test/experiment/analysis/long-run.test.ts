@@ -204,6 +204,11 @@ test('a rise that noise blurs in the first horizon is looked at again', async ()
   expect(await gate({ cost })).toMatchObject({ text: expect.stringContaining('gets dearer'), longRounds: 2 });
 });
 
+test('a small rise that one later look misses gets another', async () => {
+  const cost = (at, start) => 0.7 * (1 + (at % 30) * (start === 1 ? 0.0001 : 0.0008));
+  expect((await gate({ cost })).text).toContain('gets dearer');
+});
+
 describe('a cache that takes longer to fill than the horizon', () => {
   const filling = (miss, hit, seconds) => ({ cost: (at) => Math.max(hit, miss * (1 - at / seconds)) });
 
