@@ -10,6 +10,7 @@ import { type Metric, metricOf, METRICS, requestsNeededFor } from '../metrics';
 import { type LogEstimate, pairedEstimate, studentQuantile, variance } from '../statistics';
 import { type Sign, watchedSteps } from './faults';
 import { busyCpusEstimate, completeRounds, estimateOf } from './pairs';
+import { answersMore } from './watched';
 
 /** The least gaps from the short starts that matter. One long turn is as noisy as the machine. */
 const DRIFT = {
@@ -21,7 +22,7 @@ const DRIFT = {
 };
 
 /** Beyond what a lower rate explains, and from this many requests past the percentile. */
-const SLOWER = { p50: Math.log(1.25), p99: Math.log(2), samplesBeyond: 10 };
+const SLOWER = { p50: Math.log(1.25), p99: Math.log(2), samplesBeyond: { loaded: 10, single: 2 } };
 /** The standard deviation of a ratio. The luck of a start and the machine's noise give half of this. */
 const LUMPS = { spread: 0.06, starts: 3 };
 const COLD = { ratio: 1.5, starts: 3 };
@@ -66,19 +67,24 @@ export function levelDrift(label: string, long: TrialRecord, history: History): 
 /** A route can come to wait for longer, as when its pool leaks, and hardly move the cost or the rate. */
 function latencySigns(contrast: Contrast, long: Pair, rateLoss: number, history: History): Sign[] {
   const names = routeNames(long);
-  const percentiles = (['p50', 'p99'] as const).filter((each) => history.design.watch?.margins?.[each]);
+  // Short turns understate the queue of a much faster server.
+  const single = answersMore(contrast, history);
+  const percentiles = (single ? (['p50'] as const) : (['p50', 'p99'] as const)).filter(
+    (each) => history.design.watch?.margins?.[each],
+  );
+  const beyond = SLOWER.samplesBeyond[single ? 'single' : 'loaded'];
   return (names.length > 0 ? names : [null]).flatMap((route) =>
     percentiles.flatMap((percentile) => {
       // Merged, since a rare route's figure in one short start says little.
-      const ratioIn = (sides: readonly TrialRecord[][]): number => {
-        const [before, after] = sides.map((trials) => poolLatency(trials, route));
-        const hasEnough =
-          Math.min(before!.requests, after!.requests) >= requestsNeededFor(percentile, SLOWER.samplesBeyond);
-        return hasEnough ? after!.estimate(percentile)! / before!.estimate(percentile)! : NaN;
+      const ratioIn = (trialsOf: (trial: TrialRecord) => TrialRecord[]): number => {
+        const [before = NaN, after = NaN] = long.map((trial) => {
+          const { requests, estimate } = poolLatency(trialsOf(trial), single ? { single: route } : route);
+          return requests >= requestsNeededFor(percentile, beyond) ? estimate(percentile)! : NaN;
+        });
+        return after / before;
       };
-      const gap = ratioIn(long.map((trial) => [trial])) / ratioIn(long.map(({ arm }) => history.scored(arm)));
-      const label = route === null ? contrast.label : `${contrast.label}, at ${route}`;
-      const reason = differing(label, percentile, gap);
+      const gap = ratioIn((trial) => [trial]) / ratioIn(({ arm }) => history.scored(arm));
+      const reason = differing(contrast.label + (route === null ? '' : `, at ${route}`), percentile, gap);
       const sign = { key: `${percentile} ${route}`, isFault: false, isWorse: true, reason };
       return Math.log(gap) > SLOWER[percentile] + rateLoss ? sign : [];
     }),

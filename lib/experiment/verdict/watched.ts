@@ -16,6 +16,9 @@ import { estimateOf } from './pairs';
 /** A server that answers this much more also queues more at its other routes, which is no loss. */
 const CLEAR_GAIN = 1.1;
 
+export const answersMore = (contrast: Contrast, history: History): boolean =>
+  Math.exp(estimateOf(contrast, 'throughput', history).mean) > CLEAR_GAIN;
+
 type Question = Pick<RouteComparison, 'route' | 'metric' | 'margin' | 'single'>;
 
 export const routeOf = ({ route, single }: Question): Route => (single ? { single: route } : route);
@@ -37,7 +40,7 @@ function questionsOf(contrast: Contrast, judged: Metric, history: History): Ques
   // A gate on latency also watches all requests together, whose tail has the most samples.
   const routes = [...names, ...(names.length === 0 || isPercentile(judged) ? [null] : [])];
   const hasSingles = first[0]?.result.measurement?.single !== undefined && margins.p50 !== undefined;
-  const isBusier = hasSingles && Math.exp(estimateOf(contrast, 'throughput', history).mean) > CLEAR_GAIN;
+  const isBusier = hasSingles && answersMore(contrast, history);
   // Single requests then stand for the median, and the tail may grow as the median did.
   const marginOf = (route: string | null, metric: Percentile): number | undefined => {
     const margin = margins[metric];
