@@ -21,7 +21,9 @@ static bool is_empty_field(const char *word, bool is_cut) {
   for (size_t index = 0; index < sizeof EMPTY / sizeof *EMPTY; index++)
     if (strncmp(value, EMPTY[index], strnlen(value, strlen(EMPTY[index]))) == 0)
       return true;
-  return false;
+  // An object of counters is judged by its first, as in "errors": {"rx": 0, "tx": 0}.
+  const char *inner = value + 1 + strspn(value + 1, " \t\r\n");
+  return *value == '{' && *inner == '"' && is_empty_field(inner + 1, is_cut);
 }
 
 static bool speaks_of_failure(const char *text, bool is_cut) {

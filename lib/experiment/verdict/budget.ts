@@ -15,11 +15,8 @@ export const MOST_ROUNDS = 1000;
 const LEAST_ROUNDS = 2;
 /** Each takes most of a minute. */
 const MOST_LONG_ROUNDS = 8;
-/**
- * For a last look: after a cold end or pauses, which only call for a size, and in a default gate, which goes on
- * if it is still open.
- */
-const ENOUGH_LONG_ROUNDS = { sizing: 3, gate: 4 };
+/** For a last look: after a cold end or pauses, which only call for a size, or in a default gate, which may go on. */
+const ENOUGH_LONG_ROUNDS = 3;
 /** The usual time holds this many rounds, however slow they are. */
 const USUAL_ROUNDS = 6;
 /** While an interval is wider than this either way, the usual time is stretched. Its width says nothing of its middle. */
@@ -73,7 +70,7 @@ export function spendingOf(phase: Phase, history: History): Spending {
   const isSizing = cold.length > 0 || longPaces.some((pace) => pace?.pausesOften);
   const isLong = history.isLong(phase.name);
   const warm = history.scored(phase.arms[0]!.id).filter(({ result }) => !result.pace?.endedCold);
-  const longRoundsLeft = isLong ? ENOUGH_LONG_ROUNDS[isSizing ? 'sizing' : 'gate'] - warm.length : 1;
+  const longRoundsLeft = isLong ? ENOUGH_LONG_ROUNDS - warm.length : 1;
   const longerWarmup = cold.at(-1)?.warmupSeconds ?? 0;
   return {
     seconds: history.secondsSpent(phase.name),

@@ -77,6 +77,8 @@ describeEngines('taking turns', (engine) => {
     ['{"errors": [], "failed": false, "failures": 0}', 'object'],
     ['{"id":7,"name":"cut just after the key","error":null}', 'object'],
     ['{"error":null,"status":"failed"}', 'error'],
+    ['{"errors":{"rx":0,"tx":0}}', 'object'],
+    ['{"error":{"code":500}}', 'error'],
     ['{"errors":["down"]}', 'error'],
     ['Internal error', 'error'],
   ])('takes %s for the kind "%s"', async (body, kind) => {
