@@ -115,6 +115,7 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     loss('shared-leak', 'python/base shared-leak'),
     loss('late-wait', 'node/near-replica far-replica'),
     twin('bounded-log', 'node/plain bounded-log'),
+    twin('recycled-connections', 'node/plain recycling'),
     twin('reordered-keys', 'node/error-last error-first'),
   ],
   database: [
@@ -137,6 +138,7 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     gain('filling-cache', 'node/uncached dear-misses', { figure: 'cpu', warmSeconds: 40 }),
     gain('no-sleep', 'node/sleeping-report prompt-report'),
     gain('late-index', 'node/plain indexing', { figure: 'cpu', warmSeconds: 20 }),
+    gain('precompressed', 'node/plain-catalogue packed-catalogue'),
     gain('no-leak', 'node/leak plain', { figure: 'cpu' }),
     gain('added-index', 'shop/no-index base', SMALL),
   ],

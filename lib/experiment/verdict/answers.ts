@@ -48,12 +48,16 @@ export function changedAnswers({ arms, contrasts }: Phase, history: History): st
 function describerFor(base: readonly BodyCount[]): (body: BodyCount) => Counts[number] {
   const sorted = base.toSorted((a, b) => a.underBytes - b.underBytes);
   let half = sum(base.map(({ count }) => count)) / 2;
-  const short = (sorted.find(({ count }) => (half -= count) <= 0)?.underBytes ?? 0) / RESIZED.factor;
+  const usual = sorted.find(({ count }) => (half -= count) <= 0);
+  const short = (usual?.underBytes ?? 0) / RESIZED.factor;
+  // Text that turns into binary data has been compressed. No server fails that way.
+  const isCompressed = ({ kind }: BodyCount): boolean => kind === 'binary' && usual?.kind !== 'binary';
   const long = Math.max(RESIZED.leastLongBytes, RESIZED.factor * (sorted.at(-1)?.underBytes ?? Infinity));
-  return ({ kind, underBytes, count }) => {
+  return (body) => {
+    const { kind, underBytes } = isCompressed(body) ? (usual ?? body) : body;
     const size =
       underBytes > long ? ` of over ${bytes(long)}` : underBytes <= short ? ` of under ${bytes(short)}` : '';
-    return [kind === 'empty' ? KINDS.empty : KINDS[kind] + size, count];
+    return [kind === 'empty' ? KINDS.empty : KINDS[kind] + size, body.count];
   };
 }
 

@@ -21,17 +21,16 @@ export function awaitsLongStarts(phase: Phase, history: History): boolean {
   const { horizonSeconds, contrasts, name } = phase;
   if (horizonSeconds === undefined || history.isLong(name)) return false;
   const mayBeCold = (contrast: Contrast): boolean =>
-    history.failures(contrast.to).length === 0 &&
-    (history.scored(contrast.to)[0]?.result.pace?.hasManyKeys ||
-      mayBeStartingUp(contrast, history) ||
-      isMoving(contrast, horizonSeconds, history));
-  const isWatched = history.rounds(name).some(({ kind }) => kind === 'horizon');
+    history.scored(contrast.to)[0]?.result.pace?.hasManyKeys ||
+    mayBeStartingUp(contrast, history) ||
+    isMoving(contrast, horizonSeconds, history);
+  const isInDoubt = history.rounds(name).some(({ kind }) => kind === 'horizon')
+    ? (contrast: Contrast): boolean =>
+        differsWhenLong(contrast, history) && longRunOf(phase, history).next !== undefined
+    : mayBeCold;
   return (
-    contrasts.some(mayBeCold) &&
-    sideEffects(phase, history).every(({ status }) => status !== 3) &&
-    (!isWatched ||
-      (contrasts.some((contrast) => differsWhenLong(contrast, history)) &&
-        longRunOf(phase, history).next !== undefined))
+    contrasts.some((contrast) => history.failures(contrast.to).length === 0 && isInDoubt(contrast)) &&
+    sideEffects(phase, history).every(({ status }) => status !== 3)
   );
 }
 

@@ -164,6 +164,7 @@ test.each([
     'a stall that does not come again',
     { slowestUs: (at, start) => (at === 20 && start === 0 ? 7.5e5 : 5000) },
   ],
+  ['a body that is now compressed', { bodies: [{ kind: 'binary', underBytes: 128, count: 1000 }] }],
   ['a body of a third the length', { bodies: [{ kind: 'object', underBytes: 340, count: 1000 }] }],
   ['a gain that shrinks once', { cost: (at) => (at < 12 ? 0.8 : 0.83) }],
   ['a gain that shrinks for 30 s', { cost: (at) => 0.8 + Math.min(at, 30) / 1000 }],
@@ -193,6 +194,12 @@ test.each([
   ],
 ])('a gain that %s until it has built an index passes', async (_, changes) => {
   expect(await gate(changes)).toMatchObject({ status: 0, isLong: true });
+});
+
+test('a one-off cost in short starts that differ widely is no loss', async () => {
+  let step = 0;
+  const cost = (at) => (at < 2 ? [1.03, 1.13][Math.floor(step++ / 8) % 2] : 1.005);
+  expect(await gate({ cost, startSeconds: 5 })).toMatchObject({ status: 0, isLong: true });
 });
 
 test('a large loss that lasts fails after one horizon', async () => {

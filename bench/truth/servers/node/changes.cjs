@@ -2,8 +2,16 @@
 const http = require('node:http');
 const { gzipSync } = require('node:zlib');
 
-const { CHANGE, PORT, PRICES_PORT, STALL_MS = 750, STALL_EVERY_MS = 5000 } = process.env;
+const {
+  CHANGE,
+  PORT,
+  PRICES_PORT,
+  STALL_MS = 750,
+  STALL_EVERY_MS = 5000,
+  REQUESTS_PER_CONNECTION = 0,
+} = process.env;
 const ITEMS = JSON.stringify(Array.from({ length: 30 }, (_, id) => ({ id, name: `item ${id}` })));
+const CATALOGUE = ITEMS.repeat(20);
 
 function work(steps) {
   let x = 1;
@@ -34,9 +42,8 @@ function queued(take, shed) {
 const oldest = (waiting) => waiting.shift();
 
 function compressed(level) {
-  const catalogue = ITEMS.repeat(20);
   return (request, response) =>
-    response.setHeader('Content-Encoding', 'gzip').end(gzipSync(catalogue, { level }));
+    response.setHeader('Content-Encoding', 'gzip').end(gzipSync(CATALOGUE, { level }));
 }
 
 const shop = (list, checkout) => (request, response) =>
@@ -64,6 +71,11 @@ const CHANGES = {
   'lean-uncached': () => (request, response) => response.end(page(work(140_000))),
   compressed: () => compressed(6),
   uncompressed: () => compressed(0),
+  'plain-catalogue': () => (request, response) => response.end(CATALOGUE),
+  'packed-catalogue'() {
+    const packed = gzipSync(CATALOGUE);
+    return (request, response) => response.setHeader('Content-Encoding', 'gzip').end(packed);
+  },
   'quick-checkout': () => shop(160_000, 500_000),
   'slow-checkout': () => shop(110_000, 1_500_000),
 
@@ -203,8 +215,8 @@ const CHANGES = {
 };
 
 const handle = CHANGES[CHANGE]();
-http
-  .createServer((request, response) =>
-    request.url === '/health' ? response.end('ok') : handle(request, response),
-  )
-  .listen(PORT);
+const server = http.createServer((request, response) =>
+  request.url === '/health' ? response.end('ok') : handle(request, response),
+);
+server.maxRequestsPerSocket = Number(REQUESTS_PER_CONNECTION);
+server.listen(PORT);
