@@ -89,8 +89,8 @@ export class History {
     const rounds = this.roundsByPhase.get(trial.phase)!;
     const { roundKind: kind = 'short', elapsedSeconds = this.secondsSpent(trial.phase) + trial.seconds } =
       trial;
-    const { endedCold, pausesOften } = trial.result.pace ?? {};
-    if (kind === 'long' || (kind === 'horizon' && (endedCold || pausesOften)))
+    const { endedCold, needsLongStarts } = trial.result.pace ?? {};
+    if (kind === 'long' || (kind === 'horizon' && (endedCold || needsLongStarts)))
       this.longPhases.add(trial.phase);
     // The article's protocol comes back to the first round for each arm.
     while (rounds.length < trial.round) rounds.push({ kind, elapsedSeconds });

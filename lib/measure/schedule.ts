@@ -42,8 +42,8 @@ export interface Pace {
   readonly openings?: readonly number[];
   /** In how many starts an arm has paused while the others went on, and about how often it does. */
   readonly pauses?: { readonly starts: number; readonly everySeconds: number };
-  /** A long start had several, which short ones would all catch or all miss. */
-  readonly pausesOften?: boolean;
+  /** A long start had several, or a one-off cost, which short ones would all catch or all miss. */
+  readonly needsLongStarts?: boolean;
   /** How many arms then shared the CPUs. */
   readonly crowd: number;
   /** It was still changing when the warm-up reached its limit. */

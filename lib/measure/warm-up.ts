@@ -2,7 +2,7 @@
 import { median } from '../common/median';
 import { sum } from '../common/sum';
 import { trendOf } from '../common/trend';
-import { inParts, joinSteps, type Step } from './recording';
+import { costOf, inParts, joinSteps, type Step } from './recording';
 
 /** The machine's own speed moves each arm's cost by about this much, and hardly moves their ratio. */
 const TOLERANCE = { level: Math.log(1.1), ratio: Math.log(1.02) };
@@ -30,6 +30,8 @@ const STILL_WARMING = {
   shareOfLead: 0.15,
   againShareOfLead: 0.5,
 };
+/** The ratio of two arms in the first of these parts of a long start, beside its spread in the others. */
+export const ONE_OFF = { parts: 6, least: Math.log(1.04), deviations: 4 };
 
 const logCostOf = ({ cpuSeconds, answers }: Step): number =>
   Math.log((cpuSeconds + 1e-6) / Math.max(answers, 0.5));
@@ -89,6 +91,18 @@ export function isStillWarming(
       (areSideBySide &&
         gaps.some((gap, at) => keepsFalling(gap, ratio, forLead(leads[at]!), -shareOfLead * leads[at]!)))
     );
+  });
+}
+
+/** A one-off cost, as when a JIT recompiles, comes at the same age in every start. Medians would pass over it. */
+export function opensWithOneOffCost(series: readonly (readonly Step[])[]): boolean {
+  if (series.some(({ length }) => length < 3 * LEAST_STEPS)) return false;
+  const [base = [], ...others] = series.map((steps) => inParts(steps, ONE_OFF.parts).map(costOf));
+  return others.some((own) => {
+    const [first = NaN, ...rest] = own.map((cost, part) => Math.log(cost / base[part]!));
+    const usual = sum(rest) / rest.length;
+    const deviation = Math.hypot(...rest.map((ratio) => ratio - usual)) / Math.sqrt(rest.length - 1);
+    return Math.abs(first - usual) > Math.max(ONE_OFF.least, ONE_OFF.deviations * deviation);
   });
 }
 

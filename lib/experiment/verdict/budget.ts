@@ -15,7 +15,7 @@ export const MOST_ROUNDS = 1000;
 const LEAST_ROUNDS = 2;
 /** Each takes most of a minute. */
 const MOST_LONG_ROUNDS = 8;
-/** For a last look: after a cold end or pauses, which only call for a size, or in a default gate, which may go on. */
+/** For a last look: where they are only needed for a size, or in a default gate, which may go on. */
 const ENOUGH_LONG_ROUNDS = 3;
 /** The usual time holds this many rounds, however slow they are. */
 const USUAL_ROUNDS = 6;
@@ -67,7 +67,7 @@ export function spendingOf(phase: Phase, history: History): Spending {
   const rateMargin = allowed * (isCpuBound && isSideBySide ? 2 : 1);
   const longPaces = history.watched(phase.arms[0]!.id).map(({ result }) => result.pace);
   const cold = longPaces.filter((pace) => pace?.endedCold);
-  const isSizing = cold.length > 0 || longPaces.some((pace) => pace?.pausesOften);
+  const isSizing = cold.length > 0 || longPaces.some((pace) => pace?.needsLongStarts);
   const isLong = history.isLong(phase.name);
   const warm = history.scored(phase.arms[0]!.id).filter(({ result }) => !result.pace?.endedCold);
   const longRoundsLeft = isLong ? ENOUGH_LONG_ROUNDS - warm.length : 1;

@@ -13,6 +13,8 @@ import { sideEffects } from './side-effects';
 const LEAST = { starts: 3, steps: 8 };
 /** Generous, since a false alarm costs only a horizon, and a miss fails a gain. */
 const ALPHA = 0.1;
+/** A loss that took this many horizons to show is uneven, and the check adds little to the wait. */
+const SLOW_LOSS_HORIZONS = 2;
 /** Signs of start-up work: a slow path that serves meanwhile, work in the background, and a buffer's first filling. */
 const STARTING_UP = { loss: Math.log(1.15), idleCpus: 0.02, growthBytes: 2e6, growthOverBase: 2 };
 
@@ -22,6 +24,7 @@ export function awaitsLongStarts(phase: Phase, history: History): boolean {
   if (horizonSeconds === undefined || history.isLong(name)) return false;
   const mayBeCold = (contrast: Contrast): boolean =>
     history.scored(contrast.to)[0]?.result.pace?.hasManyKeys ||
+    history.secondsSpent(name) >= SLOW_LOSS_HORIZONS * horizonSeconds ||
     mayBeStartingUp(contrast, history) ||
     isMoving(contrast, horizonSeconds, history);
   const isInDoubt = history.rounds(name).some(({ kind }) => kind === 'horizon')

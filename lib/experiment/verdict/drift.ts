@@ -18,7 +18,6 @@ const DRIFT = {
   unpaired: Math.log(1.2),
   withIdleCpu: Math.log(1.08),
   busyCpus: Math.log(1.05),
-  fadedLoss: Math.log(1.04),
   shareOfChange: 0.1,
 };
 
@@ -51,9 +50,7 @@ export function contrastDrift(contrast: Contrast, long: Pair, history: History):
   return [
     ...long.map((trial) => coldSign(contrast.label, trial, history)),
     isPaired ? lumpSign(contrast.label, [before, after], short) : undefined,
-    drift('cpu', ratio('cpu'), least, gain) ??
-      drift('cpu', ending, 1.5 * least, Infinity) ??
-      (isPaired ? fadedLoss(contrast, ratio('cpu'), history) : undefined),
+    drift('cpu', ratio('cpu'), least, gain) ?? drift('cpu', ending, 1.5 * least, Infinity),
     isAsBusy ? undefined : drift('throughput', ratio('throughput'), leastRateLoss, DRIFT.unpaired),
     ...latencySigns(contrast, long, Math.max(0, rateLoss), history),
   ].filter((sign) => sign !== undefined);
@@ -92,15 +89,6 @@ function latencySigns(contrast: Contrast, long: Pair, rateLoss: number, history:
       return Math.log(gap) > SLOWER[percentile] + rateLoss ? sign : [];
     }),
   );
-}
-
-/** A one-off cost, such as a JIT's second thoughts, can fall into every short start, and their spread can hide that. */
-function fadedLoss(contrast: Contrast, found: number, history: History): Sign | undefined {
-  const loss = estimateOf(contrast, 'cpu', history).mean;
-  if (!(loss - Math.log(found) > Math.max(loss / 2, DRIFT.fadedLoss) && loss > DRIFT.fadedLoss))
-    return undefined;
-  const reason = differing(contrast.label, 'cpu', found / Math.exp(loss));
-  return { key: 'cpu false', isFault: false, isWorse: false, reason };
 }
 
 /** A busy machine slows some starts. Only a server that was still cold makes every short one dearer than a long one ends. */

@@ -106,7 +106,13 @@ export function wantsOvertime(phase: Phase, history: History): boolean {
 /** Whether a gate that has had enough long rounds for a last look should have another. */
 export function wantsLongRound(phase: Phase, history: History): boolean {
   const isSuspect = (each: RouteComparison): boolean => looksWorse(each) || hidesCapacity(each, history);
-  return wantsOvertime(phase, history) || compareWatched(phase, history).some(isSuspect);
+  const isNarrowLoss = (each: JudgedContrast): boolean =>
+    each.verdict === 'worse' && !isWellBeyond(history.design.margin, each);
+  return (
+    wantsOvertime(phase, history) ||
+    judgePhase(phase, history).some(isNarrowLoss) ||
+    compareWatched(phase, history).some(isSuspect)
+  );
 }
 
 /** A clear loss may still prove smaller than the margin, so it must exceed that by about a standard error. */

@@ -2,7 +2,7 @@
 import { pausesOf } from '../pauses';
 import { joinSteps, type Purpose, type Step } from '../recording';
 import type { Pace } from '../schedule';
-import { isStillWarming, openCold, openingOf, warmupSteps } from '../warm-up';
+import { isStillWarming, ONE_OFF, openCold, openingOf, opensWithOneOffCost, warmupSteps } from '../warm-up';
 import { warmupSecondsOf } from './pace';
 
 /** After a long start that ended cold, the next warms up for this many times all its load. */
@@ -28,12 +28,12 @@ export function revisedPace(
   const revised = (isLong ? afterLongStart : afterShortStart)(pace, series, areSideBySide);
   const age = pace.startSeconds + secondsOf(series, 'warm-up');
   const found = pausesOf(only(series, 'cost'), age);
-  if (!found || pace.pausesOften) return revised;
+  if (!found || pace.needsLongStarts) return revised;
   const { count, share, everySeconds } = found;
   return {
     ...revised,
     pauses: { starts: (pace.pauses?.starts ?? 0) + 1, everySeconds },
-    ...(isLong && count >= MANY_PAUSES.count && share >= MANY_PAUSES.share && { pausesOften: true }),
+    ...(isLong && count >= MANY_PAUSES.count && share >= MANY_PAUSES.share && { needsLongStarts: true }),
   };
 }
 
@@ -61,5 +61,8 @@ function afterLongStart(pace: Pace, series: Series, areSideBySide: boolean): Pac
   if (isStillWarming(only(series, watched), { areSideBySide, hadLongWarmup: warmed > lasted }))
     return { ...pace, warmupSeconds: COLD_STRETCH * (warmed + lasted), openings: undefined, endedCold: true };
   const longWarmupSeconds = warmupSecondsOf(only(series, 'warm-up', watched)) ?? 0;
-  return { ...pace, longWarmupSeconds, endedCold: undefined };
+  const warm = { ...pace, longWarmupSeconds, endedCold: undefined };
+  if (!opensWithOneOffCost(only(series, 'cost'))) return warm;
+  const pastIt = warmed + (2 * lasted) / ONE_OFF.parts;
+  return { ...warm, longWarmupSeconds: Math.max(longWarmupSeconds, pastIt), needsLongStarts: true };
 }

@@ -65,7 +65,9 @@ function labWith(changes, base) {
   }
   async function* runRound(specs, options) {
     const seconds = options.horizonSeconds ?? 2;
-    const warmedSeconds = (options.paces[0]?.warmupSeconds ?? 0) + (options.laterBySeconds ?? 0);
+    const { warmupSeconds = 0, longWarmupSeconds = 0 } = options.paces[0] ?? {};
+    const warmedSeconds =
+      Math.max(warmupSeconds, options.horizonSeconds ? longWarmupSeconds : 0) + (options.laterBySeconds ?? 0);
     const trials = [];
     for await (const trial of lab.runRound(specs, options)) {
       const arm =
@@ -198,8 +200,8 @@ test.each([
 
 test('a one-off cost in short starts that differ widely is no loss', async () => {
   let step = 0;
-  const cost = (at) => (at < 2 ? [1.03, 1.13][Math.floor(step++ / 8) % 2] : 1.005);
-  expect(await gate({ cost, startSeconds: 5 })).toMatchObject({ status: 0, isLong: true });
+  const cost = (at) => (at < 2 ? [1.05, 1.19][Math.floor(step++ / 8) % 2] : 1.005);
+  expect(await gate({ cost, startSeconds: 10 })).toMatchObject({ status: 0, isLong: true });
 });
 
 test('a large loss that lasts fails after one horizon', async () => {
