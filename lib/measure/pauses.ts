@@ -20,9 +20,10 @@ function pausedSteps(steps: readonly Step[]): boolean[] {
   const least = PAUSE.shareOfRate * median(steps.map(rateOf));
   // The requests that were held up are answered in the pause's last step, or the one after.
   return steps.map((step, at) => {
+    if (!(hasEnough && rateOf(step) < least)) return false;
     const end = steps.findIndex((later, index) => index >= at && rateOf(later) >= least);
     const held = steps.slice(at, end < 0 ? undefined : end + 1);
-    return hasEnough && rateOf(step) < least && joinSteps(held).slowestUs > LEAST_STALL_US;
+    return joinSteps(held).slowestUs > LEAST_STALL_US;
   });
 }
 

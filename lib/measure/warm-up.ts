@@ -1,5 +1,6 @@
 // When servers have warmed up, judged from their CPU time for each request.
 import { median } from '../common/median';
+import { mean, variance } from '../common/moments';
 import { sum } from '../common/sum';
 import { trendOf } from '../common/trend';
 import { costOf, inParts, joinSteps, type Step } from './recording';
@@ -100,9 +101,9 @@ export function opensWithOneOffCost(series: readonly (readonly Step[])[]): boole
   const [base = [], ...others] = series.map((steps) => inParts(steps, ONE_OFF.parts).map(costOf));
   return others.some((own) => {
     const [first = NaN, ...rest] = own.map((cost, part) => Math.log(cost / base[part]!));
-    const usual = sum(rest) / rest.length;
-    const deviation = Math.hypot(...rest.map((ratio) => ratio - usual)) / Math.sqrt(rest.length - 1);
-    return Math.abs(first - usual) > Math.max(ONE_OFF.least, ONE_OFF.deviations * deviation);
+    return (
+      Math.abs(first - mean(rest)) > Math.max(ONE_OFF.least, ONE_OFF.deviations * Math.sqrt(variance(rest)))
+    );
   });
 }
 
@@ -112,8 +113,7 @@ export function openingOf(steps: readonly Step[]): number {
   return sum(costs.slice(0, COLD_OPENING.steps)) / COLD_OPENING.steps - median(inParts(costs, 4)[3]!);
 }
 
-export const openCold = (openings: readonly number[]): boolean =>
-  sum(openings) / openings.length > COLD_OPENING.ratio;
+export const openCold = (openings: readonly number[]): boolean => mean(openings) > COLD_OPENING.ratio;
 
 function stepsToWork(steps: readonly Step[]): number {
   let worked = 0;

@@ -1,16 +1,7 @@
-import { sum } from '../../common/sum';
+import { mean } from '../../common/moments';
 
 export { median } from '../../common/median';
-
-export function mean(values: readonly number[]): number {
-  return sum(values) / values.length;
-}
-
-/** The unbiased estimate, so it needs two values. */
-export function variance(values: readonly number[]): number {
-  const centre = mean(values);
-  return sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
-}
+export { mean, variance } from '../../common/moments';
 
 export function geometricMean(values: readonly number[]): number {
   return Math.exp(mean(values.map(Math.log)));

@@ -1,0 +1,110 @@
+// A gate on a simulated lab whose servers change as they run.
+import { gateMethodOf } from '../../../lib/cli/experiment/gate';
+import { analyse } from '../../../lib/experiment';
+import { costOf } from '../../../lib/measure/recording';
+import { revisedPace } from '../../../lib/measure/trial/later-starts';
+import { compareDesign } from '../../../lib/experiment/types/compare/design';
+import { CONDITIONS, normalSource, simulate, simulatedLab, untilDecided } from '../../rigs/simulated-lab';
+
+const HEALTHY = {
+  /** These get the seconds of load so far, and how many long starts came before. */
+  cost: () => 1,
+  slowestUs: () => 5000,
+  memoryBytes: () => 6e7,
+  isPaused: () => false,
+  rate: () => 1,
+  busyCpus: (rate) => rate,
+  answers: 1000,
+  keptBytes: 0,
+  latencies: () => ({}),
+  statuses: { 200: 1000 },
+  bodies: [{ kind: 'object', underBytes: 1024, count: 1000 }],
+  pace: {},
+  limiter: 'server-cpu',
+  noise: 0.003,
+};
+
+/** A lab whose branch has these changes. Its short starts last two seconds. */
+function labWith(changes, base) {
+  const [lab, normal] = [
+    simulatedLab({ turns: true, noise: 0.002, identity: { sharedKernel: true } }),
+    normalSource(1),
+  ];
+  let longStarts = 0;
+  function resultOf(result, arm, seconds, warmedSeconds) {
+    const luck = Math.exp(arm.noise * normal());
+    const series = Array.from({ length: 4 * seconds }, (_, step) => ({
+      purpose: 'cost',
+      seconds: 0.25,
+      answers: arm.isPaused(step / 4) ? 1 : arm.answers,
+      cpuSeconds: 0.1 * luck * arm.cost(warmedSeconds + step / 4, longStarts),
+      slowestUs: arm.slowestUs(step / 4, longStarts),
+      memoryBytes: arm.memoryBytes(warmedSeconds + step / 4),
+    }));
+    const server = 1e6 * costOf(series);
+    const rate = arm.rate(seconds);
+    const requestsPerSecond = result.measurement.requestsPerSecond * rate;
+    return {
+      ...result,
+      series: [...series, { ...series.at(-1), purpose: 'timed', cpuSeconds: arm.busyCpus(rate) / 4 }],
+      method: { ...result.method, schedule: { sideBySideSeconds: seconds, warmupSeconds: warmedSeconds } },
+      idleCpus: arm.idleCpus,
+      pace: arm.pace,
+      limiter: arm.limiter,
+      cpuUsPerRequest: { server, client: 20, total: server + 20 },
+      memory: { bytes: series.at(-1).memoryBytes, growthBytesPerRequest: arm.keptBytes },
+      measurement: {
+        ...result.measurement,
+        requestsPerSecond,
+        statuses: arm.statuses,
+        bodies: arm.bodies,
+        ...arm.latencies(seconds),
+      },
+    };
+  }
+  async function* runRound(specs, options) {
+    const seconds = options.horizonSeconds ?? 2;
+    const { warmupSeconds = 0, longWarmupSeconds = 0 } = options.paces[0] ?? {};
+    const warmedSeconds =
+      Math.max(warmupSeconds, options.horizonSeconds ? longWarmupSeconds : 0) + (options.laterBySeconds ?? 0);
+    const trials = [];
+    for await (const trial of lab.runRound(specs, options)) {
+      const arm =
+        specs[trial.index].server === 'branch' ? { ...HEALTHY, ...changes } : { ...HEALTHY, ...base };
+      const result = resultOf(trial.result, arm, seconds, warmedSeconds);
+      trials.push({
+        ...trial,
+        seconds: seconds * 0.7 + (warmedSeconds + (changes.startSeconds ?? 0)) / 2,
+        result,
+      });
+    }
+    const all = trials.map(({ result: { series } }) => [
+      { ...series[0], purpose: 'warm-up', seconds: warmedSeconds },
+      ...series,
+    ]);
+    const start = { isLong: Boolean(options.horizonSeconds), areSideBySide: true };
+    for (const { result } of trials)
+      result.pace = revisedPace({ startSeconds: 0, ...options.paces[0], ...result.pace }, all, start);
+    yield* trials;
+    if (options.horizonSeconds) longStarts++;
+  }
+  return { ...lab, runRound };
+}
+
+export async function gate(changes, flags = {}, more = {}, base = {}, budgetSeconds = 600) {
+  const specs = ['main', 'branch'].map((server) => ({ ...CONDITIONS, server, tuning: 'stock' }));
+  const stopping = { budgetSeconds, usualSeconds: 78, whenDecided: true, precision: 0.02 };
+  const method = untilDecided(0, { stopping, horizonSeconds: 30, ...gateMethodOf({ gate: true, ...flags }) });
+  const results = await simulate({ ...compareDesign(specs, method), ...more }, labWith(changes, base));
+  const longRounds = results.trials.filter(({ roundKind }) => roundKind).length / 2;
+  const analysis = analyse(results);
+  return {
+    ...analysis.gate,
+    text: analysis.gate.reasons.join(' '),
+    rounds: results.trials.length / 2,
+    longRounds,
+    isLong: results.trials.some(({ roundKind }) => roundKind === 'long'),
+    ratio: analysis.comparisons[0].ratio,
+    longSamples: analysis.method.longSamples,
+  };
+}
