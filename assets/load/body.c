@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-const char *const BODY_KIND_NAMES[BODY_KINDS] = {"empty",  "error",  "object", "list",
-                                                 "markup", "number", "text",   "binary"};
+const char *const BODY_KIND_NAMES[BODY_KINDS] = {"empty",  "error", "object", "list",      "markup",
+                                                 "number", "text",  "binary", "compressed"};
 
 // Whether a word is part of a JSON key with nothing to report, as in "error": null. Where the kept
 // text ends before that shows, the doubt goes to the server.
@@ -37,6 +37,8 @@ static bool speaks_of_failure(const char *text, bool is_cut) {
 }
 
 enum body_kind body_kind(const struct body *body) {
+  if (body->is_compressed && body->length)
+    return BODY_COMPRESSED;
   char text[BODY_START_KEPT + 1] = "";
   size_t length = body->length < BODY_START_KEPT ? body->length : BODY_START_KEPT;
   memcpy(text, body->start, length);

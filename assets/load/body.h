@@ -17,6 +17,7 @@ enum body_kind {
   BODY_NUMBER,
   BODY_TEXT,
   BODY_BINARY,
+  BODY_COMPRESSED,
   BODY_KINDS,
 };
 
@@ -24,6 +25,8 @@ struct body {
   uint64_t length;
   // It is not the body that the request expects.
   bool differs;
+  // It has a Content-Encoding.
+  bool is_compressed;
   char start[BODY_START_KEPT];
 };
 

@@ -163,14 +163,18 @@ static int on_header(nghttp2_session *session, const nghttp2_frame *frame, const
                      void *context) {
   (void)session, (void)flags;
   struct http2 *http2 = context;
+  struct text field = {(const char *)name, name_length}, text = {(const char *)value, value_length};
   if (http2->connection->user)
-    reply_add_header(&http2->connection->user->reply,
-                     (struct text){(const char *)name, name_length},
-                     (struct text){(const char *)value, value_length});
-  int position = *name == ':' ? position_of(http2, frame->hd.stream_id) : -1;
-  if (position >= 0)
-    stream_at(http2, position)->status =
-        (value[0] - '0') * 100 + (value[1] - '0') * 10 + value[2] - '0';
+    reply_add_header(&http2->connection->user->reply, field, text);
+  bool is_wanted = *name == ':' || text_is(field, "content-encoding");
+  int position = is_wanted ? position_of(http2, frame->hd.stream_id) : -1;
+  if (position < 0)
+    return 0;
+  struct stream *stream = stream_at(http2, position);
+  if (*name == ':')
+    stream->status = (value[0] - '0') * 100 + (value[1] - '0') * 10 + value[2] - '0';
+  else
+    stream->body.is_compressed = !text_is(text, "identity");
   return 0;
 }
 

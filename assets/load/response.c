@@ -140,6 +140,8 @@ static enum state read_header(struct response *response, struct text line) {
     read_transfer_encoding(response, line);
   else if (skip(&line, "connection:"))
     read_connection(response, line);
+  else if (skip(&line, "content-encoding:"))
+    response->body.is_compressed = !equals(trim(line), "identity");
   else
     return HEADER;
   return whole ? HEADER : MALFORMED;

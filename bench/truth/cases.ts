@@ -114,6 +114,7 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     loss('rare-stalls', 'node/plain rare-stalls'),
     loss('shared-leak', 'python/base shared-leak'),
     loss('late-wait', 'node/near-replica far-replica'),
+    loss('polling', 'node/plain polling'),
     twin('bounded-log', 'node/plain bounded-log'),
     twin('recycled-connections', 'node/plain recycling'),
     twin('reordered-keys', 'node/error-last error-first'),

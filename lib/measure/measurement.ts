@@ -32,7 +32,8 @@ export type StatusCounts = Readonly<Record<string, number>>;
 
 /** About this many bodies were of one kind, and had fewer than `underBytes` but at least half as many. */
 export interface BodyCount {
-  readonly kind: 'empty' | 'error' | 'object' | 'list' | 'markup' | 'number' | 'text' | 'binary';
+  readonly kind:
+    'empty' | 'error' | 'object' | 'list' | 'markup' | 'number' | 'text' | 'binary' | 'compressed';
   readonly underBytes: number;
   readonly count: number;
 }

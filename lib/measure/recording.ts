@@ -7,9 +7,9 @@ export const STEP_SECONDS = 0.25;
 
 /**
  * `cost`: arms side by side, for their CPU time. `timed`: one arm alone, for its rate and latency.
- * `single`: one arm with one request in flight, for what each route takes when nothing queues.
+ * `single`: one arm with one request in flight, for what each route takes when nothing queues. `idle`: no load.
  */
-export type Purpose = 'warm-up' | 'cost' | 'timed' | 'single';
+export type Purpose = 'warm-up' | 'cost' | 'timed' | 'single' | 'idle';
 
 export interface Slice {
   readonly purpose: Purpose;
@@ -216,6 +216,16 @@ export const readingsIn = (stretches: readonly Stretch[]): Reading[] =>
 
 export const totalOf = (use: ReadonlyMap<string, GroupUse>, part: keyof GroupUse): number =>
   sum([...use.values()].map((group) => group[part]));
+
+/** For each step, of which the last takes what is left. */
+export function busyCpusIn({ before, readings }: Stretch, arm: number): number[] {
+  const count = Math.max(1, readings.length - 1);
+  return Array.from({ length: count }, (_, index) => {
+    const own = readings.slice(index, index + 1 < count ? index + 1 : undefined);
+    const seconds = own.at(-1)!.host.seconds - (readings[index - 1] ?? before).host.seconds;
+    return totalOf(useOf(own, arm), 'cpuSeconds') / seconds;
+  });
+}
 
 /** The load and the host are stepped from the same moment, and the last step of each takes what is left. */
 function stepsIn({ purpose, before, readings, loads }: Stretch, arm: number): Step[] {

@@ -25,6 +25,8 @@ const MEASURING = {
 /** Of the measuring time, for the figure that the verdict is not on, and for single requests. */
 const LESSER_SHARE = 0.3;
 const SINGLE_TURNS = 3;
+/** Longer than a collection, or than most work that the last requests left behind. */
+const IDLE_SECONDS = 2;
 /** Paced arms are timed together while they can ask for no more than this share of either side's CPUs. */
 export const ABREAST_CPU_SHARE = 0.5;
 /** In a few thousand samples, a function that takes a twentieth of the time is known to within a tenth. */
@@ -73,8 +75,8 @@ export interface ScheduleOptions {
   readonly focus?: 'cost' | 'timed';
   /** Keeps every arm under unbroken load for this long. Default: no longer than the figures need. */
   readonly horizonSeconds?: number;
-  /** Warms up for this much longer than the arms need. */
-  readonly laterBySeconds?: number;
+  /** That load goes on for this much longer. */
+  readonly longerBySeconds?: number;
   /** Only its costs are in question, so side by side it needs no long turn. */
   readonly watchesCostOnly?: boolean;
 }
@@ -101,6 +103,8 @@ export interface Schedule {
   /** Each arm's time with one request in flight. */
   readonly singleSeconds: number;
   readonly horizonSeconds?: number;
+  /** At the end, for an arm that is alone, and so never waits for another's turn. */
+  readonly idleSeconds?: number;
 }
 
 export interface Setting extends ScheduleOptions {
@@ -149,11 +153,14 @@ export function planSchedule(arms: readonly ScheduledArm[], setting: Setting): S
   const timeFor = (purpose: Purpose): number =>
     (purpose === focus || !isSideBySide ? 1 : LESSER_SHARE) * full;
   const slowest = most(arms, ({ pace }) => pace.slowestSeconds);
+  const watched = horizonSeconds && horizonSeconds + (setting.longerBySeconds ?? 0);
   const sideBySide =
-    horizonSeconds ??
+    watched ??
     Math.max((arePaced ? 1 : crowd) * timeFor('cost'), takeTurns ? LONG_TURN.latencies * slowest : 0);
-  const timing =
-    isSideBySide && setting.watchesCostOnly ? { ...setting, horizonSeconds: undefined } : setting;
+  const timing = {
+    ...setting,
+    horizonSeconds: !isSideBySide ? watched : setting.watchesCostOnly ? undefined : horizonSeconds,
+  };
   const turns = turnsOf(arms, autoDuration ? timeFor('timed') : asked, timing);
   const hasRoutes =
     takeTurns &&
@@ -162,7 +169,7 @@ export function planSchedule(arms: readonly ScheduledArm[], setting: Setting): S
   // One start alone, as in the article, has its warm-up within the same run of the tool.
   const isOneRun = arms.length === 1 && arms[0]!.isSteadyAtOnce;
   return {
-    warmupSeconds: isOneRun ? 0 : usable(warmupSeconds + (setting.laterBySeconds ?? 0)),
+    warmupSeconds: isOneRun ? 0 : usable(warmupSeconds),
     sideBySideSeconds: isSideBySide ? usable(sideBySide) : 0,
     turns: turns.turns,
     ...(abreast > 1 && { abreast }),
@@ -170,6 +177,7 @@ export function planSchedule(arms: readonly ScheduledArm[], setting: Setting): S
     turnSeconds: usable(turns.turnSeconds),
     singleSeconds: hasRoutes ? usable((LESSER_SHARE * enough) / 2) : 0,
     ...(horizonSeconds && { horizonSeconds }),
+    ...(horizonSeconds && arms[0]!.pace.aloneBecause && { idleSeconds: IDLE_SECONDS }),
   };
 }
 
@@ -269,6 +277,7 @@ export function measuredSlices(schedule: Schedule, arms: readonly number[], seed
       : []),
     ...passes(turns, { purpose: 'timed', leadInSeconds, seconds: turnSeconds }, schedule.abreast),
     ...passes(SINGLE_TURNS, { purpose: 'single', leadInSeconds: 0, seconds: singleSeconds / SINGLE_TURNS }),
+    ...passes(1, { purpose: 'idle', leadInSeconds: 0, seconds: schedule.idleSeconds ?? 0 }),
   ];
 }
 
@@ -276,7 +285,7 @@ export function secondsOf(schedule: Schedule, arms: number): number {
   const { warmupSeconds, sideBySideSeconds, turns, leadInSeconds, turnSeconds, singleSeconds } = schedule;
   const warming = warmupSeconds * (sideBySideSeconds > 0 ? 1 : arms);
   const timed = Math.ceil(arms / (schedule.abreast ?? 1)) * turns * (leadInSeconds + turnSeconds);
-  return sum([warming, sideBySideSeconds, timed, arms * singleSeconds]);
+  return sum([warming, sideBySideSeconds, timed, arms * (singleSeconds + (schedule.idleSeconds ?? 0))]);
 }
 
 /** About how much longer a round takes with a horizon than without. */

@@ -10,7 +10,8 @@ const TOLERANCE = { level: Math.log(1.1), ratio: Math.log(1.02) };
 const LEAST_STEPS = 12;
 /** It must have been steady for at least this part of the time. */
 const STEADY_SHARE = 0.4;
-const WINDOWS = 10;
+/** A series is judged in this many parts, and so a moment in it is known only to within one. */
+export const WINDOWS = 10;
 const CLEAR_STANDARD_ERRORS = 3;
 /**
  * V8 compiles on threads without a name, for about a second of CPU time, and a noisy machine can hide the fifth

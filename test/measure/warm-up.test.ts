@@ -92,7 +92,7 @@ test.each([
       const series = seriesOf(5, [cost, cost]).map((own) =>
         own.map((step) => ({ ...step, purpose: 'warm-up' })),
       );
-      return revisedPace(before, series, { isLong: false, areSideBySide: true });
+      return revisedPace(before, series, { isSideBySide: true });
     },
     { warmupSeconds: 3, openings: [] },
   );

@@ -25,6 +25,9 @@ trial_load() {
     if [[ $purpose == open || $purpose == close ]]; then
       "slot_$purpose" "$arms"
       arms=
+    elif [[ $purpose == idle ]]; then
+      sleep $((measured / 1000))
+      arms=
     fi
     for arm in ${arms//,/ }; do [[ ! -d $arm ]] || slice_begin "$arm"; done
     ANSWER=

@@ -9,8 +9,7 @@ import type { History } from '../history';
 import type { RoundKind, TrialRecord } from '../journal/records';
 import { typeOf } from '../types';
 import { metricFor } from '../verdict/choice-of-metric';
-import { longRunOf } from '../verdict/horizon';
-import { isLostUnlessCold } from '../verdict/stopping';
+import { isLostUnlessCold, longerBySeconds } from '../verdict/stopping';
 import { type Boots, passesOf, plannedRounds } from './passes';
 
 /** A trial that the lab spoiled is tried this often in its round. */
@@ -138,7 +137,7 @@ export function roundOptionsOf(
     wholeTrialsBecause: protocol === 'article' ? '--article asks for whole trials' : phase.wholeTrialsBecause,
     focus: metricFor(phase, history).endsWith('cpu') ? 'cost' : 'timed',
     horizonSeconds: kind === 'short' ? undefined : phase.horizonSeconds,
-    laterBySeconds: kind === 'short' ? undefined : longRunOf(phase, history).laterBySeconds,
+    longerBySeconds: kind === 'short' ? undefined : longerBySeconds(phase, history),
     ...(kind === 'horizon' && isLostUnlessCold(phase, history) && { watchesCostOnly: true }),
     paces: arms.map((arm) => history.paceOf(arm)),
     passes: passesOf(arms, round, bootsOf(phase, history, bootGroupOf), phase, history),

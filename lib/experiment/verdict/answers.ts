@@ -22,6 +22,7 @@ const KINDS: Readonly<Record<BodyCount['kind'], string>> = {
   number: 'a number',
   text: 'text',
   binary: 'binary data',
+  compressed: 'compressed data',
 };
 
 type Counts = readonly (readonly [what: string, count: number])[];
@@ -50,11 +51,15 @@ function describerFor(base: readonly BodyCount[]): (body: BodyCount) => Counts[n
   let half = sum(base.map(({ count }) => count)) / 2;
   const usual = sorted.find(({ count }) => (half -= count) <= 0);
   const short = (usual?.underBytes ?? 0) / RESIZED.factor;
-  // Text that turns into binary data has been compressed. No server fails that way.
-  const isCompressed = ({ kind }: BodyCount): boolean => kind === 'binary' && usual?.kind !== 'binary';
   const long = Math.max(RESIZED.leastLongBytes, RESIZED.factor * (sorted.at(-1)?.underBytes ?? Infinity));
+  // Compression hides a body's kind, and how long it was.
+  const comparable = (body: BodyCount): BodyCount => {
+    if (usual?.kind !== 'compressed') return body.kind === 'compressed' ? (usual ?? body) : body;
+    const isPlainlyOther = ['empty', 'error'].includes(body.kind) || body.underBytes > long;
+    return isPlainlyOther ? body : { ...body, kind: usual.kind };
+  };
   return (body) => {
-    const { kind, underBytes } = isCompressed(body) ? (usual ?? body) : body;
+    const { kind, underBytes } = comparable(body);
     const size =
       underBytes > long ? ` of over ${bytes(long)}` : underBytes <= short ? ` of under ${bytes(short)}` : '';
     return [kind === 'empty' ? KINDS.empty : KINDS[kind] + size, body.count];

@@ -31,6 +31,8 @@ export interface Spending {
   readonly longRounds: number;
   /** What one of those takes beyond a short one, with any warm-up that they have added. */
   readonly horizonSeconds: number;
+  /** How many times a round pays for each second of continuous load: once side by side, or else for each arm. */
+  readonly turnsOfLoad: number;
   /** Only those give the samples. */
   readonly isLong: boolean;
   /** How many more of them a verdict usually takes. */
@@ -72,6 +74,7 @@ export function spendingOf(phase: Phase, history: History): Spending {
   const warm = history.scored(phase.arms[0]!.id).filter(({ result }) => !result.pace?.endedCold);
   const longRoundsLeft = isLong ? ENOUGH_LONG_ROUNDS - warm.length : 1;
   const longerWarmup = cold.at(-1)?.warmupSeconds ?? 0;
+  const turnsOfLoad = isSideBySide ? 1 : phase.arms.length;
   return {
     seconds: history.secondsSpent(phase.name),
     shortRounds: short.length,
@@ -79,8 +82,9 @@ export function spendingOf(phase: Phase, history: History): Spending {
     longRounds: rounds.length - short.length,
     horizonSeconds: phase.horizonSeconds
       ? horizonExtraSeconds(phase.horizonSeconds, phase.arms.length, isSideBySide) +
-        longerWarmup * (isSideBySide ? 1 : phase.arms.length)
+        longerWarmup * turnsOfLoad
       : 0,
+    turnsOfLoad,
     isLong,
     longRoundsLeft,
     hasEnoughLong: longRoundsLeft <= 0 && (isSizing || Boolean(watch?.lastMargin)),
@@ -128,6 +132,13 @@ export function hasTimeFor(kind: 'short' | 'overtime' | 'long', phase: Phase, sp
     total <= usual ||
     (total <= IMPRECISE.stretch * usual && (kind === 'overtime' || spent.isImpreciseAfter(shortRounds)))
   );
+}
+
+/** By how much the next long round's continuous load could grow within the budget. */
+export function spareLoadSeconds(phase: Phase, spent: Spending): number {
+  const { stopping, readBackSeconds = 0 } = phase;
+  const total = readBackSeconds + spent.seconds + timesOf(phase, spent).round + spent.horizonSeconds;
+  return Math.floor(((stopping?.budgetSeconds ?? Infinity) - total) / spent.turnsOfLoad);
 }
 
 /** Null while the rounds that give the samples may go on. */

@@ -1,8 +1,8 @@
-// What makes a server unfit under continuous load: stalls, and memory that keeps growing.
+// What makes a server unfit under continuous load: stalls, too much memory, and CPU time that no request needs.
 import { sum } from '../../common/sum';
 import { LEAST_STALL_US } from '../../measure/pauses';
-import { answersIn, inParts, memoryGrowthOf, type Step } from '../../measure/recording';
-import { bytes, time } from '../analysis/sentences';
+import { answersIn, type Step } from '../../measure/recording';
+import { bytes, percentage, time } from '../analysis/sentences';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
 import { mean } from '../statistics';
@@ -14,10 +14,10 @@ export const STALL = { leastUs: LEAST_STALL_US, overBase: 2.5 };
  * starts, so the watch goes on while there are several, and one for every two.
  */
 const STALLS = { clear: 6, forEachOfBase: 3, starts: 3, startsForEach: 2 };
-/** A heap grows in a few steps until it has found its size. A leak grows in every part of the horizon. */
-const LEAK = { leastBytes: 2e6, clearBytes: 5e7, overBase: 1.5, parts: 3, leastPart: 0.15 };
 /** A faster server's heap is some tens of megabytes larger. A long start's has more time to differ by luck. */
 const BLOAT = { leastBytes: 5e7, inLongStart: 2 };
+/** A loop that polls takes at least this much of a CPU, even of one that other programs want. */
+const SPINNING_CPUS = 0.3;
 
 /** Something that one long start showed of one contrast. */
 export interface Sign {
@@ -28,10 +28,10 @@ export interface Sign {
   readonly isClear?: boolean;
   /** Otherwise, how many long starts must show it. Default: 2. */
   readonly starts?: number;
-  /** It is too rare to count yet, and too frequent to dismiss. */
+  /** It does not count yet, and cannot be dismissed. */
   readonly isOpen?: boolean;
-  /** It is a growth that a warm-up or a bounded cache would show too. */
-  readonly mayLevelOff?: boolean;
+  /** It is a growth that only a longer start can settle. */
+  readonly needsLongLook?: boolean;
   /** It may be a loss, or hide one. */
   readonly isWorse: boolean;
   readonly reason: string;
@@ -78,28 +78,6 @@ export function stallSign(
   };
 }
 
-export function leakSign(name: string, before: readonly Step[], after: readonly Step[]): Sign | undefined {
-  const [growth, usual] = [
-    memoryGrowthOf(after),
-    (memoryGrowthOf(before) * answersIn(after)) / answersIn(before),
-  ];
-  const excess = growth - Math.max(0, usual);
-  const isSustained = inParts(after, LEAK.parts).every(
-    (part) => memoryGrowthOf(part) >= LEAK.leastPart * growth,
-  );
-  if (!(excess > LEAK.leastBytes && growth > LEAK.overBase * usual && isSustained)) return undefined;
-  const kept = (steps: readonly Step[]): string =>
-    bytes(Math.max(0, memoryGrowthOf(steps) / answersIn(steps)));
-  return {
-    key: 'memory',
-    isFault: true,
-    isWorse: true,
-    isClear: excess > LEAK.clearBytes,
-    mayLevelOff: true,
-    reason: `${name} keeps ${kept(after)} of memory for each request, against ${kept(before)}, and was still growing after ${secondsOf(after)} s.`,
-  };
-}
-
 /** In bytes. An arm that answers more may also keep for those requests what the base keeps for each. */
 export function allowedMemoryGrowth(base: readonly TrialRecord[], arm: readonly TrialRecord[]): number {
   const answers = (trials: readonly TrialRecord[]): number =>
@@ -121,6 +99,15 @@ export function bloatSign(
   if (!(after - before > BLOAT.inLongStart * allowed)) return undefined;
   const reason = `${name} has ${bytes(after)} of memory after ${secondsOf(watchedSteps(to))} s, against ${bytes(before)}.`;
   return { key: 'memory', isFault: true, isWorse: true, reason };
+}
+
+/** Under full load a server that spins has no time to, and so looks no dearer. */
+export function spinSign(name: string, from: TrialRecord, to: TrialRecord): Sign | undefined {
+  const [before = NaN, after = NaN] = [from, to].map(({ result }) => result.idleCpus);
+  if (!(after - before > SPINNING_CPUS)) return undefined;
+  const [was, is] = [before, after].map((cpus) => percentage(Number(cpus.toFixed(2))));
+  const reason = `${name} uses ${is} of a CPU while it has no requests, against ${was}.`;
+  return { key: 'spin', isFault: true, isWorse: true, isClear: true, reason };
 }
 
 export const secondsOf = (steps: readonly Step[]): number =>

@@ -3,9 +3,9 @@ import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { RoundKind } from '../journal/records';
 import { contrastDrift, levelDrift } from './drift';
-import { bloatSign, leakSign, type Sign, stallSign, watchedSteps } from './faults';
+import { bloatSign, type Sign, spinSign, stallSign, watchedSteps } from './faults';
+import { growthSigns } from './growth';
 import { completeRounds } from './pairs';
-import { risingCost } from './rising-cost';
 
 export interface LongRun {
   /** Those that are confirmed. */
@@ -14,11 +14,21 @@ export interface LongRun {
   readonly doubts: readonly string[];
   /** The kind of round that would settle what is open. */
   readonly next?: RoundKind;
-  /** How much longer further long starts warm up, to see whether a growth goes on past the first horizon. */
-  readonly laterBySeconds?: number;
+  /** That round must outlast the horizon, to see whether a growth ends. */
+  readonly needsLongLook?: boolean;
 }
 
+/** The gate, the budget and the runner each ask after every round. */
+const latest = new WeakMap<History, { phase: Phase; trials: number; found: LongRun }>();
+
 export function longRunOf(phase: Phase, history: History): LongRun {
+  const [known, trials] = [latest.get(history), history.trials.length];
+  const found = known?.phase === phase && known.trials === trials ? known.found : weighSigns(phase, history);
+  latest.set(history, { phase, trials, found });
+  return found;
+}
+
+function weighSigns(phase: Phase, history: History): LongRun {
   const isLong = history.isLong(phase.name);
   const starts =
     phase.contrasts.length > 0
@@ -35,33 +45,28 @@ export function longRunOf(phase: Phase, history: History): LongRun {
   for (const rounds of starts) {
     for (const key of new Set(rounds.flat().map((sign) => sign.key))) {
       const seen = rounds.flat().filter((sign) => sign.key === key);
-      const { isFault, isWorse, mayLevelOff, reason, starts: needed = 2 } = seen.at(-1)!;
-      const isStanding = mayLevelOff ? rounds.at(-1)!.includes(seen.at(-1)!) : rounds.length === seen.length;
+      const { isFault, isWorse, reason, starts: needed = 2 } = seen.at(-1)!;
       const isConfirmed =
         seen.some(({ isClear }) => isClear) || (seen.length >= needed && 2 * seen.length >= rounds.length);
       if (isConfirmed && isFault) faults.push(reason);
-      else if (isConfirmed || isStanding) {
+      else if (isConfirmed || rounds.length === seen.length) {
         wanted.add(isConfirmed ? 'long' : 'horizon');
         if (isWorse && !open.some((sign) => sign.key === key)) doubts.push(reason);
       }
     }
   }
-  const endedCold = (at: number): boolean =>
-    phase.arms.some(({ id }) => history.watched(id).at(at)?.result.pace?.endedCold);
-  if (endedCold(-1))
+  if (phase.arms.some(({ id }) => history.watched(id).at(-1)?.result.pace?.endedCold))
     doubts.push('The servers were still warming up when time ran out. Give a longer --warmup and --budget.');
   // A horizon that the lab spoiled has shown nothing.
   const isLacking =
     phase.horizonSeconds &&
     starts.every((rounds) => rounds.length === 0) &&
     history.rounds(phase.name).filter(({ kind }) => kind !== 'short').length < 2;
-  // After a cold end they come later already.
-  const mayLevelOff = [...overall, ...starts.flat(2)].some((sign) => sign.mayLevelOff);
   return {
     faults,
     doubts,
     next: wanted.has('long') ? 'long' : wanted.size > 0 || isLacking ? 'horizon' : undefined,
-    laterBySeconds: mayLevelOff && !endedCold(0) ? phase.horizonSeconds : undefined,
+    needsLongLook: open.some((sign) => sign.needsLongLook),
   };
 }
 
@@ -79,12 +84,13 @@ function overallSigns(contrast: Contrast, phase: Phase, history: History): Sign[
   const [before = [], after = []] = [0, 1].map((side) =>
     rounds.flatMap((trials) => watchedSteps(trials[side]!)),
   );
-  const long = completeRounds(contrast, (arm) => history.watched(arm)).map(
-    ([from, to]) => [watchedSteps(from!), watchedSteps(to!)] as const,
-  );
-  return [stallSign(name, before, after, long.length), risingCost(name, long)].filter(
-    (sign) => sign !== undefined,
-  );
+  const long = completeRounds(contrast, (arm) => history.watched(arm)).map(([from, to]) => ({
+    before: watchedSteps(from!),
+    after: watchedSteps(to!),
+    endedCold: [from!, to!].some(({ result }) => result.pace?.endedCold),
+  }));
+  const growth = phase.horizonSeconds ? growthSigns(name, long, phase.horizonSeconds) : [];
+  return [stallSign(name, before, after, long.length) ?? [], growth].flat();
 }
 
 /** For each long start. */
@@ -92,10 +98,10 @@ function signsOf(contrast: Contrast, phase: Phase, history: History): Sign[][] {
   const name = nameOf(contrast, phase, history);
   if (!name) return [];
   return completeRounds(contrast, (arm) => history.watched(arm)).map(([from, to]) => {
-    const [before, after] = [watchedSteps(from!), watchedSteps(to!)];
     const faults = [
-      stallSign(name, before, after),
-      leakSign(name, before, after) ?? bloatSign(name, from!, to!, history),
+      stallSign(name, watchedSteps(from!), watchedSteps(to!)),
+      bloatSign(name, from!, to!, history),
+      history.design.watch?.figures && spinSign(name, from!, to!),
     ];
     const drift = history.isLong(phase.name) ? [] : contrastDrift(contrast, [from!, to!], history);
     return [...faults, ...drift].filter((sign) => sign !== undefined);

@@ -4,10 +4,11 @@ import type { History } from '../history';
 import type { RoundKind } from '../journal/records';
 import { METRICS } from '../metrics';
 import { ALPHA, isLoss, pValue } from '../statistics';
-import { hasTimeFor, mayStopEarly, spendingOf } from './budget';
+import { hasTimeFor, mayStopEarly, spareLoadSeconds, spendingOf } from './budget';
 import { awaitsLongStarts } from './cold-loss';
 import { judgePhase } from './comparisons';
 import { canPassEarly, isGateLost, wantsLongRound, wantsOvertime } from './gate';
+import { LONG_LOOK } from './growth';
 import { longRunOf } from './horizon';
 import { estimateOf } from './pairs';
 
@@ -35,9 +36,13 @@ export function nextRound(phase: Phase, round: number, history: History): RoundK
     return null;
   // Without a host left, a round leaves no trial.
   if (round > spent.shortRounds + spent.longRounds + 1) return null;
+  const { next, needsLongLook } = longRunOf(phase, history);
+  const hasLongTime = hasTimeFor('long', phase, spent);
+  if (hasLongTime && longerBySeconds(phase, history) > 0) return 'horizon';
+  const settling = hasLongTime && (next === 'long' || !needsLongLook) ? next : undefined;
   if (spent.isLong) {
     const isOpen = progress !== 'decided' && (!spent.hasEnoughLong || wantsLongRound(phase, history));
-    return (isOpen || longRunOf(phase, history).next) && hasTimeFor('long', phase, spent) ? 'long' : null;
+    return settling || (isOpen && hasLongTime) ? 'long' : null;
   }
 
   const hasTime = (): boolean =>
@@ -50,10 +55,17 @@ export function nextRound(phase: Phase, round: number, history: History): RoundK
     const isDue = phase.stopping && (hasPaused || (spent.shortRounds >= rounds && spent.seconds >= seconds));
     return isOver || isDue ? 'horizon' : 'short';
   }
-  const { next, laterBySeconds = 0 } = longRunOf(phase, history);
-  const horizonSeconds = spent.horizonSeconds + laterBySeconds * phase.arms.length;
-  if (next && hasTimeFor('long', phase, { ...spent, horizonSeconds })) return next;
-  return isOver ? null : 'short';
+  return settling ?? (isOver ? null : 'short');
+}
+
+/** How far the next long start outlasts the horizon. Zero where nothing grows, or too little time is left to tell. */
+export function longerBySeconds(phase: Phase, history: History): number {
+  const { horizonSeconds } = phase;
+  if (!horizonSeconds || !longRunOf(phase, history).needsLongLook) return 0;
+  const spare = spareLoadSeconds(phase, spendingOf(phase, history));
+  return spare < (LONG_LOOK.leastHorizons - 1) * horizonSeconds
+    ? 0
+    : Math.min(spare, (LONG_LOOK.horizons - 1) * horizonSeconds);
 }
 
 /** Whether a horizon would only check that a loss is not that of a cold server. */

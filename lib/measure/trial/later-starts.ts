@@ -1,8 +1,17 @@
 // The first start learns how long a warm-up takes. Later ones correct it, and show an arm that pauses.
 import { pausesOf } from '../pauses';
 import { joinSteps, type Purpose, type Step } from '../recording';
-import type { Pace } from '../schedule';
-import { isStillWarming, ONE_OFF, openCold, openingOf, opensWithOneOffCost, warmupSteps } from '../warm-up';
+import type { Pace, Setting } from '../schedule';
+import {
+  isStillWarming,
+  ONE_OFF,
+  openCold,
+  openingOf,
+  opensWithOneOffCost,
+  ratioSteps,
+  warmupSteps,
+  WINDOWS,
+} from '../warm-up';
 import { warmupSecondsOf } from './pace';
 
 /** After a long start that ended cold, the next warms up for this many times all its load. */
@@ -23,9 +32,11 @@ const secondsOf = (series: Series, purpose: Purpose): number => joinSteps(only(s
 export function revisedPace(
   pace: Pace,
   series: Series,
-  { isLong, areSideBySide }: { readonly isLong: boolean; readonly areSideBySide: boolean },
+  { horizonSeconds, longerBySeconds, isSideBySide }: Setting,
 ): Pace {
-  const revised = (isLong ? afterLongStart : afterShortStart)(pace, series, areSideBySide);
+  const isLong = Boolean(horizonSeconds);
+  const revise = longerBySeconds ? afterLongLook : isLong ? afterLongStart : afterShortStart;
+  const revised = revise(pace, series, isSideBySide);
   const age = pace.startSeconds + secondsOf(series, 'warm-up');
   const found = pausesOf(only(series, 'cost'), age);
   if (!found || pace.needsLongStarts) return revised;
@@ -50,6 +61,15 @@ function afterShortStart(pace: Pace, series: Series, areSideBySide: boolean): Pa
   )
     return { ...pace, warmupSeconds: 0, openings: undefined };
   return { ...pace, openings: openings.length < STARTS_TO_TRUST ? openings : undefined };
+}
+
+/** A cost that rose and then levelled off is that of the rest of the server's life, so later long starts wait for it. */
+function afterLongLook(pace: Pace, series: Series, areSideBySide: boolean): Pace {
+  const loaded = only(series, 'warm-up', 'cost');
+  const steps = areSideBySide ? ratioSteps(loaded) : Infinity;
+  if (steps === 0 || steps > loaded[0]!.length / 2) return pace;
+  const { seconds } = joinSteps(loaded[0]!.slice(0, steps + loaded[0]!.length / WINDOWS));
+  return { ...pace, longWarmupSeconds: Math.max(pace.longWarmupSeconds ?? 0, seconds) };
 }
 
 /** The arms may have gone on warming up after they had seemed steady, even to the end. */

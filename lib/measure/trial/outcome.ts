@@ -8,6 +8,7 @@ import { requestsOf } from '../load-tools/job';
 import { readNetworkUse } from '../network';
 import {
   answersIn,
+  busyCpusIn,
   type GroupUse,
   loading,
   loadsOf,
@@ -302,10 +303,11 @@ class TrialReader {
     };
   }
 
-  /** The least over the others' turns, so that a collection or a timer does not count. */
+  /** The least of its steps without load, so that a collection or a timer does not count. */
   idleCpus(): number {
-    const shares = this.othersTurns.map(
-      (turn) => totalOf(useOf(turn.readings, this.found.index), 'cpuSeconds') / secondsIn([turn]),
+    const { stretches, index } = this.found;
+    const shares = [...this.othersTurns, ...withPurpose(stretches, 'idle')].flatMap((stretch) =>
+      busyCpusIn(stretch, index),
     );
     return shares.length > 0 ? Math.min(...shares) : 0;
   }

@@ -128,8 +128,7 @@ export class Round {
     const finished = await finishServers(plans, job);
     if (conducted) {
       const series = [...this.arms.keys()].map((arm) => seriesOf(conducted.stretches, arm));
-      const start = { isLong: Boolean(this.options.horizonSeconds), areSideBySide: this.isSideBySide };
-      this.paces = this.paces.map((pace) => pace && revisedPace(pace, series, start));
+      this.paces = this.paces.map((pace) => pace && revisedPace(pace, series, this.setting));
     }
     const outcomes = prepared.map((arm, index) => {
       if (!conducted || !this.arms.has(index)) return failedStart(arm, method);
@@ -157,11 +156,12 @@ export class Round {
     return [...this.arms.keys()].map((arm) => this.paces[arm]);
   }
 
+  private get setting(): Setting {
+    return { ...this.options, isSideBySide: this.isSideBySide };
+  }
+
   private plan(): Schedule {
-    return (this.schedule = scheduleFor(this.specs, this.ownPaces, {
-      ...this.options,
-      isSideBySide: this.isSideBySide,
-    }));
+    return (this.schedule = scheduleFor(this.specs, this.ownPaces, this.setting));
   }
 
   private score(): Score {

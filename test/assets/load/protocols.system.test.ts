@@ -178,6 +178,16 @@ describeLoad(
       expect(routes.map(({ errors }) => errors.body)).toEqual([0, 0, short.requests]);
     });
 
+    it('tell a compressed stream from the others', async () => {
+      const url = await serveStreams((stream, { ':path': path }) => {
+        stream.respond(path === '/packed' ? { 'content-encoding': 'zstd' } : {});
+        stream.end('hi');
+      });
+      const mix = ['--request=1 GET /packed', '--request=1 GET /plain'];
+      const { routes } = await measure(url, '--http2', '-c1', '--pipeline=4', '-d100ms', mix);
+      expect(routes.map(({ bodies }) => bodies.map(({ kind }) => kind))).toEqual([['compressed'], ['text']]);
+    });
+
     it('repeat a refused stream, and count a reset one against its route', async () => {
       let refusals = 3;
       const url = await serveStreams(async (stream, { ':path': path }) => {

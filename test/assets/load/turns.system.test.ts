@@ -88,6 +88,17 @@ describeEngines('taking turns', (engine) => {
     expect((await load.end()).bodies).toMatchObject([{ kind }]);
   });
 
+  it.each([
+    ['br', 'compressed'],
+    ['Identity', 'object'],
+  ])('takes a body with Content-Encoding: %s for %s', async (encoding, kind) => {
+    const url = await serveHttp((_, response) => response.setHeader('Content-Encoding', encoding).end('{}'));
+    const load = await startTurns(url, engine);
+    load.child.stdin.write('check\n');
+    await load.turn('20ms 0');
+    expect((await load.end()).bodies).toMatchObject([{ kind }]);
+  });
+
   it('judges warm-ups only after `check`, and tells what the bodies were', async () => {
     const url = await serveHttp((_, response) => response.writeHead(503).end('{"error":"busy"}'));
     const load = await startTurns(url, engine);

@@ -16,6 +16,7 @@ const HEALTHY = {
   busyCpus: (rate) => rate,
   answers: 1000,
   keptBytes: 0,
+  idleCpus: 0,
   latencies: () => ({}),
   statuses: { 200: 1000 },
   bodies: [{ kind: 'object', underBytes: 1024, count: 1000 }],
@@ -25,10 +26,10 @@ const HEALTHY = {
 };
 
 /** A lab whose branch has these changes. Its short starts last two seconds. */
-function labWith(changes, base) {
+function labWith({ seed = 1, ...changes }, base) {
   const [lab, normal] = [
-    simulatedLab({ turns: true, noise: 0.002, identity: { sharedKernel: true } }),
-    normalSource(1),
+    simulatedLab({ seed, turns: true, noise: 0.002, identity: { sharedKernel: true } }),
+    normalSource(seed),
   ];
   let longStarts = 0;
   function resultOf(result, arm, seconds, warmedSeconds) {
@@ -63,10 +64,9 @@ function labWith(changes, base) {
     };
   }
   async function* runRound(specs, options) {
-    const seconds = options.horizonSeconds ?? 2;
+    const seconds = (options.horizonSeconds ?? 2) + (options.longerBySeconds ?? 0);
     const { warmupSeconds = 0, longWarmupSeconds = 0 } = options.paces[0] ?? {};
-    const warmedSeconds =
-      Math.max(warmupSeconds, options.horizonSeconds ? longWarmupSeconds : 0) + (options.laterBySeconds ?? 0);
+    const warmedSeconds = Math.max(warmupSeconds, options.horizonSeconds ? longWarmupSeconds : 0);
     const trials = [];
     for await (const trial of lab.runRound(specs, options)) {
       const arm =
@@ -82,7 +82,7 @@ function labWith(changes, base) {
       { ...series[0], purpose: 'warm-up', seconds: warmedSeconds },
       ...series,
     ]);
-    const start = { isLong: Boolean(options.horizonSeconds), areSideBySide: true };
+    const start = { ...options, isSideBySide: true };
     for (const { result } of trials)
       result.pace = revisedPace({ startSeconds: 0, ...options.paces[0], ...result.pace }, all, start);
     yield* trials;
@@ -103,6 +103,7 @@ export async function gate(changes, flags = {}, more = {}, base = {}, budgetSeco
     text: analysis.gate.reasons.join(' '),
     rounds: results.trials.length / 2,
     longRounds,
+    longestSeconds: Math.max(...results.trials.map(({ result }) => result.method.schedule.sideBySideSeconds)),
     isLong: results.trials.some(({ roundKind }) => roundKind === 'long'),
     ratio: analysis.comparisons[0].ratio,
     longSamples: analysis.method.longSamples,

@@ -23,7 +23,12 @@ test.each([
     /stalls: 6 times/,
     3,
   ],
-  ['a gain that is wearing off', { cost: (at) => 0.8 + at / 500 }, /gets dearer as it runs: .* \+7/, 2],
+  [
+    'a gain that is wearing off',
+    { cost: (at) => 0.8 + at / 500 },
+    /gets dearer as it runs: .* \+29.* in 120 s/,
+    2,
+  ],
   ['starved requests', { slowestUs: () => 1.8e6 }, /worst latency is 1.8 s/, 0],
   ['a fast leak', { memoryBytes: (at) => 6e7 + at * 4e6 }, /keeps 1 kB of memory for each request/, 1],
   [
@@ -32,7 +37,14 @@ test.each([
     /keeps 1 kB/,
     1,
   ],
-  ['a slow leak', { memoryBytes: (at) => 6e7 + at * 2e5 }, /keeps 50 B/, 2],
+  ['a slow leak', { memoryBytes: (at) => 6e7 + at * 2e5 }, /keeps 50 B.* after 120 s/, 2],
+  ['a loop that polls', { idleCpus: 0.98 }, /uses 98% of a CPU while it has no requests, against 0%/, 1],
+  [
+    'a body that is now binary',
+    { bodies: [{ kind: 'binary', underBytes: 512, count: 1000 }] },
+    /binary data/,
+    0,
+  ],
   ['tripled memory', { memoryBytes: () => 1.8e8 }, /memory is 180 MB against 60 MB/, 0],
   ['a lock', { rate: () => 0.7 }, /throughput is .* -30.* 5% is allowed/, 0],
   ['a redirect', { statuses: { 200: 10, 302: 990 } }, /99% .* status 302/, 0],
@@ -58,11 +70,13 @@ test.each([
     'a stall that does not come again',
     { slowestUs: (at, start) => (at === 20 && start === 0 ? 7.5e5 : 5000) },
   ],
-  ['a body that is now compressed', { bodies: [{ kind: 'binary', underBytes: 128, count: 1000 }] }],
+  ['a body that is now compressed', { bodies: [{ kind: 'compressed', underBytes: 128, count: 1000 }] }],
   ['a body of a third the length', { bodies: [{ kind: 'object', underBytes: 340, count: 1000 }] }],
   ['a gain that shrinks once', { cost: (at) => (at < 12 ? 0.8 : 0.83) }],
   ['a gain that shrinks for 30 s', { cost: (at) => 0.8 + Math.min(at, 30) / 1000 }],
+  ['a gain that shrinks for a minute', { cost: (at) => 0.8 + Math.min(at, 60) / 1000 }],
   ['a small cache that fills in 35 s', { memoryBytes: (at) => 6e7 + Math.min(at, 35) * 3e5 }],
+  ['a ring that fills in 80 s', { memoryBytes: (at) => 6e7 + Math.min(at, 80) * 1e5 }],
   [
     'a gain that wanders',
     { cost: (at, start) => 0.5 * (1 + (at % 30) * [0.003, 0.0008, -0.001][start % 3]) },
@@ -105,9 +119,26 @@ test('a rise that noise blurs in the first horizon is looked at again', async ()
   expect(await gate({ cost })).toMatchObject({ text: expect.stringContaining('gets dearer'), longRounds: 2 });
 });
 
-test('a small rise that one later look misses gets another', async () => {
-  const cost = (at, start) => 0.7 * (1 + (at % 30) * (start === 1 ? 0.0001 : 0.0008));
-  expect((await gate({ cost })).text).toContain('gets dearer');
+test('a small rise that the end of one long look hides gets another', async () => {
+  const cost = (at, start) => 0.7 * (1 + Math.min(at, start === 1 ? 70 : Infinity) * 0.0008);
+  expect(await gate({ cost })).toMatchObject({ text: expect.stringContaining('gets dearer'), longRounds: 3 });
+});
+
+test('a growth is watched for as long as the budget allows, and never passes unsettled', async () => {
+  const leakWithin = (seconds) => gate({ memoryBytes: (at) => 6e7 + at * 2e5 }, {}, {}, {}, seconds);
+  const [shortened, unsettled] = [await leakWithin(160), await leakWithin(110)];
+  expect(shortened.status).toBe(3);
+  expect(shortened.longestSeconds).toBeLessThan(120);
+  expect(unsettled).toMatchObject({ status: 4, longestSeconds: 30 });
+});
+
+test.each([
+  ['a small object', { kind: 'object', underBytes: 512 }, 0],
+  ['an error', { kind: 'error', underBytes: 256 }, 3],
+  ['a long object', { kind: 'object', underBytes: 8192 }, 3],
+])('a compressed body that turns into %s', async (_, body, status) => {
+  const base = { bodies: [{ kind: 'compressed', underBytes: 256, count: 1000 }] };
+  expect((await gate({ bodies: [{ ...body, count: 1000 }] }, {}, {}, base)).status).toBe(status);
 });
 
 describe('a cache that takes longer to fill than the horizon', () => {
@@ -238,6 +269,15 @@ test('a clear loss in long starts ends after four, though they differ', async ()
   const cost = (at, start) => (at > 2 ? [1.14, 1.2, 1.24, 1.2][start % 4] : 1);
   expect(await gate({ cost })).toMatchObject({ status: 3, longRounds: 4 });
 });
+
+test('a last look after each long round still fails few twins', async () => {
+  const seeds = Number(process.env.TUNELAB_TEST_SEEDS ?? 40);
+  const lumpy = { noise: 0.03, pace: { needsLongStarts: true } };
+  let failed = 0;
+  for (let seed = 1; seed <= seeds; seed++)
+    failed += Number((await gate({ ...lumpy, seed }, {}, {}, lumpy)).status === 3);
+  expect(failed).toBeLessThan(0.05 * seeds + 2 * Math.sqrt(0.05 * seeds));
+}, 300_000);
 
 test('a limit that short turns never reach fails', async () => {
   expect(await gate({ rate: (seconds) => (seconds > 2 ? 0.6 : 1) })).toMatchObject({

@@ -121,6 +121,13 @@ const CHANGES = {
     return plain;
   },
 
+  // It costs next to nothing under full load, and a whole CPU under any other.
+  polling() {
+    const poll = () => setImmediate(poll);
+    poll();
+    return plain;
+  },
+
   leak() {
     const kept = [];
     return (request, response) => {
@@ -129,11 +136,11 @@ const CHANGES = {
     };
   },
 
-  // A log of 14 MB, which is full after 35 s.
+  // A log of 14 MB, which is full after 70 s.
   'bounded-log'() {
     const log = Buffer.allocUnsafeSlow(14e6);
     let end = 0;
-    setInterval(() => end < log.length && log.fill(1, end, (end += 2e5)), 500);
+    setInterval(() => end < log.length && log.fill(1, end, (end += 1e5)), 500);
     return plain;
   },
 

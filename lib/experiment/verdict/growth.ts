@@ -1,0 +1,135 @@
+// Memory or a cost that keeps growing. A warm-up or a bounded cache grows too, so a far longer start has the last word.
+import { trendOf } from '../../common/trend';
+import { answersIn, costOf, inParts, memoryGrowthOf, type Step } from '../../measure/recording';
+import { bytes, percentChange } from '../analysis/sentences';
+import { mean } from '../statistics';
+import { secondsOf, type Sign } from './faults';
+
+/** How long that start is, in horizons: where time allows, and at least. */
+export const LONG_LOOK = { horizons: 4, leastHorizons: 2 };
+
+/** A heap grows in a few steps until it has found its size. A leak grows in every part of a start. */
+const LEAK = { leastBytes: 2e6, clearBytes: 5e7, overBase: 1.5, parts: 3, leastPart: 0.15 };
+
+const WINDOWS = 12;
+/** In each horizon. A scan of a list that grows does this long before it is a loss. */
+const RISE = {
+  suspected: { least: 0.012, standardErrors: 1.9 },
+  shown: { least: 0.006, standardErrors: 2.5 },
+  lasting: { least: 0.004, standardErrors: 1.5 },
+};
+/** The ratio of unlike arms wanders with the machine's load, so one look can be unclear. */
+const MOST_LOOKS = 2;
+
+export interface LongStart {
+  readonly before: readonly Step[];
+  readonly after: readonly Step[];
+  readonly endedCold: boolean;
+}
+
+interface Starts {
+  readonly usual: readonly LongStart[];
+  readonly looks: readonly LongStart[];
+}
+
+export function growthSigns(name: string, all: readonly LongStart[], horizonSeconds: number): Sign[] {
+  const isLook = ({ after }: LongStart): boolean =>
+    secondsOf(after) > ((1 + LONG_LOOK.leastHorizons) / 2) * horizonSeconds;
+  const starts = { usual: all.filter((start) => !isLook(start)), looks: all.filter(isLook) };
+  return [leakSign(name, starts), riseSign(name, starts, horizonSeconds)].filter(
+    (sign) => sign !== undefined,
+  );
+}
+
+const growing = (key: string, isClear: boolean, reason: string): Sign => ({
+  key,
+  isFault: true,
+  isWorse: true,
+  isClear,
+  isOpen: true,
+  needsLongLook: true,
+  reason,
+});
+
+function leakSign(name: string, { usual, looks }: Starts): Sign | undefined {
+  const clear = usual.find((start) => leakedBytes(start) > LEAK.clearBytes);
+  const suspect = usual.findLast((start) => !start.endedCold && leakedBytes(start) > LEAK.leastBytes);
+  const start = clear ?? (suspect && (looks[0] ?? suspect));
+  if (!start || leakedBytes(start) <= LEAK.leastBytes) return undefined;
+  const kept = (steps: readonly Step[]): string =>
+    bytes(Math.max(0, memoryGrowthOf(steps) / answersIn(steps)));
+  return growing(
+    'leak',
+    clear !== undefined || looks.length > 0,
+    `${name} keeps ${kept(start.after)} of memory for each request, against ${kept(start.before)}, and was still growing after ${secondsOf(start.after)} s.`,
+  );
+}
+
+/** Beyond what the base keeps for as many requests. */
+function leakedBytes({ before, after }: LongStart): number {
+  const growth = memoryGrowthOf(after);
+  const usual = (memoryGrowthOf(before) * answersIn(after)) / answersIn(before);
+  const isSustained = inParts(after, LEAK.parts).every(
+    (part) => memoryGrowthOf(part) >= LEAK.leastPart * growth,
+  );
+  return isSustained && growth > LEAK.overBase * usual ? growth - Math.max(0, usual) : 0;
+}
+
+/** Log ratios for each horizon: of the arms' ratio, and of each arm's cost. */
+interface Rises {
+  readonly rise: number;
+  readonly standardError: number;
+  readonly base: number;
+  readonly own: number;
+}
+
+/** Without the first `skipped` seconds. */
+function risesOf({ before, after }: LongStart, horizonSeconds: number, skipped = 0): Rises {
+  const share = 1 - skipped / secondsOf(after);
+  const [base = [], own = []] = [before, after].map((steps) =>
+    inParts(steps.slice(-Math.round(share * steps.length)), WINDOWS).map(
+      (window) => (Math.log(costOf(window)) * horizonSeconds) / (share * secondsOf(after)),
+    ),
+  );
+  const ratios = own.map((cost, window) => cost - base[window]!);
+  return { ...trendOf(ratios), base: trendOf(base).rise, own: trendOf(own).rise };
+}
+
+function exceeds(all: readonly Rises[], { least, standardErrors }: typeof RISE.shown): boolean {
+  const standardError = Math.hypot(...all.map((each) => each.standardError)) / all.length;
+  return mean(all.map(({ rise }) => rise)) > Math.max(least, standardErrors * standardError);
+}
+
+function riseSign(name: string, starts: Starts, horizonSeconds: number): Sign | undefined {
+  // Only side by side is the ratio of two costs free of the machine's drift.
+  const isPaired = ({ before, after, endedCold }: LongStart): boolean =>
+    !endedCold && [before, after].every((steps) => steps[WINDOWS - 1]?.purpose === 'cost');
+  const [usual, looks] = [starts.usual.filter(isPaired), starts.looks.filter(isPaired)];
+  const early = usual.map((start) => risesOf(start, horizonSeconds));
+  if (early.length === 0 || !exceeds(early, RISE.suspected)) return undefined;
+  const later = looks.map((look) => risesOf(look, horizonSeconds, horizonSeconds));
+  const last = looks.map((look) => risesOf(look, horizonSeconds, secondsOf(look.after) / 2));
+  const start = looks.at(-1) ?? usual.at(-1)!;
+  const isRising = looks.length > 0 && exceeds(later, RISE.shown) && exceeds(last, RISE.lasting);
+  const isOver =
+    looks.length > 0 &&
+    (hasOtherCause(later, early, answersIn(start.after) / answersIn(start.before)) ||
+      (!isRising && (looks.length >= MOST_LOOKS || !exceeds(later, { ...RISE.shown, standardErrors: 0 }))));
+  if (isOver) return undefined;
+  const change = percentChange(Math.exp(risesOf(start, secondsOf(start.after)).rise));
+  return growing(
+    'rise',
+    isRising,
+    `${name} gets dearer as it runs: beside the base, its CPU per request changed by ${change} in ${secondsOf(start.after)} s, and was still rising.`,
+  );
+}
+
+/** The machine's drift can look like either cause, but not in every start. */
+function hasOtherCause(later: readonly Rises[], early: readonly Rises[], speedUp: number): boolean {
+  const [all, rise] = [[...early, ...later], mean(later.map((each) => each.rise))];
+  // Where each request makes the next dearer in both arms, the faster one is further along.
+  const lead = Math.max(0, speedUp ** 2 - 1) * Math.min(...all.map(({ base }) => base));
+  // Or it is the base that gets cheaper, as when a cache fills.
+  const isLevel = all.every((each) => Math.abs(each.own) < each.rise / 2);
+  return (lead > 0 && rise - lead <= RISE.shown.least) || isLevel;
+}
