@@ -21,6 +21,9 @@ const DRIFT = {
   shareOfChange: 0.1,
 };
 
+/** However widely short starts differ, a large loss that a long one hardly shows may be a cost of starting. */
+const UNDONE = { leastLoss: Math.log(1.08), share: 2 / 3 };
+
 /** Beyond what a lower rate explains, and from this many requests past the percentile. */
 const SLOWER = { p50: Math.log(1.25), p99: Math.log(2), samplesBeyond: { loaded: 10, single: 2 } };
 /** The standard deviation of a ratio. The luck of a start and the machine's noise give half of this. */
@@ -126,9 +129,11 @@ function driftSign(
   least: { readonly loss: number; readonly better: number },
 ): Sign | undefined {
   if (samples < 2) return undefined;
-  const loss = (Math.log(found) - mean) * (METRICS[metric].higherIsBetter ? -1 : 1);
+  const direction = METRICS[metric].higherIsBetter ? -1 : 1;
+  const [loss, shortLoss] = [(Math.log(found) - mean) * direction, mean * direction];
   const luck = studentQuantile(0.95, degreesOfFreedom) * standardError * Math.sqrt(samples + 1);
-  const reach = Math.max(luck, DRIFT.shareOfChange * Math.abs(mean));
+  const isUndone = shortLoss > UNDONE.leastLoss && -loss > UNDONE.share * shortLoss;
+  const reach = isUndone ? 0 : Math.max(luck, DRIFT.shareOfChange * Math.abs(mean));
   if (!(loss > Math.max(reach, least.loss) || -loss > Math.max(reach, least.better))) return undefined;
   const reason = differing(label, metric, found / Math.exp(mean));
   return { key: `${metric} ${loss > 0}`, isFault: false, isWorse: loss > 0, reason };

@@ -102,9 +102,14 @@ export function bloatSign(
 }
 
 /** Under full load a server that spins has no time to, and so looks no dearer. */
-export function spinSign(name: string, from: TrialRecord, to: TrialRecord): Sign | undefined {
+export function spinSign(
+  name: string,
+  from: TrialRecord,
+  to: TrialRecord,
+  { design }: History,
+): Sign | undefined {
   const [before = NaN, after = NaN] = [from, to].map(({ result }) => result.idleCpus);
-  if (!(after - before > SPINNING_CPUS)) return undefined;
+  if (!(design.watch?.figures && after - before > SPINNING_CPUS)) return undefined;
   const [was, is] = [before, after].map((cpus) => percentage(Number(cpus.toFixed(2))));
   const reason = `${name} uses ${is} of a CPU while it has no requests, against ${was}.`;
   return { key: 'spin', isFault: true, isWorse: true, isClear: true, reason };

@@ -101,7 +101,7 @@ function signsOf(contrast: Contrast, phase: Phase, history: History): Sign[][] {
     const faults = [
       stallSign(name, watchedSteps(from!), watchedSteps(to!)),
       bloatSign(name, from!, to!, history),
-      history.design.watch?.figures && spinSign(name, from!, to!),
+      spinSign(name, from!, to!, history),
     ];
     const drift = history.isLong(phase.name) ? [] : contrastDrift(contrast, [from!, to!], history);
     return [...faults, ...drift].filter((sign) => sign !== undefined);

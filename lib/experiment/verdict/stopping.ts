@@ -3,24 +3,23 @@ import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { RoundKind } from '../journal/records';
 import { METRICS } from '../metrics';
-import { ALPHA, isLoss, pValue } from '../statistics';
+import { isLoss } from '../statistics';
 import { hasTimeFor, mayStopEarly, spareLoadSeconds, spendingOf } from './budget';
 import { awaitsLongStarts } from './cold-loss';
 import { judgePhase } from './comparisons';
+import { spinSign } from './faults';
 import { canPassEarly, isGateLost, wantsLongRound, wantsOvertime } from './gate';
 import { LONG_LOOK } from './growth';
 import { longRunOf } from './horizon';
-import { estimateOf } from './pairs';
 
 /** No interval decides sooner, and a failing arm should have a count worth reporting. */
 const LEAST_ROUNDS_TO_DECIDE = 3;
-/** Short starts may never agree, as when the cost comes in lumps. A loss that they are about to show needs no horizon. */
+/** Short starts may never agree, as when the cost comes in lumps. A loss that they show within a minute needs no horizon. */
 const HORIZON_DUE = {
   'cold loss': { rounds: 0, seconds: 0 },
   decided: { rounds: 4, seconds: 0 },
   open: { rounds: 4, seconds: 25 },
   'near loss': { rounds: 8, seconds: 60 },
-  'likely loss': { rounds: Infinity, seconds: Infinity },
 };
 /** A timer strikes at the same age in every start, so more short ones would only agree on a wrong size. */
 const PAUSED_STARTS = 2;
@@ -51,11 +50,21 @@ export function nextRound(phase: Phase, round: number, history: History): RoundK
   const isOver = progress === 'decided' || !hasTime();
   if (phase.horizonSeconds && spent.longRounds === 0) {
     const { rounds, seconds } = HORIZON_DUE[progress];
-    const hasPaused = phase.arms.some((arm) => (history.paceOf(arm)?.pauses?.starts ?? 0) >= PAUSED_STARTS);
-    const isDue = phase.stopping && (hasPaused || (spent.shortRounds >= rounds && spent.seconds >= seconds));
-    return isOver || isDue ? 'horizon' : 'short';
+    const isDue = spent.shortRounds >= rounds && spent.seconds >= seconds;
+    return isOver || (phase.stopping && (isDue || hasSignsForHorizon(phase, history))) ? 'horizon' : 'short';
   }
   return settling ?? (isOver ? null : 'short');
+}
+
+/** More short starts would tell nothing of an arm that pauses or spins. */
+function hasSignsForHorizon({ arms, contrasts }: Phase, history: History): boolean {
+  const hasSpun = (contrast: Contrast): boolean => {
+    const [from, to] = [contrast.from, contrast.to].map((arm) => history.attempts(arm)[0]);
+    return Boolean(from && to && spinSign(contrast.label, from, to, history));
+  };
+  return (
+    arms.some((arm) => (history.paceOf(arm)?.pauses?.starts ?? 0) >= PAUSED_STARTS) || contrasts.some(hasSpun)
+  );
 }
 
 /** How far the next long start outlasts the horizon. Zero where nothing grows, or too little time is left to tell. */
@@ -104,7 +113,7 @@ function progressOf(phase: Phase, history: History): 'lost' | keyof typeof HORIZ
   )
     return awaitsLongStarts(phase, history) ? 'cold loss' : 'lost';
   if (gate ? canPassEarly(phase, history) : judged.every(isDecided)) return 'decided';
-  const losses = judged.filter(({ ratio, metric }) => isLoss(ratio, { ...METRICS[metric], margin }));
-  if (losses.some((each) => pValue(estimateOf(each, each.metric, history)) < ALPHA)) return 'likely loss';
-  return losses.length > 0 ? 'near loss' : 'open';
+  return judged.some(({ ratio, metric }) => isLoss(ratio, { ...METRICS[metric], margin }))
+    ? 'near loss'
+    : 'open';
 }

@@ -10,6 +10,10 @@ test('a twin passes after one horizon, and says for how long it was watched', as
   });
 });
 
+test('a server that spins gets its horizon at once', async () => {
+  expect(await gate({ idleCpus: 0.98, noise: 0.2 })).toMatchObject({ status: 3, rounds: 3 });
+});
+
 test('a loss that short starts show needs no horizon', async () => {
   expect(await gate({ cost: () => 1.04 })).toMatchObject({ status: 3, longRounds: 0 });
 });
@@ -104,8 +108,7 @@ test.each([
   expect(await gate(changes)).toMatchObject({ status: 0, isLong: true });
 });
 
-test('a one-off cost in short starts that differ widely is no loss', async () => {
-  let step = 0;
+test.each([0, 8])('a one-off cost in short starts that differ widely is no loss (%d)', async (step) => {
   const cost = (at) => (at < 2 ? [1.05, 1.19][Math.floor(step++ / 8) % 2] : 1.005);
   expect(await gate({ cost, startSeconds: 10 })).toMatchObject({ status: 0, isLong: true });
 });
