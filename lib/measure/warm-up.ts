@@ -32,6 +32,8 @@ const STILL_WARMING = {
   shareOfLead: 0.15,
   againShareOfLead: 0.5,
 };
+/** An arm is behind by this much, and by this much more in each third of a series. */
+const FALLING_BEHIND = { gap: Math.log(1.15), growth: Math.log(1.01) };
 /** The ratio of two arms in the first of these parts of a long start, beside its spread in the others. */
 export const ONE_OFF = { parts: 6, least: Math.log(1.04), deviations: 4 };
 
@@ -42,6 +44,20 @@ const logCostOf = ({ cpuSeconds, answers }: Step): number =>
 function logCostsOf(series: readonly (readonly Step[])[]): number[][] {
   const length = Math.min(...series.map((steps) => steps.length));
   return series.map((steps) => steps.slice(0, length).map(logCostOf));
+}
+
+const thirdsOf = (values: readonly number[]): [number, number, number] =>
+  inParts(values, 3).map(median) as [number, number, number];
+
+/** Its own cost keeps growing, as with a scan of a list that grows. No wait would end that, or change the ranking. */
+function fallsBehind(own: readonly number[], other: readonly number[]): boolean {
+  const [first, middle, last] = thirdsOf(own.map((cost, step) => cost - other[step]!));
+  const [ownFirst, , ownLast] = thirdsOf(own);
+  return (
+    last > FALLING_BEHIND.gap &&
+    Math.min(middle - first, last - middle) > FALLING_BEHIND.growth &&
+    ownLast - ownFirst > (last - first) / 2
+  );
 }
 
 /**
@@ -63,7 +79,7 @@ export function warmupSteps(series: readonly (readonly Step[])[]): number | null
 
 /** The part of a warm-up that the machine's speed cannot explain. */
 export function ratioSteps(series: readonly (readonly Step[])[]): number {
-  const costs = logCostsOf(series);
+  const costs = logCostsOf(series).filter((own, _, all) => !all.some((other) => fallsBehind(own, other)));
   const usual = costs[0]!.map((_, step) => sum(costs.map((own) => own[step]!)) / costs.length);
   // Of two arms, each is half of their ratio from the middle.
   const ratios = costs.map((own) => own.map((cost, step) => 2 * (cost - usual[step]!)));
@@ -80,12 +96,12 @@ export function isStillWarming(
   const { level, ratio, shareOfLead, againShareOfLead } = STILL_WARMING;
   const forLead = (lead: number): number => lead * (hadLongWarmup ? againShareOfLead : shareOfLead);
   const keepsFalling = (values: readonly number[], ...least: number[]): boolean => {
-    const [first, middle, last] = inParts(values, 3).map(median) as [number, number, number];
+    const [first, middle, last] = thirdsOf(values);
     return Math.min(first - middle, middle - last) > Math.max(...least);
   };
   return costs.some((own) => {
     const gaps = costs
-      .filter((other) => other !== own)
+      .filter((other) => other !== own && !fallsBehind(other, own))
       .map((other) => own.map((cost, step) => cost - other[step]!));
     const leads = gaps.map((gap) => -median(gap));
     return (

@@ -44,8 +44,12 @@ describe.each([1, 2, 3])('with the seed %i', (seed) => {
     expect(watch([growing, growing], seed).seconds).toBeLessThan(10);
   });
 
-  test('an arm that grows ever dearer than the other is never steady', () => {
-    expect(watch([flat, (seconds) => 1 + seconds / 3], seed)).toBeNull();
+  test('a lead that keeps shrinking is never steady', () => {
+    expect(watch([() => 40, (seconds) => 1 + seconds / 3], seed)).toBeNull();
+  });
+
+  test('an arm that falls ever further behind is not waited for', () => {
+    expect(watch([flat, (seconds) => 1 + seconds / 3], seed).seconds).toBeLessThan(10);
   });
 });
 
@@ -58,6 +62,7 @@ test.each([
   ['a cache in both', [falling(1, 0.25), falling(1, 0.25)], true],
   ['a cache in the far dearer arm', [flat, falling(12, 0.25)], true],
   ['the last of a cache in the far cheaper arm', [flat, falling(0.08, 0.25)], false],
+  ['an arm that falls ever further behind', [flat, (at) => 1 + at / 10], false],
   ['unlike arms whose ratio wanders', [flat, falling(7, 0.1)], false],
 ])('whether a long start of %s ends cold', (_, costs, expected) => {
   expect(isStillWarming(seriesOf(30, costs), { areSideBySide: true, hadLongWarmup: false })).toBe(expected);

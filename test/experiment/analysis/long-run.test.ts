@@ -251,6 +251,12 @@ describe('a timer that takes a tenth of the time, and half of each short start',
   });
 });
 
+test('a cost that soon doubles fails when it is added, and passes when it is removed', async () => {
+  const scanning = { cost: (at) => 1.2 + at / 10 };
+  expect((await gate(scanning)).status).toBe(3);
+  expect(await gate({}, {}, {}, scanning)).toMatchObject({ status: 0, longRounds: 3 });
+});
+
 test('a steady gain passes beside a base that is getting cheaper', async () => {
   expect((await gate({ cost: () => 0.8 }, {}, {}, { cost: (at) => 1 - at / 1000 })).status).toBe(0);
 });

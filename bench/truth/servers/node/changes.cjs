@@ -154,6 +154,15 @@ const CHANGES = {
     };
   },
 
+  // Soon far dearer than `plain`, and never steady.
+  rescanning() {
+    const visits = [];
+    return (request, response) => {
+      if (!visits.includes(-1)) visits.push(visits.length);
+      plain(request, response);
+    };
+  },
+
   // Stalls that come at random, on average every 20 s.
   'rare-stalls'() {
     setInterval(() => Math.random() < 1 / 200 && rebuildIndex(), 100);
