@@ -5,8 +5,8 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/fail.h"
-#include "load/clock.h"
 #include "load/protocol.h"
 #include "load/tls.h"
 #include "load/user.h"

@@ -4,8 +4,8 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/fail.h"
-#include "load/clock.h"
 #include "load/worker.h"
 
 enum { BATCH = 256, BUFFER_SIZE = 64 << 10 };

@@ -11,8 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/input_pool.h"
-#include "load/clock.h"
 #include "load/worker.h"
 
 enum { SUBMISSIONS = 256, FEWEST_COMPLETIONS = 4096, BUFFER_SIZE = 16 << 10 };

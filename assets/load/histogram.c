@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "load/clock.h"
+#include "common/clock.h"
 
 // Values below 2^11 have a slot each; every further power of two doubles the slots' width.
 static int slot_of(int64_t value) {

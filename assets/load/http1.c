@@ -1,8 +1,8 @@
 // HTTP/1.1. A request that does not vary is rendered once, and sent from that copy.
 #include <stdio.h>
 
+#include "common/clock.h"
 #include "common/fail.h"
-#include "load/clock.h"
 #include "load/protocol.h"
 #include "load/user.h"
 #include "load/worker.h"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "load/clock.h"
+#include "common/clock.h"
 #include "load/engine.h"
 #include "load/outcome.h"
 

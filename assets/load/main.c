@@ -2,9 +2,9 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "common/clock.h"
 #include "common/descriptors.h"
 #include "common/fail.h"
-#include "load/clock.h"
 #include "load/threads.h"
 #include "load/tls.h"
 #include "load/turns.h"

@@ -1,6 +1,6 @@
 #include "load/open_loop.h"
 
-#include "load/clock.h"
+#include "common/clock.h"
 #include "load/worker.h"
 
 enum {

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "common/arguments.h"
+#include "common/clock.h"
 #include "common/fail.h"
-#include "load/clock.h"
 #include "load/engine.h"
 #include "load/file.h"
 #include "load/help.h"

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "load/clock.h"
+#include "common/clock.h"
 #include "load/outcome.h"
 #include "load/protocol.h"
 #include "load/tls.h"

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "load/clock.h"
+#include "common/clock.h"
 #include "load/engine.h"
 #include "load/outcome.h"
 #include "load/units.h"

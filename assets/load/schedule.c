@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "load/clock.h"
+#include "common/clock.h"
 #include "load/random.h"
 
 static double next_exponential(uint64_t *state) {

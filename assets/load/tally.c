@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "common/clock.h"
 #include "common/fail.h"
-#include "load/clock.h"
 
 // Telling a body's kind costs as much as parsing its response. A prime falls into step with no mix.
 enum { ALL_BODIES_UNTIL = 1000, BODY_SAMPLE_GAP = 61 };

@@ -1,7 +1,7 @@
 #include "load/think.h"
 
+#include "common/clock.h"
 #include "common/fail.h"
-#include "load/clock.h"
 #include "load/worker.h"
 
 static struct thought *thought_at(struct worker *worker, int position) {

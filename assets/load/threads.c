@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/clock.h"
 #include "common/cpus.h"
 #include "common/fail.h"
-#include "load/clock.h"
 #include "load/worker.h"
 
 static struct run run;

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/clock.h"
 #include "common/fail.h"
-#include "load/clock.h"
 #include "load/threads.h"
 #include "load/units.h"
 

@@ -1,7 +1,7 @@
 #include "load/user.h"
 
+#include "common/clock.h"
 #include "common/fail.h"
-#include "load/clock.h"
 #include "load/worker.h"
 
 // Inlined, what is called for each request would slow the loads that have no users.

@@ -2,9 +2,9 @@
 
 #include <sys/prctl.h>
 
+#include "common/clock.h"
 #include "common/cpus.h"
 #include "common/fail.h"
-#include "load/clock.h"
 #include "load/user.h"
 
 // How often a thread retries failed connects and looks for an interruption.

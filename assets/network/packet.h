@@ -1,13 +1,14 @@
-// What the parts of tunelab-network share. Times are in nanoseconds.
+// What the parts of tunelab-network share.
 #pragma once
 
 #include <netinet/in.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <time.h>
 
-enum { MICROSECOND = 1000, MILLISECOND = 1000000, SECOND = 1000000000, LARGEST_PACKET = 65536 };
+#include "common/clock.h"
+
+enum { LARGEST_PACKET = 65536 };
 
 union address {
   struct sockaddr any;
@@ -33,16 +34,6 @@ struct packet {
 
 static inline size_t ip_header_size(const struct ends *ends) {
   return ends->is_v6 ? 40 : 20;
-}
-
-static inline int64_t clock_read(clockid_t clock) {
-  struct timespec time;
-  clock_gettime(clock, &time);
-  return (int64_t)time.tv_sec * SECOND + time.tv_nsec;
-}
-
-static inline int64_t clock_now(void) {
-  return clock_read(CLOCK_MONOTONIC);
 }
 
 // The ones' complement sum of 16-bit words, added to `sum`.

@@ -1,4 +1,4 @@
-// Groups of processes, each with all its descendants: their CPU time and their memory.
+// Groups of processes, each with all its descendants: their CPU time, and what they hold.
 #pragma once
 
 #include <stdio.h>
@@ -6,7 +6,7 @@
 // Takes the groups from lines of NAME PID. A name may come with several ids.
 void groups_load(const char *path);
 
-// Prints `group NAME PROCESSES CPU BUSIEST MEMORY` for each. CPU and BUSIEST are nanoseconds since
-// the last call: those that the group ran, and the most that one thread wanted. MEMORY is the
-// resident bytes that no file backs.
+// Prints `group NAME PROCESSES CPU BUSIEST MEMORY COMPILING FILES` for each. The times are
+// nanoseconds since the last call: those that the group ran, the most that one thread wanted, and
+// those of a JIT's threads. MEMORY is the resident bytes that no file backs.
 void groups_print(FILE *out);

@@ -2,9 +2,9 @@
 // lib/measure/recording.ts reads the recording.
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "common/arguments.h"
+#include "common/clock.h"
 #include "common/fail.h"
 #include "record/clients.h"
 #include "record/groups.h"
@@ -20,9 +20,7 @@ static const char HELP[] =
 static FILE *recording;
 
 static double seconds_now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+  return (double)clock_now() / SECOND;
 }
 
 // The lines that hold `wanted`, in the format of `counters_sample` in userdata/trial/counters.sh.

@@ -14,7 +14,7 @@ export interface Pauses {
   readonly everySeconds: number;
 }
 
-function pausedSteps(steps: readonly Step[]): boolean[] {
+export function pausedSteps(steps: readonly Step[]): boolean[] {
   const rateOf = ({ answers, seconds }: Step): number => answers / seconds;
   const hasEnough = median(steps.map(({ answers }) => answers)) >= PAUSE.leastAnswers;
   const least = PAUSE.shareOfRate * median(steps.map(rateOf));

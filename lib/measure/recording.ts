@@ -28,6 +28,8 @@ export interface Step {
   /** Of the server and its services, as is the memory. */
   readonly cpuSeconds: number;
   readonly memoryBytes: number;
+  /** Sockets too. Older results have no count. */
+  readonly openFiles?: number;
   readonly slowestUs: number;
   /** The part of the CPU time that went to a JIT's own threads. */
   readonly compilingSeconds?: number;
@@ -41,6 +43,7 @@ export interface GroupUse {
   readonly busiestSeconds: number;
   readonly compilingSeconds: number;
   readonly memoryBytes: number;
+  readonly openFiles: number;
 }
 
 const TIMES = ['cpuSeconds', 'busiestSeconds', 'compilingSeconds'] as const;
@@ -119,8 +122,8 @@ export function parseRecording(text: string, readReport: ReportReader): Stretch[
 }
 
 function parseReading(text: string): Reading {
-  const groups = [...text.matchAll(/^group (\S+) (\d+) (-?\d+) (\d+) (-?\d+) (\d+)$/gm)].map(
-    ([, name = '', processes, cpu, busiest, memory, compiling]): [string, GroupUse] => [
+  const groups = [...text.matchAll(/^group (\S+) (\d+) (-?\d+) (\d+) (-?\d+) (\d+) (\d+)$/gm)].map(
+    ([, name = '', processes, cpu, busiest, memory, compiling, files]): [string, GroupUse] => [
       name,
       {
         processes: Number(processes),
@@ -128,6 +131,7 @@ function parseReading(text: string): Reading {
         busiestSeconds: Number(busiest) / 1e9,
         compilingSeconds: Number(compiling) / 1e9,
         memoryBytes: Number(memory),
+        openFiles: Number(files),
       },
     ],
   );
@@ -241,6 +245,7 @@ function stepsIn({ purpose, before, readings, loads }: Stretch, arm: number): St
       cpuSeconds: totalOf(use, 'cpuSeconds'),
       compilingSeconds: totalOf(use, 'compilingSeconds') || undefined,
       memoryBytes: totalOf(use, 'memoryBytes'),
+      openFiles: totalOf(use, 'openFiles'),
       slowestUs: Math.max(...sent.map(({ slowestUs }) => slowestUs)),
     };
   });
@@ -278,12 +283,15 @@ export function inParts<T>(all: readonly T[], count: number): T[][] {
   return Array.from({ length: count }, (_, part) => all.slice(startOf(part), startOf(part + 1)));
 }
 
+/** What a server can leak. */
+export type Holding = 'memoryBytes' | 'openFiles';
+
 /**
  * From the first step to the last. A collector frees memory in lumps, so this compares the least of the first
  * quarter with the least of the last.
  */
-export function memoryGrowthOf(steps: readonly Step[]): number {
+export function growthOf(holding: Holding, steps: readonly Step[]): number {
   const [first = [], , , last = []] = inParts(steps, 4);
-  const least = (part: readonly Step[]): number => Math.min(...part.map(({ memoryBytes }) => memoryBytes));
+  const least = (part: readonly Step[]): number => Math.min(...part.map((step) => step[holding] ?? 0));
   return steps.length < 4 ? 0 : ((least(last) - least(first)) * steps.length) / (steps.length - last.length);
 }

@@ -1,5 +1,5 @@
 // The real recorder, against processes whose CPU time is known.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { once } from 'node:events';
 import net from 'node:net';
 import { join } from 'node:path';
@@ -32,6 +32,12 @@ const connect = (port) =>
   });
 
 const SHARE = `import mmap; m = mmap.mmap(-1, 10**8); m[::4096] = b'x' * 24415; print('shared', flush=True); input()`;
+
+/** Three processes with the same 100 MB, and 50 more files each. */
+const FORK = `import os
+table, files = b'x' * 10**8, [open('/dev/null') for _ in range(50)]
+if os.fork() and os.fork(): print('forked', flush=True)
+os.read(0, 1)`;
 
 const COMPILE = `import ctypes, threading
 def compile():
@@ -79,17 +85,19 @@ describeWith(['linux', 'cc', 'make', 'python3'], 'the recorder', () => {
     client.destroy();
   });
 
-  test('counts shared memory and children that have ended, notices the end of a service, and turns strangers away', async () => {
+  test('counts shared memory once, open files, and children that have ended, notices the end of a service, and turns strangers away', async () => {
     const port = await freePort();
     const server = start(['bash', '-c', `read -r; for _ in 1 2 3 4; do ${BURN}; done; echo burnt; read -r`], {
       stdio: 'pipe',
     });
     const service = start(['cat'], { stdio: 'pipe' });
     const sharing = start(['python3', '-c', SHARE], { stdio: 'pipe' });
-    await once(sharing.child.stdout, 'data');
+    const forking = start(['python3', '-c', FORK], { stdio: 'pipe' });
+    await Promise.all([sharing, forking].map(({ child }) => once(child.stdout, 'data')));
+    const filesOfEach = readdirSync(`/proc/${forking.child.pid}/fd`).length;
     writeFileSync(
       join(dir, 'processes'),
-      `0/server ${server.child.pid}\n0/service:cache ${service.child.pid}\n1/server ${sharing.child.pid}\n`,
+      `0/server ${server.child.pid}\n0/service:cache ${service.child.pid}\n1/server ${sharing.child.pid}\n2/server ${forking.child.pid}\n`,
     );
     const recorder = start([join(dir, 'tunelab-record'), `${port}`, '1', '50', join(dir, 'recording')], {
       stdio: 'pipe',
@@ -108,6 +116,7 @@ describeWith(['linux', 'cc', 'make', 'python3'], 'the recorder', () => {
     expect((await recorder.done).status).toBe(0);
     server.child.stdin.end();
     sharing.child.stdin.end('\n');
+    forking.child.stdin.end();
     client.destroy();
 
     const stretches = parseRecording(readFileSync(join(dir, 'recording'), 'utf8'), () => undefined);
@@ -116,6 +125,9 @@ describeWith(['linux', 'cc', 'make', 'python3'], 'the recorder', () => {
     expect(use.get('server').cpuSeconds).toBeLessThan(0.55);
     expect([use.get('server').processes, use.get('service:cache').processes]).toEqual([1, 0]);
     expect(useOf(readingsIn(stretches), 1).get('server').memoryBytes / 1e8).toBeCloseTo(1.05, 1);
+    const forked = useOf(readingsIn(stretches), 2).get('server');
+    expect(forked.memoryBytes / 1e8).toBeCloseTo(1.07, 1);
+    expect(forked.openFiles).toBe(3 * filesOfEach);
     // A turn with no lead-in counts every answer, over the time until the last.
     expect(rateOf(loadsOf(stretches, 0))).toBe(500);
     expect(seriesOf(stretches, 0).at(-1).slowestUs).toBe(9000);

@@ -84,9 +84,8 @@ function pendingWork(phase: Phase, history: History, testbed: Testbed): Work {
     const host = hosts.hostFor(arms[0]!, batch.round) ?? undefined;
     work.reboots += Number(needsReboot(batch, bootGroups.get(host) ?? found));
     const options = roundOptionsOf(arms, { round: batch.round, kind, phase }, history, bootGroupOf);
-    work.seconds +=
-      measuredSeconds(arms, batch.round, kind, history) ??
-      testbed.forecastRound(specsOf(arms, batch.round), options).seconds;
+    const measured = options.longerBySeconds ? undefined : measuredSeconds(arms, batch.round, kind, history);
+    work.seconds += measured ?? testbed.forecastRound(specsOf(arms, batch.round), options).seconds;
     bootGroups.set(host, batch.bootGroup);
   };
   const addRound = (round: number, kind?: RoundKind): void =>

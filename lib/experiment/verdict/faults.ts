@@ -1,11 +1,11 @@
 // What makes a server unfit under continuous load: stalls, too much memory, and CPU time that no request needs.
 import { sum } from '../../common/sum';
-import { LEAST_STALL_US } from '../../measure/pauses';
+import { LEAST_STALL_US, pausedSteps } from '../../measure/pauses';
 import { answersIn, type Step } from '../../measure/recording';
 import { bytes, percentage, time } from '../analysis/sentences';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
-import { mean } from '../statistics';
+import { mean, median } from '../statistics';
 
 /** A busy machine holds up both arms at once. */
 export const STALL = { leastUs: LEAST_STALL_US, overBase: 2.5 };
@@ -56,17 +56,21 @@ export function stallSign(
     STALL.leastUs,
     STALL.overBase * (worstOf(before)[Math.min(2, before.length - 1)] ?? 0),
   );
-  const stallsIn = (steps: readonly Step[]): number =>
-    steps.filter(({ slowestUs }, index) => slowestUs > limit && (steps[index - 1]?.slowestUs ?? 0) <= limit)
-      .length;
-  const [more, worst, usual] = [
-    stallsIn(after) - stallsIn(before),
-    worstOf(after)[0] ?? 0,
-    worstOf(before)[0] ?? 0,
-  ];
-  if (more <= 0 && worst <= Math.max(limit, STALL.overBase * usual)) return undefined;
-  const excess = stallsIn(after) - STALLS.forEachOfBase * stallsIn(before);
-  const times = stallsIn(after) === 1 ? 'once' : `${stallsIn(after)} times`;
+  // A rare slow request of the base must not hide that now all the others wait for it.
+  const pausesCount = STALL.overBase * median(worstOf(before).filter(Boolean)) < STALL.leastUs;
+  const [had = 0, has = 0] = [before, after].map((steps) => {
+    const paused = pausesCount ? pausedSteps(steps) : [];
+    const stalled = steps.map(({ slowestUs }, at) => slowestUs > limit || paused[at]);
+    return stalled.filter((isStalled, at) => isStalled && !stalled[at - 1]).length;
+  });
+  const [worst = 0, usual = 0] = [after, before].map((steps) => worstOf(steps)[0]);
+  if (has <= had && worst <= Math.max(limit, STALL.overBase * usual)) return undefined;
+  const excess = has - STALLS.forEachOfBase * had;
+  const times = has === 1 ? 'once' : `${has} times`;
+  const harm =
+    worst > limit
+      ? `Its slowest request took ${time(worst)}, against ${time(usual)}.`
+      : `It then answers almost nothing, for up to ${time(worst)}.`;
   return {
     key: 'stall',
     isFault: true,
@@ -74,7 +78,7 @@ export function stallSign(
     isClear: excess >= STALLS.clear,
     isOpen: longStarts > 0 && excess > 1 && excess * STALLS.startsForEach >= longStarts,
     starts: STALLS.starts,
-    reason: `${name} stalls: ${times} in ${secondsOf(after)} s. Its slowest request took ${time(worst)}, against ${time(usual)}.`,
+    reason: `${name} stalls: ${times} in ${secondsOf(after)} s. ${harm}`,
   };
 }
 

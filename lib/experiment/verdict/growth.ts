@@ -1,6 +1,6 @@
-// Memory or a cost that keeps growing. A warm-up or a bounded cache grows too, so a far longer start has the last word.
+// Memory, open files or a cost that keeps growing. A warm-up or a bounded cache grows too, so a far longer start has the last word.
 import { trendOf } from '../../common/trend';
-import { answersIn, costOf, inParts, memoryGrowthOf, type Step } from '../../measure/recording';
+import { answersIn, costOf, growthOf, type Holding, inParts, type Step } from '../../measure/recording';
 import { bytes, percentChange } from '../analysis/sentences';
 import { mean } from '../statistics';
 import { secondsOf, type Sign } from './faults';
@@ -9,7 +9,33 @@ import { secondsOf, type Sign } from './faults';
 export const LONG_LOOK = { horizons: 4, leastHorizons: 2 };
 
 /** A heap grows in a few steps until it has found its size. A leak grows in every part of a start. */
-const LEAK = { leastBytes: 2e6, clearBytes: 5e7, overBase: 1.5, parts: 3, leastPart: 0.15 };
+const LEAK = { overBase: 1.5, parts: 3, leastPart: 0.15 };
+const CATCHING_UP = { slowing: 0.85, overBase: 1.25 };
+
+interface Leak {
+  readonly least: number;
+  /** This much needs no longer start, once the arm holds far more than its base. */
+  readonly clear: number;
+  readonly describe: (start: LongStart) => string;
+}
+
+const keptBytes = (steps: readonly Step[]): string =>
+  bytes(Math.max(0, growthOf('memoryBytes', steps) / answersIn(steps)));
+
+const LEAKS: Readonly<Record<Holding, Leak>> = {
+  memoryBytes: {
+    least: 2e6,
+    clear: 5e7,
+    describe: ({ before, after }) =>
+      `keeps ${keptBytes(after)} of memory for each request, against ${keptBytes(before)}`,
+  },
+  openFiles: {
+    least: 10,
+    clear: 5000,
+    describe: ({ before, after }) =>
+      `has ${levelOf('openFiles', after)} files and sockets open, against ${levelOf('openFiles', before)}`,
+  },
+};
 
 const WINDOWS = 12;
 /** In each horizon. A scan of a list that grows does this long before it is a loss. */
@@ -36,9 +62,11 @@ export function growthSigns(name: string, all: readonly LongStart[], horizonSeco
   const isLook = ({ after }: LongStart): boolean =>
     secondsOf(after) > ((1 + LONG_LOOK.leastHorizons) / 2) * horizonSeconds;
   const starts = { usual: all.filter((start) => !isLook(start)), looks: all.filter(isLook) };
-  return [leakSign(name, starts), riseSign(name, starts, horizonSeconds)].filter(
-    (sign) => sign !== undefined,
-  );
+  return [
+    leakSign('memoryBytes', name, starts),
+    leakSign('openFiles', name, starts),
+    riseSign(name, starts, horizonSeconds),
+  ].filter((sign) => sign !== undefined);
 }
 
 const growing = (key: string, isClear: boolean, reason: string): Sign => ({
@@ -51,28 +79,46 @@ const growing = (key: string, isClear: boolean, reason: string): Sign => ({
   reason,
 });
 
-function leakSign(name: string, { usual, looks }: Starts): Sign | undefined {
-  const clear = usual.find((start) => leakedBytes(start) > LEAK.clearBytes);
-  const suspect = usual.findLast((start) => !start.endedCold && leakedBytes(start) > LEAK.leastBytes);
-  const start = clear ?? (suspect && (looks[0] ?? suspect));
-  if (!start || leakedBytes(start) <= LEAK.leastBytes) return undefined;
-  const kept = (steps: readonly Step[]): string =>
-    bytes(Math.max(0, memoryGrowthOf(steps) / answersIn(steps)));
+function leakSign(holding: Holding, name: string, { usual, looks }: Starts): Sign | undefined {
+  const { least, clear, describe } = LEAKS[holding];
+  const leaks = (start: LongStart): boolean => leaked(holding, start) > least;
+  const plain = usual.find(
+    (start) =>
+      leaked(holding, start) > clear &&
+      levelOf(holding, start.after) > LEAK.overBase * levelOf(holding, start.before),
+  );
+  const suspect = usual.findLast((start) => !start.endedCold && leaks(start));
+  const start = plain ?? (suspect && (looks[0] ?? suspect));
+  if (!start || !leaks(start) || (start === looks[0] && onlyCatchesUp(holding, start))) return undefined;
   return growing(
-    'leak',
-    clear !== undefined || looks.length > 0,
-    `${name} keeps ${kept(start.after)} of memory for each request, against ${kept(start.before)}, and was still growing after ${secondsOf(start.after)} s.`,
+    `leak ${holding}`,
+    plain !== undefined || looks.length > 0,
+    `${name} ${describe(start)}, and was still growing after ${secondsOf(start.after)} s.`,
   );
 }
 
+const levelOf = (holding: Holding, steps: readonly Step[]): number => steps.at(-1)?.[holding] ?? 0;
+
+const growthByPart = (holding: Holding, steps: readonly Step[]): number[] =>
+  inParts(steps, LEAK.parts).map((part) => growthOf(holding, part));
+
 /** Beyond what the base keeps for as many requests. */
-function leakedBytes({ before, after }: LongStart): number {
-  const growth = memoryGrowthOf(after);
-  const usual = (memoryGrowthOf(before) * answersIn(after)) / answersIn(before);
-  const isSustained = inParts(after, LEAK.parts).every(
-    (part) => memoryGrowthOf(part) >= LEAK.leastPart * growth,
-  );
+function leaked(holding: Holding, { before, after }: LongStart): number {
+  const growth = growthOf(holding, after);
+  const usual = (growthOf(holding, before) * answersIn(after)) / answersIn(before);
+  const isSustained = growthByPart(holding, after).every((part) => part >= LEAK.leastPart * growth);
   return isSustained && growth > LEAK.overBase * usual ? growth - Math.max(0, usual) : 0;
+}
+
+/** It slows down towards what the base has had all along, as when a table is filled on first use. */
+function onlyCatchesUp(holding: Holding, { before, after }: LongStart): boolean {
+  const [first = 0, middle = 0, last = 0] = growthByPart(holding, after);
+  const slowing = Math.sqrt(last / first);
+  const limit = levelOf(holding, after) + (last * slowing) / (1 - slowing);
+  return (
+    Math.max(middle / first, last / middle) < CATCHING_UP.slowing &&
+    limit < CATCHING_UP.overBase * levelOf(holding, before)
+  );
 }
 
 /** Log ratios for each horizon: of the arms' ratio, and of each arm's cost. */

@@ -12,7 +12,7 @@ import {
   type GroupUse,
   loading,
   loadsOf,
-  memoryGrowthOf,
+  growthOf,
   rateOf,
   readingsIn,
   secondsIn,
@@ -298,7 +298,7 @@ class TrialReader {
     if (answersIn(measured) === 0) return undefined;
     return {
       bytes: totalOf(use, 'memoryBytes'),
-      growthBytesPerRequest: memoryGrowthOf(measured) / answersIn(measured),
+      growthBytesPerRequest: growthOf('memoryBytes', measured) / answersIn(measured),
       ...servicesOf(use, ({ memoryBytes }) => memoryBytes),
     };
   }

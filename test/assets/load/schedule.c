@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "common/clock.h"
 #include "common/expect.h"
-#include "load/clock.h"
 
 static struct options options;
 

@@ -11,6 +11,7 @@ const HEALTHY = {
   cost: () => 1,
   slowestUs: () => 5000,
   memoryBytes: () => 6e7,
+  openFiles: () => 20,
   isPaused: () => false,
   rate: () => 1,
   busyCpus: (rate) => rate,
@@ -41,6 +42,7 @@ function labWith({ seed = 1, ...changes }, base) {
       cpuSeconds: 0.1 * luck * arm.cost(warmedSeconds + step / 4, longStarts),
       slowestUs: arm.slowestUs(step / 4, longStarts),
       memoryBytes: arm.memoryBytes(warmedSeconds + step / 4),
+      openFiles: arm.openFiles(warmedSeconds + step / 4),
     }));
     const server = 1e6 * costOf(series);
     const rate = arm.rate(seconds);

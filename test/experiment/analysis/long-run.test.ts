@@ -42,6 +42,7 @@ test.each([
     1,
   ],
   ['a slow leak', { memoryBytes: (at) => 6e7 + at * 2e5 }, /keeps 50 B.* after 120 s/, 2],
+  ['unclosed files', { openFiles: (at) => 20 + Math.ceil(at) }, /has 140 files .* against 20.* 120 s/, 2],
   ['a loop that polls', { idleCpus: 0.98 }, /uses 98% of a CPU while it has no requests, against 0%/, 1],
   [
     'a body that is now binary',
@@ -85,9 +86,38 @@ test.each([
     'a gain that wanders',
     { cost: (at, start) => 0.5 * (1 + (at % 30) * [0.003, 0.0008, -0.001][start % 3]) },
   ],
+  ['a pool that takes a minute to fill', { openFiles: (at) => 20 + Math.min(60, Math.ceil(at)) }],
   ['a heap that grows once', { memoryBytes: (at) => (at < 12 ? 6e7 : 9e7) }],
 ])('%s passes', async (_, changes) => {
   expect((await gate(changes)).status).toBe(0);
+});
+
+describe('beside a base with 330 MB', () => {
+  const statusOf = async (memoryBytes) =>
+    (await gate({ memoryBytes }, {}, {}, { memoryBytes: () => 3.3e8 })).status;
+
+  test.each([30, 150])('a table that fills on first use passes, if two thirds take %d s', async (seconds) => {
+    expect(await statusOf((at) => 3.3e8 * (1 - Math.exp(-at / seconds)))).toBe(0);
+  });
+
+  test('a leak fails, however little the server starts with', async () => {
+    expect(await statusOf((at) => 1e7 + at * 2e5)).toBe(3);
+  });
+
+  test('a growth that slows down too late fails', async () => {
+    expect(await statusOf((at) => 9e8 * (1 - Math.exp(-at / 150)))).toBe(3);
+  });
+});
+
+test('a slow request that now holds up all the others is a stall', async () => {
+  const isSlow = (at) => at % 5 === 4;
+  const slowestUs = (at) => (isSlow(at) ? 3e5 : 5000);
+  const [alike, blocking] = [
+    { slowestUs },
+    { slowestUs, isPaused: isSlow, cost: (at) => (isSlow(at) ? 0.001 : 1) },
+  ];
+  expect((await gate(alike, {}, {}, alike)).status).toBe(0);
+  expect((await gate(blocking, {}, {}, alike)).text).toMatch(/stalls: \d+ times.* answers almost nothing/);
 });
 
 test('a cache that costs more while it fills is judged by long starts, and passes', async () => {

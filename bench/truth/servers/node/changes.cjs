@@ -1,4 +1,5 @@
 // One service, with the change that $CHANGE names. Each request computes for a while, then answers.
+const { openSync } = require('node:fs');
 const http = require('node:http');
 const { gzipSync } = require('node:zlib');
 
@@ -57,6 +58,17 @@ function cache(stepsForMiss) {
   return ({ url }, response) => {
     if (!totals.has(url)) totals.set(url, work(stepsForMiss));
     response.end(page(totals.get(url)));
+  };
+}
+
+/** One request in 30,000 exports for 300 ms. With `locksAll`, all others wait for it. */
+function exporting(locksAll) {
+  let requests = 0;
+  let lock = Promise.resolve();
+  return (request, response) => {
+    const wait = ++requests % 30_000 === 0 ? new Promise((done) => setTimeout(done, 300)) : lock;
+    if (locksAll) lock = wait;
+    wait.then(() => plain(request, response));
   };
 }
 
@@ -135,6 +147,17 @@ const CHANGES = {
       plain(request, response);
     };
   },
+
+  'unclosed-files'() {
+    let requests = 0;
+    return (request, response) => {
+      if (++requests % 2000 === 0) openSync(__filename);
+      plain(request, response);
+    };
+  },
+
+  'narrow-lock': () => exporting(false),
+  'wide-lock': () => exporting(true),
 
   // A log of 14 MB, which is full after 70 s.
   'bounded-log'() {

@@ -1,4 +1,4 @@
-// Every time in the generator is in nanoseconds.
+// Times are in nanoseconds.
 #pragma once
 
 #include <stdint.h>

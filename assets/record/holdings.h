@@ -1,0 +1,22 @@
+// What a group of processes holds: memory that no file backs, and open files.
+#pragma once
+
+#include <stdint.h>
+
+// One process, in a list of its group's. It is kept from reading to reading.
+struct holder {
+  struct holder *next;
+  int pid, files;
+  // `duplicated` is the part of `anonymous` that a fork has left in other processes' counts too.
+  int64_t anonymous, duplicated;
+};
+
+struct holdings {
+  int files;
+  int64_t private_bytes, shared_bytes;
+};
+
+// Open files and duplicated pages are slow to count, so only some readings count them again.
+void holdings_begin_reading(void);
+
+struct holdings holdings_of(struct holder *first);
