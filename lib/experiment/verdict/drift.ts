@@ -38,8 +38,10 @@ export function contrastDrift(contrast: Contrast, long: Pair, history: History):
   const short = completeRounds(contrast, (arm) => history.scored(arm));
   const ratio = (metric: Metric): number => metricOf(to.result, metric)! / metricOf(from.result, metric)!;
   const isPaired = after[0]?.purpose === 'cost';
+  // A drift near the limit must not be dismissed because the start that should confirm it fell just short.
+  const isFirst = from === history.watched(contrast.from)[0];
   const [least, gain] = isPaired
-    ? [Math.log1p(history.design.margin), DRIFT.gain]
+    ? [Math.log1p(history.design.margin), isFirst ? DRIFT.gain : DRIFT.gain / 2]
     : [DRIFT.unpaired / 2, DRIFT.unpaired];
   const ending = after.length >= 3 ? costOf(inParts(after, 3)[2]!) / costOf(inParts(before, 3)[2]!) : NaN;
   const hasIdleCpu = to.result.limiter === 'round-trips' && from.result.limiter !== 'round-trips';
@@ -52,7 +54,7 @@ export function contrastDrift(contrast: Contrast, long: Pair, history: History):
   const rateLoss = estimateOf(contrast, 'throughput', history).mean - Math.log(ratio('throughput'));
   return [
     ...long.map((trial) => coldSign(contrast.label, trial, history)),
-    isPaired ? lumpSign(contrast.label, [before, after], short) : undefined,
+    isPaired ? lumpSign(contrast, [before, after], history) : undefined,
     drift('cpu', ratio('cpu'), least, gain) ?? drift('cpu', ending, 1.5 * least, Infinity),
     isAsBusy ? undefined : drift('throughput', ratio('throughput'), leastRateLoss, DRIFT.unpaired),
     ...latencySigns(contrast, long, Math.max(0, rateLoss), history),
@@ -107,16 +109,23 @@ function coldSign(label: string, long: TrialRecord, history: History): Sign | un
   return { key: 'cold', isFault: false, isWorse: true, isClear: true, reason };
 }
 
-/** Short starts disagree, and so do equally short parts of a long one, as with a rare collection. Only long ones hold several. */
-function lumpSign(label: string, long: readonly Step[][], short: readonly TrialRecord[][]): Sign | undefined {
-  if (short.length < LUMPS.starts) return undefined;
+const isSpread = (pairs: readonly (readonly Step[][])[]): boolean =>
+  Math.sqrt(variance(pairs.map(([from, to]) => Math.log(costOf(to!) / costOf(from!))))) > LUMPS.spread;
+
+/** By far more than the luck of a start explains. */
+export function doShortStartsDisagree(contrast: Contrast, history: History): boolean {
+  const short = completeRounds(contrast, (arm) => history.scored(arm));
   const starts = short.map((trials) => trials.map(watchedSteps));
-  const count = Math.floor(long[0]!.length / Math.max(1, starts[0]![0]!.length));
+  return starts.length >= LUMPS.starts && starts[0]![0]![0]?.purpose === 'cost' && isSpread(starts);
+}
+
+/** Short starts disagree, and so do equally short parts of a long one, as with a rare collection. Only long ones hold several. */
+function lumpSign(contrast: Contrast, long: readonly Step[][], history: History): Sign | undefined {
+  if (!doShortStartsDisagree(contrast, history)) return undefined;
+  const count = Math.floor(long[0]!.length / watchedSteps(history.scored(contrast.from)[0]!).length);
   const [before = [], after = []] = long.map((steps) => inParts(steps, count));
-  const isSpread = (pairs: readonly Step[][][]): boolean =>
-    Math.sqrt(variance(pairs.map(([from, to]) => Math.log(costOf(to!) / costOf(from!))))) > LUMPS.spread;
-  if (!isSpread(starts) || !isSpread(before.map((part, at) => [part, after[at]!]))) return undefined;
-  const reason = `${label}: CPU time comes in lumps that short starts catch or miss.`;
+  if (!isSpread(before.map((part, at) => [part, after[at]!]))) return undefined;
+  const reason = `${contrast.label}: CPU time comes in lumps that short starts catch or miss.`;
   return { key: 'lumps', isFault: false, isWorse: false, isClear: true, reason };
 }
 

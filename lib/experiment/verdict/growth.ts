@@ -10,7 +10,7 @@ export const LONG_LOOK = { horizons: 4, leastHorizons: 2 };
 
 /** A heap grows in a few steps until it has found its size. A leak grows in every part of a start. */
 const LEAK = { overBase: 1.5, parts: 3, leastPart: 0.15 };
-const CATCHING_UP = { slowing: 0.85, overBase: 1.25 };
+const CATCHING_UP = { slowing: 0.9, overBase: 1.25 };
 
 interface Leak {
   readonly least: number;
@@ -99,20 +99,22 @@ function leakSign(holding: Holding, name: string, { usual, looks }: Starts): Sig
 
 const levelOf = (holding: Holding, steps: readonly Step[]): number => steps.at(-1)?.[holding] ?? 0;
 
-const growthByPart = (holding: Holding, steps: readonly Step[]): number[] =>
-  inParts(steps, LEAK.parts).map((part) => growthOf(holding, part));
-
 /** Beyond what the base keeps for as many requests. */
 function leaked(holding: Holding, { before, after }: LongStart): number {
   const growth = growthOf(holding, after);
   const usual = (growthOf(holding, before) * answersIn(after)) / answersIn(before);
-  const isSustained = growthByPart(holding, after).every((part) => part >= LEAK.leastPart * growth);
+  const isSustained = inParts(after, LEAK.parts).every(
+    (part) => growthOf(holding, part) >= LEAK.leastPart * growth,
+  );
   return isSustained && growth > LEAK.overBase * usual ? growth - Math.max(0, usual) : 0;
 }
 
 /** It slows down towards what the base has had all along, as when a table is filled on first use. */
 function onlyCatchesUp(holding: Holding, { before, after }: LongStart): boolean {
-  const [first = 0, middle = 0, last = 0] = growthByPart(holding, after);
+  // For equal numbers of requests, since the machine's speed drifts.
+  const [first = 0, middle = 0, last = 0] = inParts(after, LEAK.parts).map(
+    (part) => (growthOf(holding, part) * answersIn(after)) / LEAK.parts / answersIn(part),
+  );
   const slowing = Math.sqrt(last / first);
   const limit = levelOf(holding, after) + (last * slowing) / (1 - slowing);
   return (

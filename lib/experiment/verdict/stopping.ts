@@ -7,6 +7,7 @@ import { isLoss } from '../statistics';
 import { hasTimeFor, mayStopEarly, spareLoadSeconds, spendingOf } from './budget';
 import { awaitsLongStarts } from './cold-loss';
 import { judgePhase } from './comparisons';
+import { doShortStartsDisagree } from './drift';
 import { spinSign } from './faults';
 import { canPassEarly, isGateLost, wantsLongRound, wantsOvertime } from './gate';
 import { LONG_LOOK } from './growth';
@@ -50,7 +51,10 @@ export function nextRound(phase: Phase, round: number, history: History): RoundK
   const isOver = progress === 'decided' || !hasTime();
   if (phase.horizonSeconds && spent.longRounds === 0) {
     const { rounds, seconds } = HORIZON_DUE[progress];
-    const isDue = spent.shortRounds >= rounds && spent.seconds >= seconds;
+    const isLumpy =
+      spent.shortRounds >= HORIZON_DUE.open.rounds &&
+      phase.contrasts.some((contrast) => doShortStartsDisagree(contrast, history));
+    const isDue = (spent.shortRounds >= rounds || isLumpy) && spent.seconds >= seconds;
     return isOver || (phase.stopping && (isDue || hasSignsForHorizon(phase, history))) ? 'horizon' : 'short';
   }
   return settling ?? (isOver ? null : 'short');
@@ -70,8 +74,13 @@ function hasSignsForHorizon({ arms, contrasts }: Phase, history: History): boole
 /** How far the next long start outlasts the horizon. Zero where nothing grows, or too little time is left to tell. */
 export function longerBySeconds(phase: Phase, history: History): number {
   const { horizonSeconds } = phase;
-  if (!horizonSeconds || !longRunOf(phase, history).needsLongLook) return 0;
-  const spare = spareLoadSeconds(phase, spendingOf(phase, history));
+  const { next, needsLongLook } = longRunOf(phase, history);
+  if (!horizonSeconds || !needsLongLook) return 0;
+  const spent = spendingOf(phase, history);
+  // The long rounds that are due anyway may show a loss, and save the look.
+  const areLongRoundsDue = spent.isLong ? spent.longRoundsLeft > 0 : next === 'long';
+  if (areLongRoundsDue && ['near loss', 'cold loss'].includes(progressOf(phase, history))) return 0;
+  const spare = spareLoadSeconds(phase, spent);
   return spare < (LONG_LOOK.leastHorizons - 1) * horizonSeconds
     ? 0
     : Math.min(spare, (LONG_LOOK.horizons - 1) * horizonSeconds);

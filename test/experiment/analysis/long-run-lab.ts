@@ -15,7 +15,7 @@ const HEALTHY = {
   isPaused: () => false,
   rate: () => 1,
   busyCpus: (rate) => rate,
-  answers: 1000,
+  answers: () => 1000,
   keptBytes: 0,
   idleCpus: 0,
   latencies: () => ({}),
@@ -38,7 +38,7 @@ function labWith({ seed = 1, ...changes }, base) {
     const series = Array.from({ length: 4 * seconds }, (_, step) => ({
       purpose: 'cost',
       seconds: 0.25,
-      answers: arm.isPaused(step / 4) ? 1 : arm.answers,
+      answers: arm.isPaused(step / 4) ? 1 : arm.answers(step / 4),
       cpuSeconds: 0.1 * luck * arm.cost(warmedSeconds + step / 4, longStarts),
       slowestUs: arm.slowestUs(step / 4, longStarts),
       memoryBytes: arm.memoryBytes(warmedSeconds + step / 4),

@@ -100,6 +100,16 @@ describe('beside a base with 330 MB', () => {
     expect(await statusOf((at) => 3.3e8 * (1 - Math.exp(-at / seconds)))).toBe(0);
   });
 
+  test('it passes though the machine speeds up meanwhile', async () => {
+    const served = (at) => at + at ** 2 / 400;
+    const filling = {
+      answers: (at) => Math.round(1000 * (1 + at / 200)),
+      cost: (at) => 1 + at / 200,
+      memoryBytes: (at) => 3.3e8 * (1 - Math.exp(-served(at) / 250)),
+    };
+    expect((await gate(filling, {}, {}, { ...filling, memoryBytes: () => 3.3e8 })).status).toBe(0);
+  });
+
   test('a leak fails, however little the server starts with', async () => {
     expect(await statusOf((at) => 1e7 + at * 2e5)).toBe(3);
   });
@@ -263,6 +273,17 @@ test('a cost that comes in lumps is sized by long starts, and one that differs b
   expect((await gate({ noise: 0.1, cost: () => 0.9 })).isLong).toBe(false);
 });
 
+test('a loss that comes in lumps is shown by long starts, with no far longer one for its growing heap', async () => {
+  let step = 0;
+  const collecting = { cost: () => (step++ % 40 < 8 ? 1.6 : 1), memoryBytes: (at) => 6e7 + at * 2e5 };
+  expect(await gate(collecting)).toMatchObject({ status: 3, longestSeconds: 30 });
+});
+
+test('a gain that only long starts have gets their size, though the second shows less of it', async () => {
+  const cost = (at, start) => (at < 2 ? 1 : [0.93, 0.96][start % 2]);
+  expect(await gate({ cost })).toMatchObject({ status: 0, isLong: true, ratio: expect.closeTo(0.945, 1.7) });
+});
+
 describe('a timer that takes a tenth of the time, and half of each short start', () => {
   const isPaused = (at) => at % 7.5 >= 1 && at % 7.5 < 1.75;
   const timer = { isPaused, slowestUs: (at) => (isPaused(at - 0.25) ? 7.5e5 : 5000) };
@@ -405,7 +426,7 @@ test('an answer that the base gives now and then must not become the only one', 
 });
 
 describe('a server that is three times as fast', () => {
-  const faster = { rate: () => 3, answers: 3000 };
+  const faster = { rate: () => 3, answers: () => 3000 };
 
   test('may keep for each request what the base keeps', async () => {
     const keeping = (answers) => ({ keptBytes: 8000, memoryBytes: (at) => 6e7 + at * 4 * answers * 8000 });
