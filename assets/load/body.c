@@ -1,9 +1,8 @@
 #include "load/body.h"
 
-#include <ctype.h>
-
-const char *const BODY_KIND_NAMES[BODY_KINDS] = {"empty",  "error", "object", "list",      "markup",
-                                                 "number", "text",  "binary", "compressed"};
+const char *const BODY_KIND_NAMES[BODY_KINDS] = {"empty",      "error",      "object", "list",
+                                                 "markup",     "number",     "text",   "binary",
+                                                 "compressed", "unfinished", "object", "list"};
 
 // Whether a word is part of a JSON key with nothing to report, as in "error": null. Where the kept
 // text ends before that shows, the doubt goes to the server.
@@ -50,10 +49,11 @@ enum body_kind body_kind(const struct body *body) {
     return BODY_EMPTY;
   if (speaks_of_failure(first, length < body->length))
     return BODY_ERROR;
+  bool is_indented = first[1] == '\n' || first[1] == '\r';
   if (*first == '{')
-    return BODY_OBJECT;
+    return body->last != '}' ? BODY_UNFINISHED : is_indented ? BODY_INDENTED_OBJECT : BODY_OBJECT;
   if (*first == '[')
-    return BODY_LIST;
+    return body->last != ']' ? BODY_UNFINISHED : is_indented ? BODY_INDENTED_LIST : BODY_LIST;
   if (*first == '<')
     return BODY_MARKUP;
   return first[strspn(first, "0123456789+-.eE\r\n")] ? BODY_TEXT : BODY_NUMBER;

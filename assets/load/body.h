@@ -1,6 +1,7 @@
 // What is kept of a response's body: enough to tell when a route begins to answer something else.
 #pragma once
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,6 +19,9 @@ enum body_kind {
   BODY_TEXT,
   BODY_BINARY,
   BODY_COMPRESSED,
+  BODY_UNFINISHED,
+  BODY_INDENTED_OBJECT,
+  BODY_INDENTED_LIST,
   BODY_KINDS,
 };
 
@@ -27,6 +31,8 @@ struct body {
   bool differs;
   // It has a Content-Encoding.
   bool is_compressed;
+  // The last byte that is not white space.
+  char last;
   char start[BODY_START_KEPT];
 };
 
@@ -38,6 +44,10 @@ static inline void body_add(struct body *body, const char *bytes, size_t length)
     memcpy(body->start + body->length, bytes, length < room ? length : room);
   }
   body->length += length;
+  while (length && isspace((unsigned char)bytes[length - 1]))
+    length--;
+  if (length)
+    body->last = bytes[length - 1];
 }
 
 enum body_kind body_kind(const struct body *body);

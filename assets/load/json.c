@@ -59,9 +59,10 @@ static void print_bodies(const struct counts *counts) {
   for (int kind = 0, listed = 0; kind < BODY_KINDS; kind++)
     for (int size = 0; size < BODY_SIZE_CLASSES; size++)
       if (counts->bodies[kind][size].count)
-        printf("%s{\"kind\":\"%s\",\"underBytes\":%" PRIu64 ",\"count\":%" PRIu64 "}",
+        printf("%s{\"kind\":\"%s\",\"underBytes\":%" PRIu64 ",\"count\":%" PRIu64 "%s}",
                listed++ ? "," : "", BODY_KIND_NAMES[kind], counts->bodies[kind][size].longest + 1,
-               counts->bodies[kind][size].count);
+               counts->bodies[kind][size].count,
+               kind >= BODY_INDENTED_OBJECT ? ",\"indented\":true" : "");
   putchar(']');
 }
 

@@ -33,7 +33,18 @@ export type StatusCounts = Readonly<Record<string, number>>;
 /** About this many bodies were of one kind, and had fewer than `underBytes` but at least half as many. */
 export interface BodyCount {
   readonly kind:
-    'empty' | 'error' | 'object' | 'list' | 'markup' | 'number' | 'text' | 'binary' | 'compressed';
+    | 'empty'
+    | 'error'
+    | 'object'
+    | 'list'
+    | 'markup'
+    | 'number'
+    | 'text'
+    | 'binary'
+    | 'compressed'
+    | 'unfinished';
+  /** JSON that is laid out in lines. */
+  readonly indented?: boolean;
   readonly underBytes: number;
   readonly count: number;
 }

@@ -114,6 +114,8 @@ export interface TrialResult {
   /** How much of a CPU the arm used while others had the load. */
   readonly idleCpus?: number;
   readonly memory?: Memory;
+  /** In a long start of a workload: the files that it wrote under the load, and kept. */
+  readonly writtenFiles?: number;
   readonly ring?: RingReading & { readonly load: RingLoad };
   readonly network?: NetworkUse;
   readonly statements?: readonly Statement[];

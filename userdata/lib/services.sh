@@ -35,6 +35,14 @@ workload_stop() {
   rm -r "$record"
 }
 
+# workload_count_written FILE: the files that it has written since then, and kept. The services' data is left out.
+workload_count_written() {
+  local scratch=$SERVER_LOG.workload/scratch
+  [[ -L $scratch ]] || return 0
+  find "$scratch/" -ignore_readdir_race \( -path "$scratch/data" -o -path "$scratch/shown" \) -prune \
+    -o -type f -newer "$1" -printf . | wc -c
+}
+
 # log_end FILE LINES: without secrets. They are hidden first, since a cut could leave half of one.
 log_end() {
   tail -c $((2 * LOG_END_BYTES)) "$1" 2>&1 | tr -d '\0' | tail -n "$2" | hide_secrets | tail -c "$LOG_END_BYTES"

@@ -69,6 +69,7 @@ arm_finish() {
   [[ -e processes.txt ]] || return 0
   [[ -n ${job[brief]} ]] || check_after_load
   count_statements after
+  [[ -z ${job[is_long]} ]] || "$TUNELAB_HOST" server written "$PWD/processes.txt" >written.txt
   if [[ -n ${job[profile]} ]]; then profile_finish profile; fi
   "$TUNELAB_HOST" server log >server.log
   "$TUNELAB_HOST" server stop

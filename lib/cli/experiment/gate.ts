@@ -55,7 +55,8 @@ export function gateMethodOf({
     Object.entries(FIGURE_MARGINS).map(([name, least]) => [name, widened(least)]),
   );
   if (rate === undefined) {
-    const margins = { p50: widened(LATENCY_MARGIN), p99: widened(CLOSED_LOOP_TAIL_MARGIN) };
+    const tail = widened(CLOSED_LOOP_TAIL_MARGIN);
+    const margins = { p50: widened(LATENCY_MARGIN), p90: tail, p99: tail };
     return { gate, watch: { margins, figures, ...limits } };
   }
   // At a fixed rate the throughput cannot change, so the gate is about latency. A margin that is given applies
@@ -65,7 +66,12 @@ export function gateMethodOf({
     gate,
     metric: margin === undefined ? 'p50' : 'p99',
     margin: allowed,
-    watch: { margins: { p50: allowed, p99: allowed }, figures, ...limits, lastMargin: undefined },
+    watch: {
+      margins: { p50: allowed, p90: allowed, p99: allowed },
+      figures,
+      ...limits,
+      lastMargin: undefined,
+    },
   };
 }
 

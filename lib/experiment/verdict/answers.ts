@@ -11,7 +11,7 @@ const NEW_ANSWER = { leastCount: 10, leastShare: 0.002, overBase: 10 };
  * A body this many times shorter than the base's usual one, or longer than its longest, is no longer the same
  * thing. Loopback hides what a long one costs, as when compression is lost.
  */
-const RESIZED = { factor: 4, leastLongBytes: 4096 };
+const RESIZED = { factor: 4, leastLongBytes: 4096, forIndentation: 8 };
 
 const KINDS: Readonly<Record<BodyCount['kind'], string>> = {
   empty: 'an empty body',
@@ -23,6 +23,7 @@ const KINDS: Readonly<Record<BodyCount['kind'], string>> = {
   text: 'text',
   binary: 'binary data',
   compressed: 'compressed data',
+  unfinished: 'JSON that is cut short',
 };
 
 type Counts = readonly (readonly [what: string, count: number])[];
@@ -50,7 +51,6 @@ function describerFor(base: readonly BodyCount[]): (body: BodyCount) => Counts[n
   const sorted = base.toSorted((a, b) => a.underBytes - b.underBytes);
   let half = sum(base.map(({ count }) => count)) / 2;
   const usual = sorted.find(({ count }) => (half -= count) <= 0);
-  const short = (usual?.underBytes ?? 0) / RESIZED.factor;
   const long = Math.max(RESIZED.leastLongBytes, RESIZED.factor * (sorted.at(-1)?.underBytes ?? Infinity));
   // Compression hides a body's kind, and how long it was.
   const comparable = (body: BodyCount): BodyCount => {
@@ -59,7 +59,9 @@ function describerFor(base: readonly BodyCount[]): (body: BodyCount) => Counts[n
     return isPlainlyOther ? body : { ...body, kind: usual.kind };
   };
   return (body) => {
-    const { kind, underBytes } = comparable(body);
+    const { kind, underBytes, indented } = comparable(body);
+    const isMinified = usual?.indented && !indented && kind === usual.kind;
+    const short = (usual?.underBytes ?? 0) / RESIZED.factor / (isMinified ? RESIZED.forIndentation : 1);
     const size =
       underBytes > long ? ` of over ${bytes(long)}` : underBytes <= short ? ` of under ${bytes(short)}` : '';
     return [kind === 'empty' ? KINDS.empty : KINDS[kind] + size, body.count];

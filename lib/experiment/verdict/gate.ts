@@ -159,10 +159,16 @@ function metricCheck(judged: JudgedContrast, history: History): Check {
   return { status, reason: `${judged.label}: any loss is under ${loss}, with ${changeOf(judged)}.` };
 }
 
-function horizonChecks({ horizonSeconds, contrasts }: Phase, history: History): Check[] {
+function horizonChecks({ horizonSeconds, contrasts, arms }: Phase, history: History): Check[] {
   if (!horizonSeconds) return [];
+  const { connections } = arms[0]!.spec.shape;
   if (contrasts.every(({ from, to }) => history.watched(from).length > 0 && history.watched(to).length > 0))
-    return [{ status: 0, reason: `It was steady through ${horizonSeconds} s of continuous load.` }];
+    return [
+      {
+        status: 0,
+        reason: `It was steady through ${horizonSeconds} s of continuous load on ${connections} connections.`,
+      },
+    ];
   return [{ status: 4, reason: `No trial under ${horizonSeconds} s of continuous load was valid.` }];
 }
 

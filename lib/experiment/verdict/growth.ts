@@ -1,4 +1,4 @@
-// Memory, open files or a cost that keeps growing. A warm-up or a bounded cache grows too, so a far longer start has the last word.
+// Memory, files or a cost that keeps growing. A warm-up or a bounded cache grows too, so a far longer start has the last word.
 import { trendOf } from '../../common/trend';
 import { answersIn, costOf, growthOf, type Holding, inParts, type Step } from '../../measure/recording';
 import { bytes, percentChange } from '../analysis/sentences';
@@ -10,6 +10,8 @@ export const LONG_LOOK = { horizons: 4, leastHorizons: 2 };
 
 /** A heap grows in a few steps until it has found its size. A leak grows in every part of a start. */
 const LEAK = { overBase: 1.5, parts: 3, leastPart: 0.15 };
+/** Files on disk are counted only at the end, so a look must have this share of what its added time would bring. */
+const LITTER = { leastFiles: 50, shareOfGrowth: 0.5 };
 const CATCHING_UP = { slowing: 0.9, overBase: 1.25 };
 
 interface Leak {
@@ -50,6 +52,8 @@ const MOST_LOOKS = 2;
 export interface LongStart {
   readonly before: readonly Step[];
   readonly after: readonly Step[];
+  /** The files that each side left on disk. */
+  readonly written: { readonly before: number; readonly after: number };
   readonly endedCold: boolean;
 }
 
@@ -65,6 +69,7 @@ export function growthSigns(name: string, all: readonly LongStart[], horizonSeco
   return [
     leakSign('memoryBytes', name, starts),
     leakSign('openFiles', name, starts),
+    litterSign(name, starts),
     riseSign(name, starts, horizonSeconds),
   ].filter((sign) => sign !== undefined);
 }
@@ -120,6 +125,26 @@ function onlyCatchesUp(holding: Holding, { before, after }: LongStart): boolean 
   return (
     Math.max(middle / first, last / middle) < CATCHING_UP.slowing &&
     limit < CATCHING_UP.overBase * levelOf(holding, before)
+  );
+}
+
+function litterSign(name: string, { usual, looks: [look] }: Starts): Sign | undefined {
+  const litters = ({ before, after, written }: LongStart): boolean =>
+    written.after >
+    LITTER.leastFiles + (LEAK.overBase * written.before * answersIn(after)) / answersIn(before);
+  const suspect = usual.findLast(litters);
+  if (!suspect) return undefined;
+  const { written, after } = look ?? suspect;
+  const longer = Math.min(
+    secondsOf(after) / secondsOf(suspect.after),
+    answersIn(after) / answersIn(suspect.after),
+  );
+  const hasGoneOn = written.after / suspect.written.after - 1 > LITTER.shareOfGrowth * (longer - 1);
+  if (look && !(litters(look) && hasGoneOn)) return undefined;
+  return growing(
+    'litter',
+    look !== undefined,
+    `${name} leaves ever more files on disk: ${written.after} after ${secondsOf(after)} s, against ${written.before}.`,
   );
 }
 

@@ -87,6 +87,7 @@ function overallSigns(contrast: Contrast, phase: Phase, history: History): Sign[
   const long = completeRounds(contrast, (arm) => history.watched(arm)).map(([from, to]) => ({
     before: watchedSteps(from!),
     after: watchedSteps(to!),
+    written: { before: from!.result.writtenFiles ?? 0, after: to!.result.writtenFiles ?? 0 },
     endedCold: [from!, to!].some(({ result }) => result.pace?.endedCold),
   }));
   const growth = phase.horizonSeconds ? growthSigns(name, long, phase.horizonSeconds) : [];

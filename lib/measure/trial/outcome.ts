@@ -95,6 +95,7 @@ export function readTrial(
     method,
     idleCpus: rounded(reader.idleCpus()),
     memory: reader.memory(series),
+    writtenFiles: Number(found.server.text('written.txt')) || undefined,
     series: series.map((step) => ({
       ...step,
       seconds: rounded(step.seconds),

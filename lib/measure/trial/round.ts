@@ -98,6 +98,7 @@ export class Round {
     );
     const job = {
       takesTurns: plans.length > 1,
+      isLong: Boolean(this.options.horizonSeconds),
       steer: await equipment.localityMeter(signal),
       pySpy: profilesPython ? await equipment.pySpy(signal) : undefined,
       signal,

@@ -21,6 +21,8 @@ const HOSTS_AT_ONCE = 4;
 
 export interface ServerJob {
   readonly takesTurns: boolean;
+  /** The start has a horizon. */
+  readonly isLong?: boolean;
   /** The path of the locality meter. */
   readonly steer?: string;
   readonly pySpy?: string;
@@ -141,7 +143,7 @@ async function onServers(
 /** The host takes them in alphabetical order, and applying the first instance stops the others. */
 const folderOf = ({ instance }: { instance: number }): string => String(instance).padStart(3, '0');
 
-export function requestOf(plan: TrialPlan, { takesTurns, steer, pySpy }: ServerJob): Files {
+export function requestOf(plan: TrialPlan, { takesTurns, isLong, steer, pySpy }: ServerJob): Files {
   const { spec, place, workload } = plan;
   const job = jobText({
     brief: takesTurns && hasBriefChecks(place) ? 'yes' : undefined,
@@ -151,6 +153,7 @@ export function requestOf(plan: TrialPlan, { takesTurns, steer, pySpy }: ServerJ
     has_services: workload.services.length > 0 ? 'yes' : undefined,
     profile: spec.profile ? 'yes' : undefined,
     patience: plan.patienceSeconds,
+    is_long: isLong ? 'yes' : undefined,
     takes_turns: takesTurns ? 'yes' : undefined,
     steer,
     py_spy: pySpy,

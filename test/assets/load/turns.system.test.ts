@@ -81,11 +81,14 @@ describeEngines('taking turns', (engine) => {
     ['{"error":{"code":500}}', 'error'],
     ['{"errors":["down"]}', 'error'],
     ['Internal error', 'error'],
+    ['{"lines":[{"id":7},{"i', 'unfinished'],
+    ['[{"id":7}', 'unfinished'],
+    ['[\n  7\n]\n', 'list'],
   ])('takes %s for the kind "%s"', async (body, kind) => {
     const load = await startTurns(await serveHttp((_, response) => response.end(body)), engine);
     load.child.stdin.write('check\n');
     await load.turn('20ms 0');
-    expect((await load.end()).bodies).toMatchObject([{ kind }]);
+    expect((await load.end()).bodies).toMatchObject([{ kind, ...(body[1] === '\n' && { indented: true }) }]);
   });
 
   it.each([

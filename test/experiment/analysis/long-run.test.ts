@@ -43,6 +43,13 @@ test.each([
   ],
   ['a slow leak', { memoryBytes: (at) => 6e7 + at * 2e5 }, /keeps 50 B.* after 120 s/, 2],
   ['unclosed files', { openFiles: (at) => 20 + Math.ceil(at) }, /has 140 files .* against 20.* 120 s/, 2],
+  ['spool files that stay', { writtenFiles: (at) => 5 * at }, /files on disk: 600 after 120 s, against 0/, 2],
+  [
+    'cut answers',
+    { bodies: [{ kind: 'unfinished', underBytes: 1024, count: 1000 }] },
+    /JSON that is cut short/,
+    0,
+  ],
   ['a loop that polls', { idleCpus: 0.98 }, /uses 98% of a CPU while it has no requests, against 0%/, 1],
   [
     'a body that is now binary',
@@ -87,9 +94,25 @@ test.each([
     { cost: (at, start) => 0.5 * (1 + (at % 30) * [0.003, 0.0008, -0.001][start % 3]) },
   ],
   ['a pool that takes a minute to fill', { openFiles: (at) => 20 + Math.min(60, Math.ceil(at)) }],
+  ['a cache on disk that is full after a minute', { writtenFiles: (at) => 5 * Math.min(60, at) }],
   ['a heap that grows once', { memoryBytes: (at) => (at < 12 ? 6e7 : 9e7) }],
 ])('%s passes', async (_, changes) => {
   expect((await gate(changes)).status).toBe(0);
+});
+
+test('a faster server may store more files', async () => {
+  const storing = (speed) => ({ answers: () => 1000 * speed, writtenFiles: (at) => 5 * speed * at });
+  expect(await gate(storing(3), {}, {}, storing(1))).toMatchObject({ status: 0, longestSeconds: 30 });
+});
+
+test('JSON may lose its indentation, but not its content', async () => {
+  const json = (underBytes, indented) => ({
+    bodies: [{ kind: 'object', underBytes, indented, count: 1000 }],
+  });
+  const statusOf = async (changes) => (await gate(changes, {}, {}, json(21_000, true))).status;
+  expect(await statusOf(json(1500))).toBe(0);
+  expect(await statusOf(json(1500, true))).toBe(3);
+  expect(await statusOf(json(100))).toBe(3);
 });
 
 describe('beside a base with 330 MB', () => {

@@ -1,5 +1,5 @@
 // One service, with the change that $CHANGE names. Each request computes for a while, then answers.
-const { openSync } = require('node:fs');
+const { openSync, writeFileSync } = require('node:fs');
 const http = require('node:http');
 const { gzipSync } = require('node:zlib');
 
@@ -52,6 +52,10 @@ const shop = (list, checkout) => (request, response) =>
 
 const reporting = (waitMs) => (request, response) =>
   request.url === '/report' ? setTimeout(plain, waitMs(), request, response) : plain(request, response);
+
+const POINTS = Array.from({ length: 200 }, (_, time) => [time, time % 10]);
+const chart = (indent) => (request, response) =>
+  response.end(JSON.stringify({ data: { chart: { series: [{ points: POINTS }] } } }, null, indent));
 
 function cache(stepsForMiss) {
   const totals = new Map();
@@ -156,6 +160,24 @@ const CHANGES = {
     };
   },
 
+  'spool-files'() {
+    let requests = 0;
+    return (request, response) => {
+      if (++requests % 500 === 0) writeFileSync(`/tmp/export-${requests}.csv`, ITEMS);
+      plain(request, response);
+    };
+  },
+
+  // One answer in ten outgrows its buffer.
+  'cut-answers'() {
+    let requests = 0;
+    return (request, response) =>
+      response.end(page(work(50_000)).slice(0, ++requests % 10 ? undefined : 500));
+  },
+
+  'indented-chart': () => chart(4),
+  'minified-chart': () => chart(0),
+
   'narrow-lock': () => exporting(false),
   'wide-lock': () => exporting(true),
 
@@ -213,6 +235,8 @@ const CHANGES = {
   'near-replica': () => reporting(() => 10),
   // Its connection to the replica expires after 10 s, and reports then go to a far one.
   'far-replica': () => reporting(() => (process.uptime() < 10 ? 10 : 40)),
+  'few-misses': () => reporting(() => (Math.random() < 0.05 ? 100 : 0)),
+  'many-misses': () => reporting(() => (Math.random() < 0.35 ? 100 : 0)),
   'sleeping-report': () => reporting(() => 40),
 
   'error-last': () => (request, response) =>
