@@ -35,6 +35,18 @@ static bool speaks_of_failure(const char *text, bool is_cut) {
   return false;
 }
 
+bool body_ends_with_errors(const char *bytes, size_t length) {
+  enum { END_SEARCHED = 1024 };
+  static const char KEY[] = "\"errors\":";
+  const char *end = bytes + length, *from = length > END_SEARCHED ? end - END_SEARCHED : bytes;
+  const char *key = memmem(from, (size_t)(end - from), KEY, strlen(KEY));
+  if (!key)
+    return false;
+  const char *value = key + strlen(KEY);
+  value += value < end && *value == ' ';
+  return end - value >= 2 && memcmp(value, "[{", 2) == 0;
+}
+
 enum body_kind body_kind(const struct body *body) {
   if (body->is_compressed && body->length)
     return BODY_COMPRESSED;
@@ -47,7 +59,7 @@ enum body_kind body_kind(const struct body *body) {
   const char *first = text + strspn(text, " \t\r\n");
   if (!*first)
     return BODY_EMPTY;
-  if (speaks_of_failure(first, length < body->length))
+  if (body->has_late_errors || speaks_of_failure(first, length < body->length))
     return BODY_ERROR;
   bool is_indented = first[1] == '\n' || first[1] == '\r';
   if (*first == '{')

@@ -31,6 +31,8 @@ struct body {
   bool differs;
   // It has a Content-Encoding.
   bool is_compressed;
+  // It is a GraphQL answer with errors after its data.
+  bool has_late_errors;
   // The last byte that is not white space.
   char last;
   char start[BODY_START_KEPT];
@@ -38,12 +40,16 @@ struct body {
 
 extern const char *const BODY_KIND_NAMES[BODY_KINDS];
 
+bool body_ends_with_errors(const char *bytes, size_t length);
+
 static inline void body_add(struct body *body, const char *bytes, size_t length) {
   if (body->length < BODY_START_KEPT) {
     size_t room = BODY_START_KEPT - body->length;
     memcpy(body->start + body->length, bytes, length < room ? length : room);
   }
   body->length += length;
+  if (body->length >= 8 && memcmp(body->start, "{\"data\":", 8) == 0)
+    body->has_late_errors |= body_ends_with_errors(bytes, length);
   while (length && isspace((unsigned char)bytes[length - 1]))
     length--;
   if (length)

@@ -24,11 +24,13 @@ enum {
 struct task {
   int id, reading;
   int64_t ran, waited, reaped;
+  bool is_zombie;
   struct holder holder;
 };
 
 struct use {
-  int processes;
+  // `tasks` are the threads and the zombies.
+  int processes, tasks;
   // `known` is what the live processes had run at the last reading, and `total` what they have now.
   int64_t known, total, reaped, busiest, compiling;
   struct holder *holders;
@@ -61,6 +63,7 @@ static struct task *task_of(int id) {
 static void add_process(struct use *use, int pid);
 
 static void add_thread(struct use *use, int pid, int tid) {
+  use->tasks++;
   int64_t ran, waited;
   const char *text = proc_read("/proc/%d/task/%d/schedstat", pid, tid);
   if (text && sscanf(text, "%" SCNd64 " %" SCNd64, &ran, &waited) == 2) {
@@ -84,31 +87,45 @@ static void add_thread(struct use *use, int pid, int tid) {
 }
 
 // The CPU clock is exact, and keeps the time of threads that have ended.
-static bool read_process(int pid, struct task *now, char *state) {
+static bool read_process(int pid, struct task *now) {
+  char state;
+  int threads;
   clockid_t clock;
   struct timespec time;
   int64_t user, system;
   const char *text = proc_read("/proc/%d/stat", pid), *fields = text ? strrchr(text, ')') : NULL;
   if (!fields || clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &time) ||
-      sscanf(fields, ") %c %*d %*d %*d %*d %*d %*u %*u %*u %*u %*u %*u %*u %" SCNd64 " %" SCNd64,
-             state, &user, &system) != 3)
+      sscanf(fields,
+             ") %c %*d %*d %*d %*d %*d %*u %*u %*u %*u %*u %*u %*u %" SCNd64 " %" SCNd64
+             " %*d %*d %d",
+             &state, &user, &system, &threads) != 4)
     return false;
+  // A first thread that has ended shows as a zombie while the others go on.
+  now->is_zombie = state == 'Z' && threads <= 1;
   now->ran = time.tv_sec * SECOND + time.tv_nsec;
   now->reaped = (user + system) * SECOND / sysconf(_SC_CLK_TCK);
   return true;
 }
 
 static void add_process(struct use *use, int pid) {
-  char state;
-  struct task *process = task_of(pid), now = {.id = pid, .reading = reading};
-  if (process->reading == reading || !read_process(pid, &now, &state))
-    return;
+  struct task *process = task_of(pid), now = {.id = pid};
   // Otherwise it is a new process, with an id that may have been used before.
   bool is_known = process->reading == reading - 1;
+  // A server that never waits for its children has thousands of zombies, which do not change.
+  if (is_known && process->is_zombie)
+    now = *process;
+  else if (process->reading == reading || !read_process(pid, &now))
+    return;
+  now.reading = reading;
   use->known += is_known ? process->ran + process->reaped : 0;
   use->total += now.ran + now.reaped;
   use->reaped += now.reaped - (is_known ? process->reaped : 0);
-  use->processes += state != 'Z';
+  if (now.is_zombie) {
+    *process = now;
+    use->tasks++;
+    return;
+  }
+  use->processes++;
   now.holder = is_known ? process->holder : (struct holder){0};
   now.holder.pid = pid;
   now.holder.next = use->holders;
@@ -156,9 +173,9 @@ void groups_print(FILE *out) {
     // which fills slowly.
     int64_t memory =
         held.private_bytes + (strstr(group->name, "/service:") ? 0 : held.shared_bytes);
-    fprintf(out, "group %s %d %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %d\n", group->name,
+    fprintf(out, "group %s %d %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %d %d\n", group->name,
             use.processes, time_since(&use, group->total), use.busiest, memory, use.compiling,
-            held.files);
+            held.files, use.tasks);
     group->total = use.total;
   }
 }

@@ -121,6 +121,8 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     loss('spool-files', 'node/plain spool-files'),
     loss('cut-answers', 'node/plain cut-answers'),
     loss('more-misses', 'node/few-misses many-misses'),
+    loss('partial-graph', 'node/graph partial-graph'),
+    loss('zombies', 'python/base zombies'),
     twin('supervisor', 'python/eager-table supervised-table'),
     twin('bounded-log', 'node/plain bounded-log'),
     twin('recycled-connections', 'node/plain recycling'),

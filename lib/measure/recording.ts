@@ -30,6 +30,8 @@ export interface Step {
   readonly memoryBytes: number;
   /** Sockets too. Older results have no count. */
   readonly openFiles?: number;
+  /** Threads, and processes that have ended and were never waited for. Older results have no count. */
+  readonly tasks?: number;
   readonly slowestUs: number;
   /** The part of the CPU time that went to a JIT's own threads. */
   readonly compilingSeconds?: number;
@@ -44,6 +46,7 @@ export interface GroupUse {
   readonly compilingSeconds: number;
   readonly memoryBytes: number;
   readonly openFiles: number;
+  readonly tasks: number;
 }
 
 const TIMES = ['cpuSeconds', 'busiestSeconds', 'compilingSeconds'] as const;
@@ -122,8 +125,8 @@ export function parseRecording(text: string, readReport: ReportReader): Stretch[
 }
 
 function parseReading(text: string): Reading {
-  const groups = [...text.matchAll(/^group (\S+) (\d+) (-?\d+) (\d+) (-?\d+) (\d+) (\d+)$/gm)].map(
-    ([, name = '', processes, cpu, busiest, memory, compiling, files]): [string, GroupUse] => [
+  const groups = [...text.matchAll(/^group (\S+) (\d+) (-?\d+) (\d+) (-?\d+) (\d+) (\d+) (\d+)$/gm)].map(
+    ([, name = '', processes, cpu, busiest, memory, compiling, files, tasks]): [string, GroupUse] => [
       name,
       {
         processes: Number(processes),
@@ -132,6 +135,7 @@ function parseReading(text: string): Reading {
         compilingSeconds: Number(compiling) / 1e9,
         memoryBytes: Number(memory),
         openFiles: Number(files),
+        tasks: Number(tasks),
       },
     ],
   );
@@ -246,6 +250,7 @@ function stepsIn({ purpose, before, readings, loads }: Stretch, arm: number): St
       compilingSeconds: totalOf(use, 'compilingSeconds') || undefined,
       memoryBytes: totalOf(use, 'memoryBytes'),
       openFiles: totalOf(use, 'openFiles'),
+      tasks: totalOf(use, 'tasks'),
       slowestUs: Math.max(...sent.map(({ slowestUs }) => slowestUs)),
     };
   });
@@ -284,7 +289,7 @@ export function inParts<T>(all: readonly T[], count: number): T[][] {
 }
 
 /** What a server can leak. */
-export type Holding = 'memoryBytes' | 'openFiles';
+export type Holding = 'memoryBytes' | 'openFiles' | 'tasks';
 
 /**
  * From the first step to the last. A collector frees memory in lumps, so this compares the least of the first

@@ -1,4 +1,4 @@
-// Memory, files or a cost that keeps growing. A warm-up or a bounded cache grows too, so a far longer start has the last word.
+// Memory, files, threads or a cost that keeps growing. A warm-up or a bounded cache grows too, so a far longer start has the last word.
 import { trendOf } from '../../common/trend';
 import { answersIn, costOf, growthOf, type Holding, inParts, type Step } from '../../measure/recording';
 import { bytes, percentChange } from '../analysis/sentences';
@@ -24,6 +24,11 @@ interface Leak {
 const keptBytes = (steps: readonly Step[]): string =>
   bytes(Math.max(0, growthOf('memoryBytes', steps) / answersIn(steps)));
 
+const countOf =
+  (holding: Holding, what: string) =>
+  ({ before, after }: LongStart): string =>
+    `has ${levelOf(holding, after)} ${what}, against ${levelOf(holding, before)}`;
+
 const LEAKS: Readonly<Record<Holding, Leak>> = {
   memoryBytes: {
     least: 2e6,
@@ -31,12 +36,8 @@ const LEAKS: Readonly<Record<Holding, Leak>> = {
     describe: ({ before, after }) =>
       `keeps ${keptBytes(after)} of memory for each request, against ${keptBytes(before)}`,
   },
-  openFiles: {
-    least: 10,
-    clear: 5000,
-    describe: ({ before, after }) =>
-      `has ${levelOf('openFiles', after)} files and sockets open, against ${levelOf('openFiles', before)}`,
-  },
+  openFiles: { least: 10, clear: 5000, describe: countOf('openFiles', 'files and sockets open') },
+  tasks: { least: 10, clear: 500, describe: countOf('tasks', 'threads and zombie processes') },
 };
 
 const WINDOWS = 12;
@@ -67,8 +68,7 @@ export function growthSigns(name: string, all: readonly LongStart[], horizonSeco
     secondsOf(after) > ((1 + LONG_LOOK.leastHorizons) / 2) * horizonSeconds;
   const starts = { usual: all.filter((start) => !isLook(start)), looks: all.filter(isLook) };
   return [
-    leakSign('memoryBytes', name, starts),
-    leakSign('openFiles', name, starts),
+    ...(Object.keys(LEAKS) as Holding[]).map((holding) => leakSign(holding, name, starts)),
     litterSign(name, starts),
     riseSign(name, starts, horizonSeconds),
   ].filter((sign) => sign !== undefined);

@@ -81,6 +81,8 @@ describeEngines('taking turns', (engine) => {
     ['{"error":{"code":500}}', 'error'],
     ['{"errors":["down"]}', 'error'],
     ['Internal error', 'error'],
+    [`{"data":{"name":"${'a'.repeat(60)}"},"errors":[{"message":"down"}]}`, 'error'],
+    [`{"data": {"name": "${'a'.repeat(60)}"}, "errors": []}`, 'object'],
     ['{"lines":[{"id":7},{"i', 'unfinished'],
     ['[{"id":7}', 'unfinished'],
     ['[\n  7\n]\n', 'list'],

@@ -99,6 +99,8 @@ describeWith(NEEDS, 'tunelab-steer', () => {
   itWithMptcp('explains an MPTCP listener', async () => {
     const server = [
       'import signal, socket',
+      // Some kernels have it off in a new network namespace.
+      'with open("/proc/sys/net/mptcp/enabled", "w") as switch: switch.write("1")',
       'listener = socket.socket(proto=socket.IPPROTO_MPTCP)',
       'listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)',
       'listener.bind(("", 8080)); listener.listen(); print(flush=True); signal.pause()',

@@ -12,6 +12,7 @@ const HEALTHY = {
   slowestUs: () => 5000,
   memoryBytes: () => 6e7,
   openFiles: () => 20,
+  tasks: () => 8,
   writtenFiles: () => 0,
   isPaused: () => false,
   rate: () => 1,
@@ -44,6 +45,7 @@ function labWith({ seed = 1, ...changes }, base) {
       slowestUs: arm.slowestUs(step / 4, longStarts),
       memoryBytes: arm.memoryBytes(warmedSeconds + step / 4),
       openFiles: arm.openFiles(warmedSeconds + step / 4),
+      tasks: arm.tasks(warmedSeconds + step / 4),
     }));
     const server = 1e6 * costOf(series);
     const rate = arm.rate(seconds);

@@ -50,6 +50,7 @@ test.each([
     /JSON that is cut short/,
     0,
   ],
+  ['unreaped children', { tasks: (at) => 8 + 20 * at }, /603 threads and zombie processes, against 8/, 1],
   ['a loop that polls', { idleCpus: 0.98 }, /uses 98% of a CPU while it has no requests, against 0%/, 1],
   [
     'a body that is now binary',

@@ -57,6 +57,11 @@ const POINTS = Array.from({ length: 200 }, (_, time) => [time, time % 10]);
 const chart = (indent) => (request, response) =>
   response.end(JSON.stringify({ data: { chart: { series: [{ points: POINTS }] } } }, null, indent));
 
+const graph = (failing) => (request, response) =>
+  response.end(
+    `{"data":${page(work(50_000))}${Math.random() < failing ? ',"errors":[{"path":["price"]}]' : ''}}`,
+  );
+
 function cache(stepsForMiss) {
   const totals = new Map();
   return ({ url }, response) => {
@@ -174,6 +179,10 @@ const CHANGES = {
     return (request, response) =>
       response.end(page(work(50_000)).slice(0, ++requests % 10 ? undefined : 500));
   },
+
+  // As GraphQL does, it reports a failed field after the data, with status 200.
+  graph: () => graph(0),
+  'partial-graph': () => graph(0.25),
 
   'indented-chart': () => chart(4),
   'minified-chart': () => chart(0),

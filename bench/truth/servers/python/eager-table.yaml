@@ -1,6 +1,6 @@
 server:
-  start: python3 table.py
-  env: { CHANGE: eager }
+  start: python3 steps.py
+  env: { TABLE: eager }
 ready: { path: /health }
 requests:
   - path: /

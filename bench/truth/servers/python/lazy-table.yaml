@@ -1,6 +1,6 @@
 server:
-  start: python3 table.py
-  env: { CHANGE: lazy }
+  start: python3 steps.py
+  env: { TABLE: lazy }
 ready: { path: /health }
 requests:
   - path: /

@@ -1,12 +1,13 @@
 """A request passes through twenty functions of equal cost.
 
-The one that $SLOWER names repeats $EXTRA more times.
+The one that $SLOWER names repeats $EXTRA more times. Other variables plant other changes.
 """
 
 import asyncio
 import json
 import mmap
 import os
+import random
 
 ORDER = '{"id":7,"city":"Oslo","cents":1250,"tags":["new","gift"],"paid":true}'
 RESPONSE = f"HTTP/1.1 200 OK\r\nContent-Length: {len(ORDER)}\r\n\r\n{ORDER}".encode()
@@ -140,6 +141,15 @@ if "SLOWER" in os.environ:
 KEPT_BYTES = int(os.environ.get("KEPT_BYTES", "0"))
 # Python makes an anonymous map shared, and only what is written to takes memory.
 kept = mmap.mmap(-1, 1 << 30) if KEPT_BYTES else None
+HOOK_SHARE = float(os.environ.get("HOOK_SHARE", "0"))
+
+# A table of 200 MB, which is filled at once or on first use.
+TABLE = os.environ.get("TABLE")
+ROWS, ROW_BYTES = 100_000, 2000
+table = {row: b"x" * ROW_BYTES for row in range(ROWS if TABLE == "eager" else 0)}
+if "SUPERVISED" in os.environ and os.fork():
+    os.wait()
+    raise SystemExit(1)
 
 
 async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -149,6 +159,10 @@ async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
                 step(times)
             if kept:
                 kept.write(b"x" * KEPT_BYTES)
+            if TABLE:
+                table.setdefault(random.randrange(ROWS), b"x" * ROW_BYTES)
+            if HOOK_SHARE and random.random() < HOOK_SHARE:
+                os.posix_spawn("/bin/true", ["true"], {})
             writer.write(RESPONSE)
     except (asyncio.IncompleteReadError, ConnectionError):
         writer.close()

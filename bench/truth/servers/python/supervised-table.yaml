@@ -1,6 +1,6 @@
 server:
-  start: python3 table.py
-  env: { CHANGE: supervised }
+  start: python3 steps.py
+  env: { TABLE: eager, SUPERVISED: 1 }
 ready: { path: /health }
 requests:
   - path: /
