@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 const char *proc_read(const char *format, ...) {
-  static char text[1 << 16];
+  static char text[1 << 20];
   char path[96];
   va_list arguments;
   va_start(arguments, format);
@@ -15,10 +15,16 @@ const char *proc_read(const char *format, ...) {
   int file = open(path, O_RDONLY);
   if (file < 0)
     return NULL;
-  ssize_t length = read(file, text, sizeof text - 1);
+  // A list, such as that of a process's children, comes nearly a page at a time.
+  enum { SURELY_LAST_BYTES = 2048 };
+  ssize_t length = 0, got;
+  do {
+    got = read(file, text + length, sizeof text - 1 - (size_t)length);
+    length += got > 0 ? got : 0;
+  } while (got > SURELY_LAST_BYTES);
   close(file);
-  text[length < 0 ? 0 : length] = '\0';
-  return length < 0 ? NULL : text;
+  text[length] = '\0';
+  return got < 0 ? NULL : text;
 }
 
 DIR *proc_open_folder(int pid, const char *name) {

@@ -33,9 +33,9 @@ const connect = (port) =>
 
 const SHARE = `import mmap; m = mmap.mmap(-1, 10**8); m[::4096] = b'x' * 24415; print('shared', flush=True); input()`;
 
-/** Three processes with the same 100 MB, and 50 more files each. The first has five zombies. */
+/** Three processes with the same 100 MB, and 50 more files each. The first has more zombies than a page of /proc lists. */
 const FORK = `import os
-for _ in range(5): os.waitid(os.P_PID, os.fork() or os._exit(0), os.WEXITED | os.WNOWAIT)
+for _ in range(1200): os.waitid(os.P_PID, os.fork() or os._exit(0), os.WEXITED | os.WNOWAIT)
 table, files = b'x' * 10**8, [open('/dev/null') for _ in range(50)]
 if os.fork() and os.fork(): print('forked', flush=True)
 os.read(0, 1)`;
@@ -128,7 +128,7 @@ describeWith(['linux', 'cc', 'make', 'python3'], 'the recorder', () => {
     expect(useOf(readingsIn(stretches), 1).get('server').memoryBytes / 1e8).toBeCloseTo(1.05, 1);
     const forked = useOf(readingsIn(stretches), 2).get('server');
     expect(forked.memoryBytes / 1e8).toBeCloseTo(1.07, 1);
-    expect(forked).toMatchObject({ processes: 3, tasks: 3 + 5, openFiles: 3 * filesOfEach });
+    expect(forked).toMatchObject({ processes: 3, tasks: 3 + 1200, openFiles: 3 * filesOfEach });
     // A turn with no lead-in counts every answer, over the time until the last.
     expect(rateOf(loadsOf(stretches, 0))).toBe(500);
     expect(seriesOf(stretches, 0).at(-1).slowestUs).toBe(9000);

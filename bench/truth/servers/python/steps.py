@@ -159,8 +159,8 @@ async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
                 step(times)
             if kept:
                 kept.write(b"x" * KEPT_BYTES)
-            if TABLE:
-                table.setdefault(random.randrange(ROWS), b"x" * ROW_BYTES)
+            if TABLE and (row := random.randrange(ROWS)) not in table:
+                table[row] = b"x" * ROW_BYTES
             if HOOK_SHARE and random.random() < HOOK_SHARE:
                 os.posix_spawn("/bin/true", ["true"], {})
             writer.write(RESPONSE)
