@@ -152,6 +152,11 @@ if "SUPERVISED" in os.environ and os.fork():
     raise SystemExit(1)
 
 
+def start_hook() -> None:
+    """Nothing waits for it, so it stays as a zombie."""
+    os.posix_spawn("/bin/true", ["true"], {})
+
+
 async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     try:
         while await reader.readuntil(b"\r\n\r\n"):
@@ -162,7 +167,7 @@ async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
             if TABLE and (row := random.randrange(ROWS)) not in table:
                 table[row] = b"x" * ROW_BYTES
             if HOOK_SHARE and random.random() < HOOK_SHARE:
-                os.posix_spawn("/bin/true", ["true"], {})
+                start_hook()
             writer.write(RESPONSE)
     except (asyncio.IncompleteReadError, ConnectionError):
         writer.close()
