@@ -112,7 +112,8 @@ static void add_process(struct use *use, int pid) {
   // Otherwise it is a new process, with an id that may have been used before.
   bool is_known = process->reading == reading - 1;
   // A server that never waits for its children has thousands of zombies, which do not change.
-  if (is_known && process->is_zombie)
+  // One that has been waited for since must go, or its time would count again as its parent's.
+  if (is_known && process->is_zombie && getpgid(pid) >= 0)
     now = *process;
   else if (process->reading == reading || !read_process(pid, &now))
     return;
