@@ -18,7 +18,7 @@ static int64_t slow_count_due;
 static bool is_slow_reading;
 
 void holdings_begin_reading(void) {
-  int64_t now = clock_read(CLOCK_MONOTONIC);
+  int64_t now = clock_now();
   is_slow_reading = now >= slow_count_due;
   if (is_slow_reading)
     slow_count_due = now;

@@ -1,14 +1,13 @@
 #include "record/jit.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/arguments.h"
 #include "common/fail.h"
+#include "record/proc.h"
 
 enum { MOST_BORROWERS = 256 };
 
@@ -59,9 +58,7 @@ void jit_lend_cpus(int pid, int tid) {
 
 // Of all its threads, since a compiler thread may have started others.
 static void take_back(const struct borrower *borrower) {
-  char path[64];
-  snprintf(path, sizeof path, "/proc/%d/task", borrower->pid);
-  DIR *threads = opendir(path);
+  DIR *threads = proc_open_folder(borrower->pid, "task");
   if (!threads)
     return;
   for (struct dirent *entry; (entry = readdir(threads));) {
