@@ -101,48 +101,6 @@ test.each([
   expect((await gate(changes)).status).toBe(0);
 });
 
-test('a faster server may store more files', async () => {
-  const storing = (speed) => ({ answers: () => 1000 * speed, writtenFiles: (at) => 5 * speed * at });
-  expect(await gate(storing(3), {}, {}, storing(1))).toMatchObject({ status: 0, longestSeconds: 30 });
-});
-
-test('JSON may lose its indentation, but not its content', async () => {
-  const json = (underBytes, indented) => ({
-    bodies: [{ kind: 'object', underBytes, indented, count: 1000 }],
-  });
-  const statusOf = async (changes) => (await gate(changes, {}, {}, json(21_000, true))).status;
-  expect(await statusOf(json(1500))).toBe(0);
-  expect(await statusOf(json(1500, true))).toBe(3);
-  expect(await statusOf(json(100))).toBe(3);
-});
-
-describe('beside a base with 330 MB', () => {
-  const statusOf = async (memoryBytes) =>
-    (await gate({ memoryBytes }, {}, {}, { memoryBytes: () => 3.3e8 })).status;
-
-  test.each([30, 150])('a table that fills on first use passes, if two thirds take %d s', async (seconds) => {
-    expect(await statusOf((at) => 3.3e8 * (1 - Math.exp(-at / seconds)))).toBe(0);
-  });
-
-  test('it passes though the machine speeds up meanwhile', async () => {
-    const served = (at) => at + at ** 2 / 400;
-    const filling = {
-      answers: (at) => Math.round(1000 * (1 + at / 200)),
-      cost: (at) => 1 + at / 200,
-      memoryBytes: (at) => 3.3e8 * (1 - Math.exp(-served(at) / 250)),
-    };
-    expect((await gate(filling, {}, {}, { ...filling, memoryBytes: () => 3.3e8 })).status).toBe(0);
-  });
-
-  test('a leak fails, however little the server starts with', async () => {
-    expect(await statusOf((at) => 1e7 + at * 2e5)).toBe(3);
-  });
-
-  test('a growth that slows down too late fails', async () => {
-    expect(await statusOf((at) => 9e8 * (1 - Math.exp(-at / 150)))).toBe(3);
-  });
-});
-
 test('a slow request that now holds up all the others is a stall', async () => {
   const isSlow = (at) => at % 5 === 4;
   const slowestUs = (at) => (isSlow(at) ? 3e5 : 5000);
@@ -179,33 +137,6 @@ test.each([0, 8])('a one-off cost in short starts that differ widely is no loss 
 
 test('a large loss that lasts fails after one horizon', async () => {
   expect(await gate({ cost: () => 1.3 })).toMatchObject({ status: 3, longRounds: 1 });
-});
-
-test('a rise that noise blurs in the first horizon is looked at again', async () => {
-  const cost = (at) => 0.7 * (1 + at / 1200) * (at > 17 && at < 21 ? 1.015 : 1);
-  expect(await gate({ cost })).toMatchObject({ text: expect.stringContaining('gets dearer'), longRounds: 2 });
-});
-
-test('a small rise that the end of one long look hides gets another', async () => {
-  const cost = (at, start) => 0.7 * (1 + Math.min(at, start === 1 ? 70 : Infinity) * 0.0008);
-  expect(await gate({ cost })).toMatchObject({ text: expect.stringContaining('gets dearer'), longRounds: 3 });
-});
-
-test('a growth is watched for as long as the budget allows, and never passes unsettled', async () => {
-  const leakWithin = (seconds) => gate({ memoryBytes: (at) => 6e7 + at * 2e5 }, {}, {}, {}, seconds);
-  const [shortened, unsettled] = [await leakWithin(160), await leakWithin(110)];
-  expect(shortened.status).toBe(3);
-  expect(shortened.longestSeconds).toBeLessThan(120);
-  expect(unsettled).toMatchObject({ status: 4, longestSeconds: 30 });
-});
-
-test.each([
-  ['a small object', { kind: 'object', underBytes: 512 }, 0],
-  ['an error', { kind: 'error', underBytes: 256 }, 3],
-  ['a long object', { kind: 'object', underBytes: 8192 }, 3],
-])('a compressed body that turns into %s', async (_, body, status) => {
-  const base = { bodies: [{ kind: 'compressed', underBytes: 256, count: 1000 }] };
-  expect((await gate({ bodies: [{ ...body, count: 1000 }] }, {}, {}, base)).status).toBe(status);
 });
 
 describe('a cache that takes longer to fill than the horizon', () => {
@@ -326,16 +257,6 @@ describe('a timer that takes a tenth of the time, and half of each short start',
   });
 });
 
-test('a cost that soon doubles fails when it is added, and passes when it is removed', async () => {
-  const scanning = { cost: (at) => 1.2 + at / 10 };
-  expect((await gate(scanning)).status).toBe(3);
-  expect(await gate({}, {}, {}, scanning)).toMatchObject({ status: 0, longRounds: 3 });
-});
-
-test('a steady gain passes beside a base that is getting cheaper', async () => {
-  expect((await gate({ cost: () => 0.8 }, {}, {}, { cost: (at) => 1 - at / 1000 })).status).toBe(0);
-});
-
 test('one stall in a short start asks for no second horizon', async () => {
   let steps = 0;
   expect(await gate({ slowestUs: () => (++steps === 3 ? 1.2e5 : 5000) })).toMatchObject({
@@ -413,10 +334,6 @@ test('a server that never became steady does not pass', async () => {
   });
 });
 
-test('the workload can allow other answers', async () => {
-  expect((await gate({ statuses: { 302: 1000 } }, {}, { mayDiffer: ['GET /'] })).status).toBe(0);
-});
-
 test('on a noisy machine it settles for ruling out 5%, unless the margin was given', async () => {
   const noisy = { noise: 0.08, cost: () => 1.03 };
   expect(await gate(noisy)).toMatchObject({ status: 0, text: expect.stringContaining('5%') });
@@ -432,21 +349,6 @@ test('a limit on memory is checked', async () => {
   const statusAt = async (limit) => (await gate({}, { slo: gateLimits(limit) })).status;
   expect([await statusAt('memory=64 MiB'), await statusAt('memory<50MB')]).toEqual([0, 3]);
   expect(() => gateLimits('memory=200')).toThrow('such as memory=200MB');
-});
-
-test('an answer that the base gives now and then must not become the only one', async () => {
-  const [empty, full] = [3, 1024].map((underBytes) => ({ kind: 'list', underBytes }));
-  const base = {
-    statuses: { 200: 800, 302: 200 },
-    bodies: [
-      { ...empty, count: 200 },
-      { ...full, count: 800 },
-    ],
-  };
-  const statusWith = async (changes) => (await gate({ ...base, ...changes }, {}, {}, base)).status;
-  expect(await statusWith({ statuses: { 302: 1000 } })).toBe(3);
-  expect(await statusWith({ bodies: [{ ...empty, count: 1000 }] })).toBe(3);
-  expect(await statusWith({ statuses: { 200: 1000 } })).toBe(0);
 });
 
 describe('a server that is three times as fast', () => {

@@ -1,0 +1,40 @@
+// Which changes in its answers the gate allows a server.
+import { gate } from './long-run-lab';
+
+test('JSON may lose its indentation, but not its content', async () => {
+  const json = (underBytes, indented) => ({
+    bodies: [{ kind: 'object', underBytes, indented, count: 1000 }],
+  });
+  const statusOf = async (changes) => (await gate(changes, {}, {}, json(21_000, true))).status;
+  expect(await statusOf(json(1500))).toBe(0);
+  expect(await statusOf(json(1500, true))).toBe(3);
+  expect(await statusOf(json(100))).toBe(3);
+});
+
+test.each([
+  ['a small object', { kind: 'object', underBytes: 512 }, 0],
+  ['an error', { kind: 'error', underBytes: 256 }, 3],
+  ['a long object', { kind: 'object', underBytes: 8192 }, 3],
+])('a compressed body that turns into %s', async (_, body, status) => {
+  const base = { bodies: [{ kind: 'compressed', underBytes: 256, count: 1000 }] };
+  expect((await gate({ bodies: [{ ...body, count: 1000 }] }, {}, {}, base)).status).toBe(status);
+});
+
+test('the workload can allow other answers', async () => {
+  expect((await gate({ statuses: { 302: 1000 } }, {}, { mayDiffer: ['GET /'] })).status).toBe(0);
+});
+
+test('an answer that the base gives now and then must not become the only one', async () => {
+  const [empty, full] = [3, 1024].map((underBytes) => ({ kind: 'list', underBytes }));
+  const base = {
+    statuses: { 200: 800, 302: 200 },
+    bodies: [
+      { ...empty, count: 200 },
+      { ...full, count: 800 },
+    ],
+  };
+  const statusWith = async (changes) => (await gate({ ...base, ...changes }, {}, {}, base)).status;
+  expect(await statusWith({ statuses: { 302: 1000 } })).toBe(3);
+  expect(await statusWith({ bodies: [{ ...empty, count: 1000 }] })).toBe(3);
+  expect(await statusWith({ statuses: { 200: 1000 } })).toBe(0);
+});

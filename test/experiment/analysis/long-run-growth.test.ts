@@ -1,0 +1,62 @@
+// How the gate tells a leak or a rising cost from a growth that ends.
+import { gate } from './long-run-lab';
+
+test('a faster server may store more files', async () => {
+  const storing = (speed) => ({ answers: () => 1000 * speed, writtenFiles: (at) => 5 * speed * at });
+  expect(await gate(storing(3), {}, {}, storing(1))).toMatchObject({ status: 0, longestSeconds: 30 });
+});
+
+describe('beside a base with 330 MB', () => {
+  const statusOf = async (memoryBytes) =>
+    (await gate({ memoryBytes }, {}, {}, { memoryBytes: () => 3.3e8 })).status;
+
+  test.each([30, 150])('a table that fills on first use passes, if two thirds take %d s', async (seconds) => {
+    expect(await statusOf((at) => 3.3e8 * (1 - Math.exp(-at / seconds)))).toBe(0);
+  });
+
+  test('it passes though the machine speeds up meanwhile', async () => {
+    const served = (at) => at + at ** 2 / 400;
+    const filling = {
+      answers: (at) => Math.round(1000 * (1 + at / 200)),
+      cost: (at) => 1 + at / 200,
+      memoryBytes: (at) => 3.3e8 * (1 - Math.exp(-served(at) / 250)),
+    };
+    expect((await gate(filling, {}, {}, { ...filling, memoryBytes: () => 3.3e8 })).status).toBe(0);
+  });
+
+  test('a leak fails, however little the server starts with', async () => {
+    expect(await statusOf((at) => 1e7 + at * 2e5)).toBe(3);
+  });
+
+  test('a growth that slows down too late fails', async () => {
+    expect(await statusOf((at) => 9e8 * (1 - Math.exp(-at / 150)))).toBe(3);
+  });
+});
+
+test('a rise that noise blurs in the first horizon is looked at again', async () => {
+  const cost = (at) => 0.7 * (1 + at / 1200) * (at > 17 && at < 21 ? 1.015 : 1);
+  expect(await gate({ cost })).toMatchObject({ text: expect.stringContaining('gets dearer'), longRounds: 2 });
+});
+
+test('a small rise that the end of one long look hides gets another', async () => {
+  const cost = (at, start) => 0.7 * (1 + Math.min(at, start === 1 ? 70 : Infinity) * 0.0008);
+  expect(await gate({ cost })).toMatchObject({ text: expect.stringContaining('gets dearer'), longRounds: 3 });
+});
+
+test('a growth is watched for as long as the budget allows, and never passes unsettled', async () => {
+  const leakWithin = (seconds) => gate({ memoryBytes: (at) => 6e7 + at * 2e5 }, {}, {}, {}, seconds);
+  const [shortened, unsettled] = [await leakWithin(160), await leakWithin(110)];
+  expect(shortened.status).toBe(3);
+  expect(shortened.longestSeconds).toBeLessThan(120);
+  expect(unsettled).toMatchObject({ status: 4, longestSeconds: 30 });
+});
+
+test('a cost that soon doubles fails when it is added, and passes when it is removed', async () => {
+  const scanning = { cost: (at) => 1.2 + at / 10 };
+  expect((await gate(scanning)).status).toBe(3);
+  expect(await gate({}, {}, {}, scanning)).toMatchObject({ status: 0, longRounds: 3 });
+});
+
+test('a steady gain passes beside a base that is getting cheaper', async () => {
+  expect((await gate({ cost: () => 0.8 }, {}, {}, { cost: (at) => 1 - at / 1000 })).status).toBe(0);
+});
