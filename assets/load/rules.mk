@@ -20,9 +20,10 @@ $(eval $(call program,tunelab-load,$(LOAD_SOURCES),$(LOAD_LIBRARIES)))
 $(eval $(call stamp,load-libraries,$(LOAD_LIBRARIES)))
 $(BUILD)/tunelab-load: $(BUILD)/load-libraries
 
-$(foreach unit,response histogram schedule, \
+$(foreach unit,histogram schedule, \
   $(eval $(call unit_test,load-$(unit),$(TESTS)/load/$(unit).c load/$(unit).c,-lm)))
-$(eval $(call fuzzer,load-response,$(TESTS)/load/fuzz_response.c load/response.c, \
+$(eval $(call unit_test,load-response,$(TESTS)/load/response.c load/response.c load/body.c))
+$(eval $(call fuzzer,load-response,$(TESTS)/load/fuzz_response.c load/response.c load/body.c, \
   -dict=$(TESTS)/load/response.dict))
 $(eval $(call fuzzer,load-pattern,$(TESTS)/load/fuzz_pattern.c \
   $(addprefix load/,pattern.c variable.c file.c) common/buffer.c common/arguments.c, \
