@@ -40,6 +40,16 @@ table, files = b'x' * 10**8, [open('/dev/null') for _ in range(50)]
 if os.fork() and os.fork(): print('forked', flush=True)
 os.read(0, 1)`;
 
+/** Its child burns 0.3 s and ends. It waits for that only when told to. */
+const REAP = `import os, time
+child = os.fork()
+while not child:
+    if time.process_time() > 0.3: os._exit(0)
+os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
+print(child, flush=True); input()
+os.wait()
+print('reaped', flush=True); input()`;
+
 const COMPILE = `import ctypes, threading
 def compile():
     ctypes.CDLL(None).prctl(15, b'C2 CompilerThre')
@@ -84,6 +94,37 @@ describeWith(['linux', 'cc', 'make', 'python3'], 'the recorder', () => {
     expect(cpusOf(compiler)).toBe(`${own}`);
     jvm.child.stdin.end('\n');
     client.destroy();
+  });
+
+  test('does not count the time of a listed worker again once it has been waited for', async () => {
+    const [parent, port] = [start(['python3', '-c', REAP], { stdio: 'pipe' }), await freePort()];
+    const said = createInterface(parent.child.stdout)[Symbol.asyncIterator]();
+    const { value: worker } = await said.next();
+    writeFileSync(join(dir, 'parent'), `0/server ${parent.child.pid}\n0/server ${worker}\n`);
+    const recorder = start([join(dir, 'tunelab-record'), `${port}`, '1', '50', join(dir, 'reaping')], {
+      stdio: 'pipe',
+      env: { TUNELAB_TOKEN: 'right' },
+    });
+    const client = await connect(port);
+    const orders = createInterface(client)[Symbol.asyncIterator]();
+    client.write('right 0\n');
+    recorder.child.stdin.end(`watch ${dir}/parent\nslice warm-up 0 0 500\nslice cost 0 0 500\n`);
+
+    await orders.next();
+    client.write('\n');
+    await orders.next();
+    parent.child.stdin.write('\n');
+    await said.next();
+    client.write('\n');
+    await recorder.done;
+    parent.child.stdin.end('\n');
+    client.destroy();
+
+    const [before, after] = parseRecording(readFileSync(join(dir, 'reaping'), 'utf8')).map((stretch) =>
+      useOf(stretch.readings, 0).get('server'),
+    );
+    expect(before.tasks - after.tasks).toBe(1);
+    expect(after.cpuSeconds).toBeLessThan(0.15);
   });
 
   test('counts shared memory once, open files, and children that have ended, notices the end of a service, and turns strangers away', async () => {
