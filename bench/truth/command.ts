@@ -78,7 +78,8 @@ export async function runTunelab(name: string, args: readonly string[]): Promise
     seconds,
     causeSeconds: verdictAt ? (Date.now() - verdictAt) / 1000 : 0,
     forecastRatio:
-      (1000 * Number(left) * (unit === 'min' ? 60 : 1)) / (verdictAt - endOf(({ round }) => round === 1)),
+      (1000 * Number(left) * (unit === 'min' ? 60 : 1)) /
+      (verdictAt - endOf(({ phase, round }) => phase === trials[0]!.phase && round === 1)),
     json: JSON.parse(stdout || '{}') as Answer,
     folder,
   };

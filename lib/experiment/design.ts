@@ -1,3 +1,4 @@
+import type { Pace } from '../measure/schedule';
 import type { TrialSpec } from '../measure/trial';
 import type { PublishedFigures } from '../tuning';
 import type { Metric, Percentile } from './metrics';
@@ -13,6 +14,8 @@ export interface Arm {
   readonly stage?: StageDetails;
   /** Arms of one batch share their turns with no others. Default: all that share a boot are one batch. */
   readonly batch?: string;
+  /** What an earlier phase has shown of its server. Default: its first start finds that out. */
+  readonly pace?: Pace;
 }
 
 export interface StageDetails {
@@ -76,6 +79,8 @@ export interface Phase {
   readonly contrasts: readonly Contrast[];
   /** Adds a start that is kept under unbroken load for this long, to check the short ones. Default: none. */
   readonly horizonSeconds?: number;
+  /** Time is kept for one more short round, which a later phase makes. */
+  readonly reservesRound?: boolean;
   /** Overrides the design's metric. */
   readonly metric?: Metric;
   /** Adds unscored starts under perf for every arm. */
@@ -120,6 +125,8 @@ export interface Watch {
   readonly memoryLimits?: readonly MemorySlo[];
   /** When time is up with no loss shown, it is enough to have ruled out this one. Default: the margin. */
   readonly lastMargin?: number;
+  /** A gate that has passed is then checked on up to this many connections. Default: on no more. */
+  readonly mostConnections?: number;
 }
 
 /** How an experiment measures and judges, whatever it is about. */

@@ -146,8 +146,8 @@ export class History {
   }
 
   /** What the latest start of such an arm showed. */
-  paceOf({ spec }: Pick<Arm, 'spec'>): Pace | undefined {
-    return this.paces.get(paceKey(spec));
+  paceOf({ spec, pace }: Pick<Arm, 'spec' | 'pace'>): Pace | undefined {
+    return this.paces.get(paceKey(spec)) ?? pace;
   }
 
   /** The trials that failed through the arm's own fault. The first release recorded no blame. */

@@ -116,6 +116,8 @@ export interface TrialResult {
   readonly memory?: Memory;
   /** In a long start of a workload: the files that it wrote under the load, and kept. */
   readonly writtenFiles?: number;
+  /** What those take on disk, with the files that its services wrote. */
+  readonly writtenBytes?: number;
   readonly ring?: RingReading & { readonly load: RingLoad };
   readonly network?: NetworkUse;
   readonly statements?: readonly Statement[];

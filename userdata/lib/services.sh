@@ -35,12 +35,14 @@ workload_stop() {
   rm -r "$record"
 }
 
-# workload_count_written FILE: the files that it has written since then, and kept. The services' data is left out.
+# workload_count_written FILE: how many files it has written since then and kept, apart from the services' data, and
+# the bytes that all of them take. Even an empty one takes an inode, and counts as a block.
 workload_count_written() {
   local scratch=$SERVER_LOG.workload/scratch
   [[ -L $scratch ]] || return 0
-  find "$scratch/" -ignore_readdir_race \( -path "$scratch/data" -o -path "$scratch/shown" \) -prune \
-    -o -type f -newer "$1" -printf . | wc -c
+  find "$scratch/" -ignore_readdir_race -path "$scratch/shown" -prune -o -type f -newer "$1" \
+    \( -path "$scratch/data/*" -printf '0 %k\n' -o -printf '1 %k\n' \) |
+    awk '{ files += $1; kib += $2 ? $2 : 4 } END { printf "%.0f %.0f\n", files, kib * 1024 }'
 }
 
 # log_end FILE LINES: without secrets. They are hidden first, since a cut could leave half of one.

@@ -125,18 +125,25 @@ tool_run_once() {
   echo "$status" >"$1/load.status"
 }
 
-# generator_hear ARM WORD. An arm gets no more load once its generator has ended, or has had errors and no
-# answers, since each slice would last until the timeout.
+# generator_hear ARM WORD. An arm gets no more load once its generator has ended, or has failed in a way that would
+# make each slice last until the timeout.
 generator_hear() {
-  local reply hopeless='^paused 0( [0-9]+){4} [1-9]'
+  local reply
   if IFS= read -r -u "${GENERATOR_OUT[$1]}" reply && [[ $reply == "$2"* ]]; then
     ANSWER+="$1 $reply;"
-    [[ $reply =~ $hopeless ]] || return 0
+    is_hopeless "$reply" || return 0
     echo end >&"${GENERATOR_IN[$1]}"
   else
     printf '%s\n' "$reply" >"$1/load.out"
   fi
   GENERATOR_IN[$1]=
+}
+
+# It has had errors, and either no answers or a timed turn that overran by a second.
+is_hopeless() {
+  local answers elapsed_us errors
+  read -r _ answers _ elapsed_us _ _ errors _ <<<"$1"
+  ((errors > 0)) && { ((answers == 0)) || { [[ $purpose == timed ]] && ((elapsed_us / 1000 > 2 * lead_in + measured + 1000)); }; }
 }
 
 generator_finish() {

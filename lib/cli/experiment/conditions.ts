@@ -13,7 +13,7 @@ import { BUILT_IN_SERVERS, loadWorkload, type Network, parseNetwork, type Worklo
 import { PACKAGED_SERVERS } from '../../workload/ready';
 import type { ExperimentFlags } from './options';
 
-const ARTICLE_CONNECTIONS = 256;
+export const ARTICLE_CONNECTIONS = 256;
 const FEW_CONNECTIONS = 16;
 /** A limited rate is one user's link. */
 const BROWSER_CONNECTIONS = 6;

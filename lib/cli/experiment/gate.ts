@@ -11,6 +11,7 @@ import {
 import type { Conditions } from '../../experiment/arms';
 import type { Workload } from '../../workload';
 import { didYouMean } from '../../tuning';
+import { ARTICLE_CONNECTIONS } from './conditions';
 import type { ExperimentFlags } from './options';
 
 /** Latency is far noisier than throughput. */
@@ -36,6 +37,7 @@ export function gateMethodOf({
   rate,
   rounds,
   horizon,
+  connections,
 }: GateFlags): Partial<Method> {
   if (!gate && slo.length > 0) throw new UsageError('--slo is a limit for the gate. Add --gate.');
   if (!gate) return {};
@@ -57,7 +59,8 @@ export function gateMethodOf({
   if (rate === undefined) {
     const tail = widened(CLOSED_LOOP_TAIL_MARGIN);
     const margins = { p50: widened(LATENCY_MARGIN), p90: tail, p99: tail };
-    return { gate, watch: { margins, figures, ...limits } };
+    const mostConnections = connections === undefined ? ARTICLE_CONNECTIONS : undefined;
+    return { gate, watch: { margins, figures, ...limits, mostConnections } };
   }
   // At a fixed rate the throughput cannot change, so the gate is about latency. A margin that is given applies
   // to p99. Without one, p99 is too noisy to be shown unchanged in minutes, and only its clear growth fails.

@@ -9,6 +9,7 @@ import { typeOf } from '../types';
 import { summariseArm } from './arms';
 import { knobsCompetedForCpu, metricFor } from '../verdict/choice-of-metric';
 import { comparePhase } from '../verdict/comparisons';
+import { concurrencyChecks, withoutConcurrency } from '../verdict/concurrency';
 import { judgeGate } from '../verdict/gate';
 import { machineDifferencesOf } from './machine-summaries';
 import { notesOf } from './notes';
@@ -20,7 +21,8 @@ const BUSY_CPU_DOUBT =
   ' Do not rely on this: other programs wanted the same CPUs, and more workers win a larger share of those. Repeat it on a quiet machine.';
 
 /** Everything that a journal says. It needs no lab, and the same journal always gives the same answer. */
-export function analyse(results: Results): Analysis {
+export function analyse(journal: Results): Analysis {
+  const results = withoutConcurrency(journal);
   const { at, command, design, testbed, version } = results.experiment;
   const history = History.of(results);
   const arms = history.phases.flatMap((phase) => phase.arms.map((arm) => summariseArm(arm, phase, history)));
@@ -61,7 +63,9 @@ export function analyse(results: Results): Analysis {
       routeComparisons: watched.filter(({ metric }) => isPercentile(metric)),
       watchedComparisons: watched.filter(({ metric }) => !isPercentile(metric)),
     }),
-    ...(judged && gate && results.finished && { gate: judgeGate(judged, history) }),
+    ...(judged &&
+      gate &&
+      results.finished && { gate: judgeGate(judged, history, concurrencyChecks(History.of(journal))) }),
     invalidTrials: invalidTrialsOf(results),
   };
   const type = typeOf(design);

@@ -109,6 +109,7 @@ function pendingWork(phase: Phase, history: History, testbed: Testbed): Work {
       };
     }
   }
+  if (phase.reservesRound) addRound(round + 1);
   if (phase.horizonSeconds && (spent.longRounds === 0 || spent.isLong))
     for (let more = 1; more <= Math.max(1, spent.longRoundsLeft); more++) addRound(round + more, 'horizon');
   if (phase.horizonSeconds || (spent.shortRounds < phase.rounds && history.design.protocol !== 'article'))

@@ -104,15 +104,17 @@ function keepsCpusAsBusy(contrast: Contrast, margin: number, history: History): 
   return (low ?? 0) > 1 / (1 + margin);
 }
 
-/** `taken` includes a horizon that is still to come. */
+/** `taken` includes a horizon, and a reserved round, that are still to come. */
 function timesOf(
-  { stopping, readBackSeconds = 0 }: Phase,
+  { stopping, readBackSeconds = 0, reservesRound }: Phase,
   { seconds, shortRounds, shortSeconds, longRounds, horizonSeconds }: Spending,
 ): { round: number; taken: number; usual: number } {
   const round = shortSeconds / shortRounds;
+  const toCome =
+    (longRounds === 0 && horizonSeconds ? round + horizonSeconds : 0) + (reservesRound ? round : 0);
   return {
     round,
-    taken: readBackSeconds + seconds + (longRounds === 0 && horizonSeconds ? round + horizonSeconds : 0),
+    taken: readBackSeconds + seconds + toCome,
     usual: Math.max(stopping?.usualSeconds ?? Infinity, USUAL_ROUNDS * round + horizonSeconds),
   };
 }

@@ -35,7 +35,8 @@ const STANDARD_ERROR_SHARE = 1 / 4;
 const OUTCOMES = { 0: 'passed', 1: 'failed', 3: 'failed', 4: 'undecided' } as const;
 const BY_WEIGHT = [1, 3, 4, 0] as const;
 
-export function judgeGate(phase: Phase, history: History): Gate {
+/** `later` are the checks of another phase. */
+export function judgeGate(phase: Phase, history: History, later: readonly Check[] = []): Gate {
   const watched = compareWatched(phase, history);
   // Such an arm leaves nothing to compare, and its failures are the whole reason.
   const hasOnlyFailed = (arm: string): boolean =>
@@ -52,6 +53,7 @@ export function judgeGate(phase: Phase, history: History): Gate {
       lossCheck(lost, history),
     ),
     ...horizonChecks(phase, history),
+    ...later,
     ...openChecks(watched.filter(isOpen), history),
   ].toSorted((a, b) => BY_WEIGHT.indexOf(a.status) - BY_WEIGHT.indexOf(b.status));
   const status = checks[0]?.status ?? 0;

@@ -50,11 +50,14 @@ const RISE = {
 /** The ratio of unlike arms wanders with the machine's load, so one look can be unclear. */
 const MOST_LOOKS = 2;
 
+type Side = 'before' | 'after';
+
 export interface LongStart {
   readonly before: readonly Step[];
   readonly after: readonly Step[];
   /** The files that each side left on disk. */
-  readonly written: { readonly before: number; readonly after: number };
+  readonly written: Readonly<Record<Side, number>>;
+  readonly writtenBytes: Readonly<Record<Side, number>>;
   readonly endedCold: boolean;
 }
 
@@ -140,12 +143,20 @@ function litterSign(name: string, { usual, looks: [look] }: Starts): Sign | unde
     answersIn(after) / answersIn(suspect.after),
   );
   const hasGoneOn = written.after / suspect.written.after - 1 > LITTER.shareOfGrowth * (longer - 1);
-  if (look && !(litters(look) && hasGoneOn)) return undefined;
+  if (look && (!litters(look) || !hasGoneOn || storesNoMore(suspect, look))) return undefined;
   return growing(
     'litter',
     look !== undefined,
     `${name} leaves ever more files on disk: ${written.after} after ${secondsOf(after)} s, against ${written.before}.`,
   );
+}
+
+/** As when rows of a database have become files. From two starts, since a file that is changed counts whole in both. */
+function storesNoMore(start: LongStart, longer: LongStart): boolean {
+  const bytesEach = (side: Side): number =>
+    (longer.writtenBytes[side] - start.writtenBytes[side]) /
+    (answersIn(longer[side]) - answersIn(start[side]));
+  return bytesEach('after') < LEAK.overBase * bytesEach('before');
 }
 
 /** Log ratios for each horizon: of the arms' ratio, and of each arm's cost. */

@@ -88,6 +88,7 @@ function overallSigns(contrast: Contrast, phase: Phase, history: History): Sign[
     before: watchedSteps(from!),
     after: watchedSteps(to!),
     written: { before: from!.result.writtenFiles ?? 0, after: to!.result.writtenFiles ?? 0 },
+    writtenBytes: { before: from!.result.writtenBytes ?? 0, after: to!.result.writtenBytes ?? 0 },
     endedCold: [from!, to!].some(({ result }) => result.pace?.endedCold),
   }));
   const growth = phase.horizonSeconds ? growthSigns(name, long, phase.horizonSeconds) : [];

@@ -6,6 +6,14 @@ test('a faster server may store more files', async () => {
   expect(await gate(storing(3), {}, {}, storing(1))).toMatchObject({ status: 0, longestSeconds: 30 });
 });
 
+test.each([
+  ['may become files', (at) => 5e7 + 5 * 4000 * at, 0],
+  ['that never grows is no excuse for files', () => 5e7, 3],
+  ['that grows far less is no excuse either', (at) => 5 * 200 * at, 3],
+])("a database's content %s", async (_, writtenBytes, status) => {
+  expect((await gate({ writtenFiles: (at) => 5 * at }, {}, {}, { writtenBytes })).status).toBe(status);
+});
+
 describe('beside a base with 330 MB', () => {
   const statusOf = async (memoryBytes) =>
     (await gate({ memoryBytes }, {}, {}, { memoryBytes: () => 3.3e8 })).status;

@@ -14,6 +14,11 @@ const HEALTHY = {
   openFiles: () => 20,
   tasks: () => 8,
   writtenFiles: () => 0,
+  /** Beside a block for each of those. */
+  writtenBytes: () => 0,
+  /** What differs on more than 16 connections. It gets how many such starts came before. */
+  withManyConnections: () => ({}),
+  problems: [],
   isPaused: () => false,
   rate: () => 1,
   busyCpus: (rate) => rate,
@@ -34,7 +39,7 @@ function labWith({ seed = 1, ...changes }, base) {
     simulatedLab({ seed, turns: true, noise: 0.002, identity: { sharedKernel: true } }),
     normalSource(seed),
   ];
-  let longStarts = 0;
+  let [longStarts, busyStarts] = [0, 0];
   function resultOf(result, arm, seconds, warmedSeconds) {
     const luck = Math.exp(arm.noise * normal());
     const series = Array.from({ length: 4 * seconds }, (_, step) => ({
@@ -54,8 +59,12 @@ function labWith({ seed = 1, ...changes }, base) {
       ...result,
       series: [...series, { ...series.at(-1), purpose: 'timed', cpuSeconds: arm.busyCpus(rate) / 4 }],
       method: { ...result.method, schedule: { sideBySideSeconds: seconds, warmupSeconds: warmedSeconds } },
+      valid: arm.problems.length === 0,
+      problems: arm.problems,
       idleCpus: arm.idleCpus,
       writtenFiles: arm.writtenFiles(warmedSeconds + seconds),
+      writtenBytes:
+        4096 * arm.writtenFiles(warmedSeconds + seconds) + arm.writtenBytes(warmedSeconds + seconds),
       pace: arm.pace,
       limiter: arm.limiter,
       cpuUsPerRequest: { server, client: 20, total: server + 20 },
@@ -73,10 +82,10 @@ function labWith({ seed = 1, ...changes }, base) {
     const seconds = (options.horizonSeconds ?? 2) + (options.longerBySeconds ?? 0);
     const { warmupSeconds = 0, longWarmupSeconds = 0 } = options.paces[0] ?? {};
     const warmedSeconds = Math.max(warmupSeconds, options.horizonSeconds ? longWarmupSeconds : 0);
-    const trials = [];
+    const [trials, isBusy] = [[], specs[0].shape.connections > 16];
     for await (const trial of lab.runRound(specs, options)) {
-      const arm =
-        specs[trial.index].server === 'branch' ? { ...HEALTHY, ...changes } : { ...HEALTHY, ...base };
+      const usual = { ...HEALTHY, ...(specs[trial.index].server === 'branch' ? changes : base) };
+      const arm = { ...usual, ...(isBusy && usual.withManyConnections(busyStarts)) };
       const result = resultOf(trial.result, arm, seconds, warmedSeconds);
       trials.push({
         ...trial,
@@ -93,12 +102,18 @@ function labWith({ seed = 1, ...changes }, base) {
       result.pace = revisedPace({ startSeconds: 0, ...options.paces[0], ...result.pace }, all, start);
     yield* trials;
     if (options.horizonSeconds) longStarts++;
+    if (isBusy) busyStarts++;
   }
   return { ...lab, runRound };
 }
 
 export async function gate(changes, flags = {}, more = {}, base = {}, budgetSeconds = 600) {
-  const specs = ['main', 'branch'].map((server) => ({ ...CONDITIONS, server, tuning: 'stock' }));
+  const specs = ['main', 'branch'].map((server) => ({
+    ...CONDITIONS,
+    shape: { ...CONDITIONS.shape, connections: 16 },
+    server,
+    tuning: 'stock',
+  }));
   const stopping = { budgetSeconds, usualSeconds: 78, whenDecided: true, precision: 0.02 };
   const method = untilDecided(0, { stopping, horizonSeconds: 30, ...gateMethodOf({ gate: true, ...flags }) });
   const results = await simulate({ ...compareDesign(specs, method), ...more }, labWith(changes, base));
@@ -107,7 +122,11 @@ export async function gate(changes, flags = {}, more = {}, base = {}, budgetSeco
   return {
     ...analysis.gate,
     text: analysis.gate.reasons.join(' '),
-    rounds: results.trials.length / 2,
+    rounds: results.trials.filter(({ phase }) => phase === 'main').length / 2,
+    checks: results.trials.filter(({ phase }) => phase !== 'main').length / 2,
+    connections: results.phases.at(-1).arms[0].spec.shape.connections,
+    arms: analysis.arms.length,
+    seconds: results.trials.reduce((total, { seconds }) => total + seconds, 0),
     longRounds,
     longestSeconds: Math.max(...results.trials.map(({ result }) => result.method.schedule.sideBySideSeconds)),
     isLong: results.trials.some(({ roundKind }) => roundKind === 'long'),

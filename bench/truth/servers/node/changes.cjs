@@ -10,6 +10,8 @@ const {
   STALL_MS = 750,
   STALL_EVERY_MS = 5000,
   REQUESTS_PER_CONNECTION = 0,
+  MOST_CONNECTIONS = Infinity,
+  POOL,
 } = process.env;
 const ITEMS = JSON.stringify(Array.from({ length: 30 }, (_, id) => ({ id, name: `item ${id}` })));
 const CATALOGUE = ITEMS.repeat(20);
@@ -269,6 +271,26 @@ const CHANGES = {
     };
   },
 
+  // Each request holds one of $POOL connections to a slow upstream.
+  pooled() {
+    const waiting = [];
+    let free = Number(POOL);
+    const serve = () => {
+      if (free === 0 || waiting.length === 0) return;
+      const response = waiting.shift();
+      free--;
+      setTimeout(() => {
+        response.end(page(work(50_000)));
+        free++;
+        serve();
+      }, 40);
+    };
+    return (request, response) => {
+      waiting.push(response);
+      serve();
+    };
+  },
+
   // Once the service has failed, it answers with a default price.
   priced() {
     let isDown = false;
@@ -291,4 +313,5 @@ const server = http.createServer((request, response) =>
   request.url === '/health' ? response.end('ok') : handle(request, response),
 );
 server.maxRequestsPerSocket = Number(REQUESTS_PER_CONNECTION);
+server.maxConnections = Number(MOST_CONNECTIONS);
 server.listen(PORT);

@@ -1,17 +1,35 @@
 import { costSentences } from '../../analysis/machine-summaries';
 import { failureSentences, verdictSentence } from '../../analysis/sentences';
 import type { Findings } from '../../analysis/types';
+import type { Phase } from '../../design';
 import type { ExperimentType } from '../../experiment-type';
-import { FIXED_ARMS } from '../../fixed-arms';
+import { FIXED_ARMS, mainPhaseOf } from '../../fixed-arms';
+import type { History } from '../../history';
+import { concurrencyPhase, isConcurrencySettled, mayCheckConcurrency } from '../../verdict/concurrency';
+import { judgeGate } from '../../verdict/gate';
 import type { CompareDesign } from './design';
 
 export const compare: ExperimentType<CompareDesign> = {
   ...FIXED_ARMS,
+  nextPhase,
+  isSettled: isConcurrencySettled,
   explainedPhase: 'main',
   summarise: ({ commits }) => (commits ? { commits } : {}),
   answer: compareAnswer,
   notes: noiseNotes,
 };
+
+function nextPhase(design: CompareDesign, history: History): Phase | null {
+  const [main, check] = history.phases;
+  if (!main)
+    return {
+      ...mainPhaseOf(design),
+      ...(mayCheckConcurrency(design, design.arms) && { reservesRound: true }),
+    };
+  return main.reservesRound && !check && judgeGate(main, history).status === 0
+    ? concurrencyPhase(main, history)
+    : null;
+}
 
 function compareAnswer({ gate, arms, comparisons, method }: Findings): string {
   if (!gate)

@@ -1,0 +1,69 @@
+// What a gate makes of a server that differs only on many more connections than it is judged on.
+import { gate } from './long-run-lab';
+
+const QUICK = { pace: { requestsPerSecond: 10_000, isCpuBound: true, slowestSeconds: 0.003 } };
+const REFUSING = { problems: [{ check: 'socket-errors', blame: 'arm', symptom: 'Connections were reset.' }] };
+
+const gateWhenBusy = (withManyConnections, base = {}, flags = {}, budgetSeconds = 600) =>
+  gate({ ...QUICK, ...base, withManyConnections }, flags, {}, { ...QUICK, ...base }, budgetSeconds);
+
+test('a twin passes after one start, which is in no table', async () => {
+  const result = await gateWhenBusy(() => ({}));
+  expect(result).toMatchObject({ status: 0, checks: 1, connections: 256, arms: 2 });
+  expect(result.text).toContain('A start on 256 connections showed no large loss.');
+});
+
+test.each([
+  [
+    'a smaller pool',
+    { rate: () => 0.5 },
+    /In 3 starts of 3, branch on 256 connections is worse: its throughput/,
+    3,
+  ],
+  ['work for each connection', { cost: () => 1.2 }, /its server CPU per request is 1\d\d µs against/, 3],
+  ['a limit', REFUSING, /fails where the base does not: Connections were reset/, 3],
+  ['a quiet shedder', { bodies: [{ kind: 'error', underBytes: 64, count: 1000 }] }, /an error message/, 1],
+])('%s fails', async (_, changes, reason, checks) => {
+  const result = await gateWhenBusy(() => changes);
+  expect(result).toMatchObject({ status: 3, checks });
+  expect(result.text).toMatch(reason);
+});
+
+test('two bad starts are not enough', async () => {
+  expect(await gateWhenBusy((before) => (before < 2 ? REFUSING : {}))).toMatchObject({
+    status: 0,
+    checks: 3,
+  });
+});
+
+test('a base that cannot take them either is named, and fails nothing', async () => {
+  const result = await gateWhenBusy(() => REFUSING, { withManyConnections: () => REFUSING });
+  expect(result).toMatchObject({ status: 0, checks: 1 });
+  expect(result.text).toContain('It could not be compared with the base on 256 connections.');
+});
+
+test('a cache that costs more until it has filled is no loss there either', async () => {
+  const filling = {
+    ...QUICK,
+    cost: (at) => (at < 10 ? 1.5 : 0.5),
+    pace: { ...QUICK.pace, hasManyKeys: true },
+  };
+  expect(await gate(filling, {}, {}, QUICK)).toMatchObject({ status: 0, checks: 1 });
+});
+
+test.each([
+  [400, true, 100],
+  [100, true, 16],
+  [100, false, 200],
+])('at %d req/s, CPU-bound %s, the most connections are %d', async (requestsPerSecond, isCpuBound, most) => {
+  const pace = { ...QUICK.pace, requestsPerSecond, isCpuBound };
+  expect((await gateWhenBusy(() => ({}), { pace })).connections).toBe(most);
+});
+
+test('--connections is taken at its word', async () => {
+  expect(await gateWhenBusy(() => REFUSING, {}, { connections: 16 })).toMatchObject({ status: 0, checks: 0 });
+});
+
+test('a gate that has failed is not checked further', async () => {
+  expect(await gate({ ...QUICK, cost: () => 1.1 }, {}, {}, QUICK)).toMatchObject({ status: 3, checks: 0 });
+});
