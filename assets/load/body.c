@@ -48,8 +48,11 @@ bool body_ends_with_errors(const char *bytes, size_t length) {
 }
 
 enum body_kind body_kind(const struct body *body) {
+  enum { EMPTY_GZIP_BYTES = 20 };
   if (body->is_compressed && body->length)
-    return BODY_COMPRESSED;
+    return body->length <= EMPTY_GZIP_BYTES && memcmp(body->start, "\x1f\x8b", 2) == 0
+               ? BODY_EMPTY
+               : BODY_COMPRESSED;
   char text[BODY_START_KEPT + 1] = "";
   size_t length = body->length < BODY_START_KEPT ? body->length : BODY_START_KEPT;
   memcpy(text, body->start, length);

@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/clock.h"
 #include "record/proc.h"
@@ -12,6 +14,8 @@ enum {
   REST_FOR_EACH_SLOW_NANOSECOND = 200,
   // With less than this outside the largest process, there is little to count twice.
   LEAST_DUPLICATED_BYTES = 1 << 20,
+  // Of each process. Later descriptors are mostly connections.
+  MOST_FILES_NAMED = 128,
 };
 
 static int64_t slow_count_due;
@@ -36,21 +40,43 @@ static int64_t duplicated_bytes(int pid) {
   return fair_share ? bytes_after("\nAnonymous:", text) - fair_share : 0;
 }
 
-static int open_files(int pid) {
-  int count = 0;
-  DIR *files = proc_open_folder(pid, "fd");
+// By its name, since asking a file on a network drive for its size could block.
+static bool is_memory_file(int folder, const char *descriptor) {
+  char name[16] = "";
+  return readlinkat(folder, descriptor, name, sizeof name - 1) > 0 &&
+         (strncmp(name, "/memfd:", 7) == 0 || strncmp(name, "/dev/shm/", 9) == 0);
+}
+
+static void count_files(struct holder *holder) {
+  holder->files = 0;
+  holder->in_memory_files = 0;
+  DIR *files = proc_open_folder(holder->pid, "fd");
   if (!files)
-    return 0;
-  for (struct dirent *entry; (entry = readdir(files));)
-    count += entry->d_name[0] != '.';
+    return;
+  ino_t counted[MOST_FILES_NAMED];
+  int known = 0;
+  for (struct dirent *entry; (entry = readdir(files));) {
+    struct stat file;
+    if (entry->d_name[0] == '.' || ++holder->files > MOST_FILES_NAMED ||
+        !is_memory_file(dirfd(files), entry->d_name) ||
+        fstatat(dirfd(files), entry->d_name, &file, 0))
+      continue;
+    // One file can be open several times.
+    int at = 0;
+    while (at < known && counted[at] != file.st_ino)
+      at++;
+    if (at == known) {
+      counted[known++] = file.st_ino;
+      holder->in_memory_files += 512 * (int64_t)file.st_blocks;
+    }
+  }
   closedir(files);
-  return count;
 }
 
 static void count_slowly(struct holder *first, bool may_duplicate) {
   int64_t began = clock_read(CLOCK_THREAD_CPUTIME_ID);
   for (struct holder *each = first; each; each = each->next) {
-    each->files = open_files(each->pid);
+    count_files(each);
     each->duplicated = may_duplicate ? duplicated_bytes(each->pid) : 0;
   }
   slow_count_due += REST_FOR_EACH_SLOW_NANOSECOND * (clock_read(CLOCK_THREAD_CPUTIME_ID) - began);
@@ -72,6 +98,8 @@ struct holdings holdings_of(struct holder *first) {
     count_slowly(first, total - largest >= LEAST_DUPLICATED_BYTES);
   for (struct holder *each = first; each; each = each->next) {
     held.files += each->files;
+    if (each->in_memory_files > held.shared_bytes)
+      held.shared_bytes = each->in_memory_files;
     held.private_bytes +=
         each->anonymous > each->duplicated ? each->anonymous - each->duplicated : 0;
   }

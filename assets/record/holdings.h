@@ -1,4 +1,4 @@
-// What a group of processes holds: memory that no file backs, and open files.
+// What a group of processes holds: memory that no file on disk backs, and open files.
 #pragma once
 
 #include <stdint.h>
@@ -9,6 +9,8 @@ struct holder {
   int pid, files;
   // `duplicated` is the part of `anonymous` that a fork has left in other processes' counts too.
   int64_t anonymous, duplicated;
+  // What its open memfd and /dev/shm files take, mapped or not.
+  int64_t in_memory_files;
 };
 
 struct holdings {

@@ -50,6 +50,11 @@ print(child, flush=True); input()
 os.wait()
 print('reaped', flush=True); input()`;
 
+/** It has the file open twice, and maps half of it. */
+const MEMORY_FILE = `import mmap, os
+file = os.memfd_create('table'); os.posix_fallocate(file, 0, 10**8)
+m = mmap.mmap(file, 5 * 10**7); m[::4096] = b'x' * 12208; print('written', flush=True); input()`;
+
 const COMPILE = `import ctypes, threading
 def compile():
     ctypes.CDLL(None).prctl(15, b'C2 CompilerThre')
@@ -135,11 +140,12 @@ describeWith(['linux', 'cc', 'make', 'python3'], 'the recorder', () => {
     const service = start(['cat'], { stdio: 'pipe' });
     const sharing = start(['python3', '-c', SHARE], { stdio: 'pipe' });
     const forking = start(['python3', '-c', FORK], { stdio: 'pipe' });
-    await Promise.all([sharing, forking].map(({ child }) => once(child.stdout, 'data')));
+    const writing = start(['python3', '-c', MEMORY_FILE], { stdio: 'pipe' });
+    await Promise.all([sharing, forking, writing].map(({ child }) => once(child.stdout, 'data')));
     const filesOfEach = readdirSync(`/proc/${forking.child.pid}/fd`).length;
     writeFileSync(
       join(dir, 'processes'),
-      `0/server ${server.child.pid}\n0/service:cache ${service.child.pid}\n1/server ${sharing.child.pid}\n2/server ${forking.child.pid}\n`,
+      `0/server ${server.child.pid}\n0/service:cache ${service.child.pid}\n1/server ${sharing.child.pid}\n2/server ${forking.child.pid}\n3/server ${writing.child.pid}\n`,
     );
     const recorder = start([join(dir, 'tunelab-record'), `${port}`, '1', '50', join(dir, 'recording')], {
       stdio: 'pipe',
@@ -158,6 +164,7 @@ describeWith(['linux', 'cc', 'make', 'python3'], 'the recorder', () => {
     expect((await recorder.done).status).toBe(0);
     server.child.stdin.end();
     sharing.child.stdin.end('\n');
+    writing.child.stdin.end('\n');
     forking.child.stdin.end();
     client.destroy();
 
@@ -166,7 +173,8 @@ describeWith(['linux', 'cc', 'make', 'python3'], 'the recorder', () => {
     expect(use.get('server').cpuSeconds).toBeGreaterThan(0.37);
     expect(use.get('server').cpuSeconds).toBeLessThan(0.55);
     expect([use.get('server').processes, use.get('service:cache').processes]).toEqual([1, 0]);
-    expect(useOf(readingsIn(stretches), 1).get('server').memoryBytes / 1e8).toBeCloseTo(1.05, 1);
+    for (const arm of [1, 3])
+      expect(useOf(readingsIn(stretches), arm).get('server').memoryBytes / 1e8).toBeCloseTo(1.05, 1);
     const forked = useOf(readingsIn(stretches), 2).get('server');
     expect(forked.memoryBytes / 1e8).toBeCloseTo(1.07, 1);
     expect(forked).toMatchObject({ processes: 3, tasks: 3 + 1200, openFiles: 3 * filesOfEach });

@@ -4,6 +4,7 @@ import type { Answers, BodyCount } from '../../measure/measurement';
 import { bytes, percentage } from '../analysis/sentences';
 import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
+import { estimateOf } from './pairs';
 
 /** An answer counts as new once it is this common, and its odds are this many times the base's. */
 const NEW_ANSWER = { leastCount: 10, leastShare: 0.002, overBase: 10 };
@@ -31,12 +32,13 @@ type Counts = readonly (readonly [what: string, count: number])[];
 export function changedAnswers({ arms, contrasts }: Phase, history: History): string[] {
   return contrasts.flatMap((contrast) => {
     const [before, after] = [answersOf(contrast.from, history), answersOf(contrast.to, history)];
+    const speedUp = Math.exp(estimateOf(contrast, 'throughput', history).mean) || 1;
     const name = arms.find(({ id }) => id === contrast.to)?.label;
     return [...after].flatMap(([route, now]) => {
       const then = before.get(route);
       if (!then || isAllowed(route, history)) return [];
       const [was, is] = [bodiesOf(then), bodiesOf(now)];
-      const describe = describerFor(was);
+      const describe = describerFor(was, speedUp);
       const change =
         newAnswer(statusesOf(then), statusesOf(now)) ?? newAnswer(was.map(describe), is.map(describe));
       const advice = 'If that is meant, give the request `expect: { mayDiffer: true }`.';
@@ -47,11 +49,14 @@ export function changedAnswers({ arms, contrasts }: Phase, history: History): st
   });
 }
 
-function describerFor(base: readonly BodyCount[]): (body: BodyCount) => Counts[number] {
+function describerFor(base: readonly BodyCount[], speedUp: number): (body: BodyCount) => Counts[number] {
   const sorted = base.toSorted((a, b) => a.underBytes - b.underBytes);
   let half = sum(base.map(({ count }) => count)) / 2;
   const usual = sorted.find(({ count }) => (half -= count) <= 0);
-  const long = Math.max(RESIZED.leastLongBytes, RESIZED.factor * (sorted.at(-1)?.underBytes ?? Infinity));
+  const [shortest = 0, longest = Infinity] = [sorted[0]?.underBytes, sorted.at(-1)?.underBytes];
+  // A list that grows with the requests is further along on a faster server.
+  const lead = longest > shortest ? Math.max(1, speedUp) : 1;
+  const long = Math.max(RESIZED.leastLongBytes, RESIZED.factor * lead * longest);
   // Compression hides a body's kind, and how long it was.
   const comparable = (body: BodyCount): BodyCount => {
     if (usual?.kind !== 'compressed') return body.kind === 'compressed' ? (usual ?? body) : body;

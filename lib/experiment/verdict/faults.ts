@@ -1,7 +1,7 @@
-// What makes a server unfit under continuous load: stalls, too much memory, and CPU time that no request needs.
+// What makes a server unfit under continuous load: stalls, a slow tail, too much memory, and CPU time that no request needs.
 import { sum } from '../../common/sum';
 import { LEAST_STALL_US, pausedSteps } from '../../measure/pauses';
-import { answersIn, type Step } from '../../measure/recording';
+import { answersIn, type Step, STEP_SECONDS } from '../../measure/recording';
 import { bytes, percentage, time } from '../analysis/sentences';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
@@ -16,6 +16,10 @@ export const STALL = { leastUs: LEAST_STALL_US, overBase: 2.5 };
 const STALLS = { clear: 6, forEachOfBase: 3, starts: 3, startsForEach: 2 };
 /** A faster server's heap is some tens of megabytes larger. A long start's has more time to differ by luck. */
 const BLOAT = { leastBytes: 5e7, inLongStart: 2 };
+/** A second. A process that has just forked counts twice for less than that. */
+const PEAK_STEPS = 4;
+/** A few of the scheduler's slices. */
+const LEAST_TAIL_GROWTH_US = 20_000;
 /** A loop that polls takes at least this much of a CPU, even of one that other programs want. */
 const SPINNING_CPUS = 0.3;
 
@@ -82,6 +86,22 @@ export function stallSign(
   };
 }
 
+/** Requests that are too few for p99, and too quick for a stall, but are there in most steps. */
+export function tailSign(
+  name: string,
+  from: TrialRecord,
+  to: TrialRecord,
+  { design }: History,
+): Sign | undefined {
+  const [before = NaN, after = NaN] = [from, to].map((trial) =>
+    median(watchedSteps(trial).map(({ slowestUs }) => slowestUs)),
+  );
+  const allowed = Math.max(LEAST_TAIL_GROWTH_US, (design.watch?.figures?.max ?? Infinity) * before);
+  if (!(before > 0 && after - before > allowed)) return undefined;
+  const reason = `${name} has a slower tail: the slowest request of each ${STEP_SECONDS} s usually takes ${time(after)}, against ${time(before)}.`;
+  return { key: 'tail', isFault: true, isWorse: true, reason };
+}
+
 /** In bytes. An arm that answers more may also keep for those requests what the base keeps for each. */
 export function allowedMemoryGrowth(base: readonly TrialRecord[], arm: readonly TrialRecord[]): number {
   const answers = (trials: readonly TrialRecord[]): number =>
@@ -90,18 +110,24 @@ export function allowedMemoryGrowth(base: readonly TrialRecord[], arm: readonly 
   return BLOAT.leastBytes + (Math.max(0, kept) * Math.max(0, answers(arm) - answers(base)) || 0);
 }
 
-/** A cache that has filled by the end is no leak, and short starts see little of it. */
+function peakMemoryOf(trial: TrialRecord): number {
+  const levels = watchedSteps(trial).map(({ memoryBytes }) => memoryBytes);
+  const held = levels.slice(PEAK_STEPS - 1).map((_, at) => Math.min(...levels.slice(at, at + PEAK_STEPS)));
+  return Math.max(trial.result.memory?.bytes ?? NaN, ...held);
+}
+
+/** Short starts see little of a cache that fills slowly, or of a job that now and then reads much into memory. */
 export function bloatSign(
   name: string,
   from: TrialRecord,
   to: TrialRecord,
   { design }: History,
 ): Sign | undefined {
-  const [before = NaN, after = NaN] = [from, to].map(({ result }) => result.memory?.bytes);
+  const [before = NaN, after = NaN] = [from, to].map(peakMemoryOf);
   const margin = design.watch?.figures?.memory ?? Infinity;
   const allowed = Math.max(margin * before, allowedMemoryGrowth([from], [to]));
   if (!(after - before > BLOAT.inLongStart * allowed)) return undefined;
-  const reason = `${name} has ${bytes(after)} of memory after ${secondsOf(watchedSteps(to))} s, against ${bytes(before)}.`;
+  const reason = `${name} reaches ${bytes(after)} of memory within ${secondsOf(watchedSteps(to))} s, against ${bytes(before)}.`;
   return { key: 'memory', isFault: true, isWorse: true, reason };
 }
 

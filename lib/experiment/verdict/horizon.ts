@@ -3,9 +3,10 @@ import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { RoundKind } from '../journal/records';
 import { contrastDrift, levelDrift } from './drift';
-import { bloatSign, type Sign, spinSign, stallSign, watchedSteps } from './faults';
+import { bloatSign, type Sign, spinSign, stallSign, tailSign, watchedSteps } from './faults';
 import { growthSigns } from './growth';
 import { completeRounds } from './pairs';
+import { answersMore } from './watched';
 
 export interface LongRun {
   /** Those that are confirmed. */
@@ -102,6 +103,7 @@ function signsOf(contrast: Contrast, phase: Phase, history: History): Sign[][] {
   return completeRounds(contrast, (arm) => history.watched(arm)).map(([from, to]) => {
     const faults = [
       stallSign(name, watchedSteps(from!), watchedSteps(to!)),
+      answersMore(contrast, history) ? undefined : tailSign(name, from!, to!, history),
       bloatSign(name, from!, to!, history),
       spinSign(name, from!, to!, history),
     ];

@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -94,10 +95,12 @@ describeEngines('taking turns', (engine) => {
   });
 
   it.each([
-    ['br', 'compressed'],
-    ['Identity', 'object'],
-  ])('takes a body with Content-Encoding: %s for %s', async (encoding, kind) => {
-    const url = await serveHttp((_, response) => response.setHeader('Content-Encoding', encoding).end('{}'));
+    ['br', 'compressed', '{}'],
+    ['Identity', 'object', '{}'],
+    ['gzip', 'compressed', gzipSync('{}')],
+    ['gzip', 'empty', gzipSync('{}').subarray(0, 10)],
+  ])('takes a body with Content-Encoding: %s for %s', async (encoding, kind, body) => {
+    const url = await serveHttp((_, response) => response.setHeader('Content-Encoding', encoding).end(body));
     const load = await startTurns(url, engine);
     load.child.stdin.write('check\n');
     await load.turn('20ms 0');

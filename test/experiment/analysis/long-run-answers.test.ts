@@ -20,6 +20,16 @@ test.each([
   expect((await gate({ bodies: [{ ...body, count: 1000 }] }, {}, {}, base)).status).toBe(status);
 });
 
+test('a list that grows may be longer on a faster server, unlike a body of one length', async () => {
+  const lists = (...sizes) => ({
+    bodies: sizes.map((underBytes) => ({ kind: 'list', underBytes, count: 500 })),
+  });
+  const faster = { rate: () => 20, cost: () => 0.05 };
+  expect((await gate({ ...lists(16_000), ...faster }, {}, {}, lists(200, 400))).status).toBe(0);
+  expect((await gate({ ...lists(16_000), ...faster }, {}, {}, lists(400))).status).toBe(3);
+  expect((await gate(lists(16_000), {}, {}, lists(200, 400))).status).toBe(3);
+});
+
 test('the workload can allow other answers', async () => {
   expect((await gate({ statuses: { 302: 1000 } }, {}, { mayDiffer: ['GET /'] })).status).toBe(0);
 });

@@ -71,7 +71,14 @@ test.each([
   [
     'a large cache that fills in 15 s',
     { memoryBytes: (at) => 6e7 + Math.min(at, 15) * 1e7 },
-    /has 210 MB of memory/,
+    /reaches 210 MB of memory/,
+    2,
+  ],
+  ['a job that reads a file whole', { memoryBytes: (at) => (at % 13 > 11 ? 2e8 : 6e7) }, /reaches 200 MB/, 2],
+  [
+    'a retry in a few requests of a thousand',
+    { slowestUs: () => 7.5e4 },
+    /slower tail.* 75 ms, against 5 ms/,
     2,
   ],
 ])('%s fails', async (_, changes, reason, longRounds) => {
@@ -96,6 +103,8 @@ test.each([
   ],
   ['a pool that takes a minute to fill', { openFiles: (at) => 20 + Math.min(60, Math.ceil(at)) }],
   ['a cache on disk that is full after a minute', { writtenFiles: (at) => 5 * Math.min(60, at) }],
+  ['a fork that doubles its memory for a moment', { memoryBytes: (at) => (at % 13 === 11 ? 2e8 : 6e7) }],
+  ['a longer queue at a much faster server', { slowestUs: () => 7.5e4, rate: () => 3, cost: () => 0.33 }],
   ['a heap that grows once', { memoryBytes: (at) => (at < 12 ? 6e7 : 9e7) }],
 ])('%s passes', async (_, changes) => {
   expect((await gate(changes)).status).toBe(0);

@@ -1,6 +1,7 @@
 // One service, with the change that $CHANGE names. Each request computes for a while, then answers.
-const { openSync, writeFileSync } = require('node:fs');
+const { openSync, unlinkSync, writeFileSync, writeSync } = require('node:fs');
 const http = require('node:http');
+const { Worker } = require('node:worker_threads');
 const { gzipSync } = require('node:zlib');
 
 const {
@@ -64,6 +65,23 @@ const graph = (failing) => (request, response) =>
     `{"data":${page(work(50_000))}${Math.random() < failing ? ',"errors":[{"path":["price"]}]' : ''}}`,
   );
 
+function retrying(inTwoHundred) {
+  let requests = 0;
+  return (request, response) =>
+    ++requests % 200 < inTwoHundred ? setTimeout(plain, 70, request, response) : plain(request, response);
+}
+
+/** Lists the first thousand of every fiftieth sign-up. */
+function signUps(steps) {
+  const winners = [];
+  let count = 0;
+  return ({ url }, response) => {
+    if (url === '/winners') return response.end(JSON.stringify(winners));
+    if (++count % 50 === 0 && winners.length < 1000) winners.push(`user-${count}@example.com`);
+    response.end(page(work(steps)));
+  };
+}
+
 function cache(stepsForMiss) {
   const totals = new Map();
   return ({ url }, response) => {
@@ -99,6 +117,11 @@ const CHANGES = {
     const packed = gzipSync(CATALOGUE);
     return (request, response) => response.setHeader('Content-Encoding', 'gzip').end(packed);
   },
+  // It took the bytes before the stream was closed, and so sends only the header.
+  'empty-gzip'() {
+    const header = gzipSync(CATALOGUE).subarray(0, 10);
+    return (request, response) => response.setHeader('Content-Encoding', 'gzip').end(header);
+  },
   'quick-checkout': () => shop(160_000, 500_000),
   'slow-checkout': () => shop(110_000, 1_500_000),
 
@@ -108,11 +131,9 @@ const CHANGES = {
   },
 
   // Far cheaper than `uncached`, but 3 requests in 200 wait for a retry.
-  retrying() {
-    let requests = 0;
-    return (request, response) =>
-      ++requests % 200 < 3 ? setTimeout(plain, 70, request, response) : plain(request, response);
-  },
+  retrying: () => retrying(3),
+  // Too few for p99.
+  'rare-retries': () => retrying(1),
 
   // A synchronous flush takes no CPU time, and holds up every request.
   flushing() {
@@ -158,6 +179,28 @@ const CHANGES = {
       plain(request, response);
     };
   },
+
+  // Its trace is in memory, but in no process's resident set.
+  'memory-file'() {
+    const path = `/dev/shm/trace-${process.pid}-${PORT}`;
+    const trace = openSync(path, 'w');
+    unlinkSync(path);
+    let requests = 0;
+    return (request, response) => {
+      if (++requests % 100 === 0) writeSync(trace, CATALOGUE);
+      plain(request, response);
+    };
+  },
+
+  // Every 13 s a backup holds 150 MB for a moment.
+  'memory-peaks'() {
+    const backUp = 'const file = Buffer.alloc(15e7, 1); setTimeout(() => file.length, 1500)';
+    setInterval(() => new Worker(backUp, { eval: true }), 13_000);
+    return plain;
+  },
+
+  'slow-sign-ups': () => signUps(5_000_000),
+  'quick-sign-ups': () => signUps(50_000),
 
   'unclosed-files'() {
     let requests = 0;
