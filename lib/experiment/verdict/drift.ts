@@ -7,7 +7,7 @@ import type { Contrast } from '../design';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
 import { type Metric, metricOf, METRICS, requestsNeededFor } from '../metrics';
-import { type LogEstimate, pairedEstimate, studentQuantile, variance } from '../statistics';
+import { type LogEstimate, mean, pairedEstimate, studentQuantile, variance } from '../statistics';
 import { type Sign, watchedSteps } from './faults';
 import { busyCpusEstimate, completeRounds, estimateOf } from './pairs';
 import { answersMore } from './watched';
@@ -109,8 +109,10 @@ function coldSign(label: string, long: TrialRecord, history: History): Sign | un
   return { key: 'cold', isFault: false, isWorse: true, isClear: true, reason };
 }
 
-const isSpread = (pairs: readonly (readonly Step[][])[]): boolean =>
-  Math.sqrt(variance(pairs.map(([from, to]) => Math.log(costOf(to!) / costOf(from!))))) > LUMPS.spread;
+function isSpread(pairs: readonly (readonly Step[][])[]): boolean {
+  const ratios = pairs.map(([from, to]) => Math.log(costOf(to!) / costOf(from!)));
+  return Math.sqrt(variance(ratios)) > Math.max(LUMPS.spread, DRIFT.shareOfChange * Math.abs(mean(ratios)));
+}
 
 /** By far more than the luck of a start explains. */
 export function doShortStartsDisagree(contrast: Contrast, history: History): boolean {
@@ -134,17 +136,17 @@ function driftSign(
   label: string,
   metric: Metric,
   found: number,
-  { mean, standardError, degreesOfFreedom, samples }: LogEstimate,
+  { mean: short, standardError, degreesOfFreedom, samples }: LogEstimate,
   least: { readonly loss: number; readonly better: number },
 ): Sign | undefined {
   if (samples < 2) return undefined;
   const direction = METRICS[metric].higherIsBetter ? -1 : 1;
-  const [loss, shortLoss] = [(Math.log(found) - mean) * direction, mean * direction];
+  const [loss, shortLoss] = [(Math.log(found) - short) * direction, short * direction];
   const luck = studentQuantile(0.95, degreesOfFreedom) * standardError * Math.sqrt(samples + 1);
   const isUndone = shortLoss > UNDONE.leastLoss && -loss > UNDONE.share * shortLoss;
-  const reach = isUndone ? 0 : Math.max(luck, DRIFT.shareOfChange * Math.abs(mean));
+  const reach = isUndone ? 0 : Math.max(luck, DRIFT.shareOfChange * Math.abs(short));
   if (!(loss > Math.max(reach, least.loss) || -loss > Math.max(reach, least.better))) return undefined;
-  const reason = differing(label, metric, found / Math.exp(mean));
+  const reason = differing(label, metric, found / Math.exp(short));
   return { key: `${metric} ${loss > 0}`, isFault: false, isWorse: loss > 0, reason };
 }
 

@@ -94,14 +94,22 @@ export function canPassEarly(phase: Phase, history: History): boolean {
   );
 }
 
-/** The last margin would let some real losses through, so while there is time only half of its slack is given. */
+/**
+ * The last margin would let some real losses through, so while there is time only half of its slack is given.
+ * Nor does a gate with time left stop at a loss that is only likely, or at a rate that looks worse.
+ */
 export function wantsOvertime(phase: Phase, history: History): boolean {
   const { margin, watch } = history.design;
   if (!watch?.lastMargin) return false;
   const halfway = (margin + watch.lastMargin) / 2;
-  return judgePhase(phase, history).some(
-    (each) =>
-      each.verdict === 'inconclusive' && !each.lossRuledOut && !allStartsRuleOut(halfway, each, history),
+  const unproven = compareWatched(phase, history).filter((each) => each.verdict !== 'worse' && isOpen(each));
+  return (
+    unproven.some((each) => each.metric === 'throughput' && looksWorse(each)) ||
+    openChecks(unproven, history).some(({ status }) => status === 4) ||
+    judgePhase(phase, history).some(
+      (each) =>
+        each.verdict === 'inconclusive' && !each.lossRuledOut && !allStartsRuleOut(halfway, each, history),
+    )
   );
 }
 

@@ -226,6 +226,12 @@ test('a fivefold gain needs no long rounds for being 5% smaller in its horizon',
   expect(await gate({ cost: (at) => (at < 2 ? 0.2 : 0.21) })).toMatchObject({ status: 0, longRounds: 1 });
 });
 
+test('a fivefold gain needs no long rounds for a cost that wanders by a tenth', async () => {
+  let step = 0;
+  const wandering = { cost: () => (step++ % 40 < 8 ? 0.24 : 0.2) };
+  expect(await gate(wandering)).toMatchObject({ status: 0, longRounds: 1 });
+});
+
 test('a cost that comes in lumps is sized by long starts, and one that differs by luck is not', async () => {
   let step = 0;
   const collecting = { cost: () => (step++ % 40 < 8 ? 1.5 : 1) };
@@ -403,5 +409,5 @@ test('a loss of capacity on a noisy machine gets more time, and does not pass wh
   const likely = { status: 4, text: expect.stringContaining('likely') };
   expect((await gate(waiting)).status).toBe(3);
   expect(await gate(waiting, {}, {}, {}, 125)).toMatchObject(likely);
-  expect(await gate({ rate })).toMatchObject(likely);
+  expect((await gate({ rate })).status).toBe(3);
 });
