@@ -144,8 +144,9 @@ test.each([0, 8])('a one-off cost in short starts that differ widely is no loss 
   expect(await gate({ cost, startSeconds: 10 })).toMatchObject({ status: 0, isLong: true });
 });
 
-test('a large loss that lasts fails after one horizon', async () => {
+test('a large loss that lasts fails after one horizon, even if it opens a little smaller', async () => {
   expect(await gate({ cost: () => 1.3 })).toMatchObject({ status: 3, longRounds: 1 });
+  expect(await gate({ cost: (at) => (at < 5 ? 3.1 : 3.35) })).toMatchObject({ status: 3, longRounds: 1 });
 });
 
 describe('a cache that takes longer to fill than the horizon', () => {
