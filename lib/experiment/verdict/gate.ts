@@ -250,10 +250,14 @@ function openChecks(open: readonly RouteComparison[], history: History): Check[]
     likely.length > 0
       ? ([4, 'likely, but not proven'] as const)
       : ([0, 'neither shown nor ruled out'] as const);
-  return oneForEachRoute(likely.length > 0 ? likely : open).map((each) => {
-    const what = isPercentile(each.metric) ? `A slowdown of ${each.route ?? 'all requests'}` : 'A loss';
-    return { status, reason: `${what} is ${state}: ${changeOf(each)}.` };
-  });
+  const looksBetter = ({ metric, ratio, margin }: RouteComparison): boolean =>
+    ratio !== null && isLoss(1 / ratio, { ...METRICS[metric], margin });
+  return oneForEachRoute(likely.length > 0 ? likely : open.filter((each) => !looksBetter(each))).map(
+    (each) => {
+      const what = isPercentile(each.metric) ? `A slowdown of ${each.route ?? 'all requests'}` : 'A loss';
+      return { status, reason: `${what} is ${state}: ${changeOf(each)}.` };
+    },
+  );
 }
 
 function memoryLimitChecks({ arms, contrasts }: Phase, history: History): Check[] {
