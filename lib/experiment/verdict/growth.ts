@@ -47,6 +47,8 @@ const RISE = {
   shown: { least: 0.006, standardErrors: 2.5 },
   lasting: { least: 0.004, standardErrors: 1.5 },
 };
+/** An arm that is cheaper by more than this serves so many more requests that a real rise is steeper in proportion. */
+const LARGE_GAIN = 2;
 /** The ratio of unlike arms wanders with the machine's load, so one look can be unclear. */
 const MOST_LOOKS = 2;
 
@@ -190,7 +192,9 @@ function riseSign(name: string, starts: Starts, horizonSeconds: number): Sign | 
     !endedCold && [before, after].every((steps) => steps[WINDOWS - 1]?.purpose === 'cost');
   const [usual, looks] = [starts.usual.filter(isPaired), starts.looks.filter(isPaired)];
   const early = usual.map((start) => risesOf(start, horizonSeconds));
-  if (early.length === 0 || !exceeds(early, RISE.suspected)) return undefined;
+  if (early.length === 0) return undefined;
+  const lead = Math.max(1, costOf(usual[0]!.before) / costOf(usual[0]!.after) / LARGE_GAIN);
+  if (!exceeds(early, { ...RISE.suspected, least: lead * RISE.suspected.least })) return undefined;
   const later = looks.map((look) => risesOf(look, horizonSeconds, horizonSeconds));
   const last = looks.map((look) => risesOf(look, horizonSeconds, secondsOf(look.after) / 2));
   const start = looks.at(-1) ?? usual.at(-1)!;

@@ -14,6 +14,12 @@ test.each([
   expect((await gate({ writtenFiles: (at) => 5 * at }, {}, {}, { writtenBytes })).status).toBe(status);
 });
 
+test('a twentyfold gain gets a far longer start only for a steep rise', async () => {
+  const rising = (share) => gate({ cost: (at) => 0.05 * (1 + (share * at) / 30) });
+  expect(await rising(0.03)).toMatchObject({ status: 0, longestSeconds: 30 });
+  expect(await rising(0.3)).toMatchObject({ status: 3, longestSeconds: 120 });
+});
+
 describe('beside a base with 330 MB', () => {
   const statusOf = async (memoryBytes) =>
     (await gate({ memoryBytes }, {}, {}, { memoryBytes: () => 3.3e8 })).status;
