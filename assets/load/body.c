@@ -37,14 +37,20 @@ static bool speaks_of_failure(const char *text, bool is_cut) {
 
 bool body_ends_with_errors(const char *bytes, size_t length) {
   enum { END_SEARCHED = 1024 };
-  static const char KEY[] = "\"errors\":";
+  static const char KEY[] = "\"error";
   const char *end = bytes + length, *from = length > END_SEARCHED ? end - END_SEARCHED : bytes;
-  const char *key = memmem(from, (size_t)(end - from), KEY, strlen(KEY));
-  if (!key)
-    return false;
-  const char *value = key + strlen(KEY);
-  value += value < end && *value == ' ';
-  return end - value >= 2 && memcmp(value, "[{", 2) == 0;
+  while ((from = memmem(from, (size_t)(end - from), KEY, strlen(KEY)))) {
+    from += strlen(KEY);
+    char rest[6] = "";
+    size_t kept = 0;
+    for (const char *at = from; at < end && kept < sizeof rest - 1; at++)
+      if (!isspace((unsigned char)*at))
+        rest[kept++] = *at;
+    bool is_message = strncmp(rest, "\":\"", 3) == 0 && rest[3] && rest[3] != '"';
+    if (is_message || strncmp(rest, "\":{\"", 4) == 0 || strcmp(rest, "s\":[{") == 0)
+      return true;
+  }
+  return false;
 }
 
 enum body_kind body_kind(const struct body *body) {

@@ -31,7 +31,7 @@ struct body {
   bool differs;
   // It has a Content-Encoding.
   bool is_compressed;
-  // It is a GraphQL answer with errors after its data.
+  // It is a JSON object that ends with an error, as GraphQL's and JSON-RPC's do.
   bool has_late_errors;
   // The last byte that is not white space.
   char last;
@@ -48,7 +48,7 @@ static inline void body_add(struct body *body, const char *bytes, size_t length)
     memcpy(body->start + body->length, bytes, length < room ? length : room);
   }
   body->length += length;
-  if (body->length >= 8 && memcmp(body->start, "{\"data\":", 8) == 0)
+  if (body->length > BODY_START_KEPT && *body->start == '{')
     body->has_late_errors |= body_ends_with_errors(bytes, length);
   while (length && isspace((unsigned char)bytes[length - 1]))
     length--;

@@ -73,10 +73,23 @@ static void count_files(struct holder *holder) {
   closedir(files);
 }
 
+// A file that is never unmapped takes no memory, but a process can have only so many mappings.
+static int mapped_files(int pid) {
+  int count = 0;
+  DIR *mappings = proc_open_folder(pid, "map_files");
+  if (!mappings)
+    return 0;
+  for (struct dirent *entry; (entry = readdir(mappings));)
+    count += entry->d_name[0] != '.';
+  closedir(mappings);
+  return count;
+}
+
 static void count_slowly(struct holder *first, bool may_duplicate) {
   int64_t began = clock_read(CLOCK_THREAD_CPUTIME_ID);
   for (struct holder *each = first; each; each = each->next) {
     count_files(each);
+    each->files += mapped_files(each->pid);
     each->duplicated = may_duplicate ? duplicated_bytes(each->pid) : 0;
   }
   slow_count_due += REST_FOR_EACH_SLOW_NANOSECOND * (clock_read(CLOCK_THREAD_CPUTIME_ID) - began);

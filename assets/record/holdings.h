@@ -1,4 +1,4 @@
-// What a group of processes holds: memory that no file on disk backs, and open files.
+// What a group of processes holds: memory that no file on disk backs, and open or mapped files.
 #pragma once
 
 #include <stdint.h>

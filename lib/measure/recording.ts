@@ -28,7 +28,7 @@ export interface Step {
   /** Of the server and its services, as is the memory. */
   readonly cpuSeconds: number;
   readonly memoryBytes: number;
-  /** Sockets too. Older results have no count. */
+  /** Sockets and mappings of files too. Older results have no count. */
   readonly openFiles?: number;
   /** Threads, and processes that have ended and were never waited for. Older results have no count. */
   readonly tasks?: number;

@@ -142,7 +142,9 @@ describeWith(['linux', 'cc', 'make', 'python3'], 'the recorder', () => {
     const forking = start(['python3', '-c', FORK], { stdio: 'pipe' });
     const writing = start(['python3', '-c', MEMORY_FILE], { stdio: 'pipe' });
     await Promise.all([sharing, forking, writing].map(({ child }) => once(child.stdout, 'data')));
-    const filesOfEach = readdirSync(`/proc/${forking.child.pid}/fd`).length;
+    const filesOfEach = ['fd', 'map_files'].flatMap((name) =>
+      readdirSync(`/proc/${forking.child.pid}/${name}`),
+    ).length;
     writeFileSync(
       join(dir, 'processes'),
       `0/server ${server.child.pid}\n0/service:cache ${service.child.pid}\n1/server ${sharing.child.pid}\n2/server ${forking.child.pid}\n3/server ${writing.child.pid}\n`,

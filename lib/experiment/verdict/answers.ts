@@ -12,7 +12,7 @@ const NEW_ANSWER = { leastCount: 10, leastShare: 0.002, overBase: 10 };
  * A body this many times shorter than the base's usual one, or longer than its longest, is no longer the same
  * thing. Loopback hides what a long one costs, as when compression is lost.
  */
-const RESIZED = { factor: 4, leastLongBytes: 4096, forIndentation: 8 };
+const RESIZED = { factor: 4, leastLongBytes: 4096, forPacking: 8 };
 
 const KINDS: Readonly<Record<BodyCount['kind'], string>> = {
   empty: 'an empty body',
@@ -59,14 +59,19 @@ function describerFor(base: readonly BodyCount[], speedUp: number): (body: BodyC
   const long = Math.max(RESIZED.leastLongBytes, RESIZED.factor * lead * longest);
   // Compression hides a body's kind, and how long it was.
   const comparable = (body: BodyCount): BodyCount => {
+    // Fields that change places can move a record's own word of failure into view, or out of it.
+    const asLong = base.filter(({ underBytes }) => underBytes === body.underBytes);
+    const isReordered = ({ kind }: BodyCount): boolean =>
+      ['error list', 'error object'].includes([kind, body.kind].sort().join(' '));
+    if (asLong.length > 0 && asLong.every(isReordered)) return { ...body, kind: asLong[0]!.kind };
     if (usual?.kind !== 'compressed') return body.kind === 'compressed' ? (usual ?? body) : body;
     const isPlainlyOther = ['empty', 'error'].includes(body.kind) || body.underBytes > long;
     return isPlainlyOther ? body : { ...body, kind: usual.kind };
   };
   return (body) => {
     const { kind, underBytes, indented } = comparable(body);
-    const isMinified = usual?.indented && !indented && kind === usual.kind;
-    const short = (usual?.underBytes ?? 0) / RESIZED.factor / (isMinified ? RESIZED.forIndentation : 1);
+    const isRepacked = body.kind === usual?.kind && (kind === 'compressed' || (usual.indented && !indented));
+    const short = (usual?.underBytes ?? 0) / RESIZED.factor / (isRepacked ? RESIZED.forPacking : 1);
     const size =
       underBytes > long ? ` of over ${bytes(long)}` : underBytes <= short ? ` of under ${bytes(short)}` : '';
     return [kind === 'empty' ? KINDS.empty : KINDS[kind] + size, body.count];

@@ -1,6 +1,8 @@
 // A gate's last check. Few connections make turns quick, but hide a smaller pool, or a limit, above that number.
 import { isPaced } from '../../measure/network';
 import type { Pace } from '../../measure/schedule';
+import { latenciesOf } from '../analysis/latency';
+import { routeNames } from '../analysis/route-summaries';
 import { figure } from '../analysis/sentences';
 import type { Arm, Contrast, Design, Phase } from '../design';
 import type { History } from '../history';
@@ -10,12 +12,27 @@ import { changedAnswers } from './answers';
 import { secondsUsed } from './budget';
 import { completeRounds } from './pairs';
 import type { Check } from './side-effects';
+import { CLEAR_GAIN } from './watched';
 
 export const CONCURRENCY = 'concurrency';
 /** A loss counts once this many starts in a row have shown it, and one start without it ends the check. */
 const STARTS = 3;
-/** Beyond the worst of the gate's own short starts, since those show both the noise and what a cold server costs. */
-const LEAST_LOSS = { throughput: 0.15, cpu: 0.1 } as const;
+
+interface Question {
+  readonly metric: Metric;
+  readonly route?: string;
+  /** Beyond the worst of the gate's own short starts, which show both the noise and what a cold server costs. */
+  readonly allowed: number;
+  /** In the metric's unit. */
+  readonly least?: number;
+}
+
+const QUESTIONS: readonly Question[] = [
+  { metric: 'throughput', allowed: 0.15 },
+  { metric: 'cpu', allowed: 0.1 },
+  { metric: 'memory', allowed: 0.5, least: 5e7 },
+];
+const SLOWER_ROUTE: Question = { metric: 'p50', allowed: 1, least: 10_000 };
 /** The longest queue, at the base's rate. One that waits for no CPU may well answer faster when asked more. */
 const QUEUE_SECONDS = { cpuBound: 0.25, waiting: 2 };
 /** With fewer times the gate's connections, there is nothing new to see. */
@@ -111,18 +128,36 @@ function lossesOf(contrast: Contrast, history: History): (string | undefined)[] 
     const [from, to] = pair as [TrialRecord, TrialRecord];
     if (!from.result.valid) return undefined;
     if (!to.result.valid) return `fails where the base does not: ${to.result.problems[0]!.symptom}`;
-    const metric = (['throughput', 'cpu'] as const).find((each) => {
-      const allowed = Math.max(LEAST_LOSS[each], history.design.watch?.figures?.[each] ?? 0);
-      const worst = Math.max(1, ...earlier.map((trials) => timesWorse(each, trials)));
-      return timesWorse(each, pair) > (1 + allowed) * worst;
+    const worse = questionsOf(pair, history).find(({ metric, route, allowed, least = 0 }) => {
+      const [before, after] = levelsIn(pair, metric, route);
+      const worst = Math.max(1, ...earlier.map((trials) => timesWorse(trials, metric, route)));
+      return timesWorse(pair, metric, route) > (1 + allowed) * worst && Math.abs(after - before) > least;
     });
-    if (!metric) return undefined;
-    const [before, after] = pair.map(({ result }) => figure(metric, metricOf(result, metric)!));
-    return `is worse: its ${METRICS[metric].label} is ${after} against ${before}.`;
+    if (!worse) return undefined;
+    const { metric, route } = worse;
+    const [before, after] = levelsIn(pair, metric, route).map((level) => figure(metric, level));
+    return `is worse: its ${METRICS[metric].label}${route ? ` at ${route}` : ''} is ${after} against ${before}.`;
   });
 }
 
-function timesWorse(metric: Metric, pair: readonly TrialRecord[]): number {
-  const [before = NaN, after = NaN] = pair.map(({ result }) => metricOf(result, metric) ?? NaN);
-  return METRICS[metric].higherIsBetter ? before / after : after / before;
+function questionsOf(pair: readonly TrialRecord[], { design }: History): Question[] {
+  const isFaster = timesWorse(pair, 'throughput') < 1 / CLEAR_GAIN;
+  // A faster server queues more at its slowest route.
+  const routes = isFaster ? [] : routeNames(pair).map((route) => ({ ...SLOWER_ROUTE, route }));
+  return [...QUESTIONS, ...routes].map((each) => ({
+    ...each,
+    allowed: Math.max(each.allowed, design.watch?.figures?.[each.metric] ?? 0),
+  }));
+}
+
+function levelsIn(pair: readonly TrialRecord[], metric: Metric, route?: string): [number, number] {
+  const [before, after] = pair.map((trial) =>
+    route === undefined ? metricOf(trial.result, metric) : latenciesOf(trial, route)?.latencyUs.p50,
+  );
+  return [before ?? NaN, after ?? NaN];
+}
+
+function timesWorse(pair: readonly TrialRecord[], metric: Metric, route?: string): number {
+  const [before, after] = levelsIn(pair, metric, route);
+  return (METRICS[metric].higherIsBetter ? before / after : after / before) || 1;
 }

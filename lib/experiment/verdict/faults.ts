@@ -1,7 +1,7 @@
 // What makes a server unfit under continuous load: stalls, a slow tail, too much memory, and CPU time that no request needs.
 import { sum } from '../../common/sum';
 import { LEAST_STALL_US, pausedSteps } from '../../measure/pauses';
-import { answersIn, type Step, STEP_SECONDS } from '../../measure/recording';
+import { answersIn, type Step } from '../../measure/recording';
 import { bytes, percentage, time } from '../analysis/sentences';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
@@ -18,8 +18,14 @@ const STALLS = { clear: 6, forEachOfBase: 3, starts: 3, startsForEach: 2 };
 const BLOAT = { leastBytes: 5e7, inLongStart: 2 };
 /** A second. A process that has just forked counts twice for less than that. */
 const PEAK_STEPS = 4;
-/** A few of the scheduler's slices. */
-const LEAST_TAIL_GROWTH_US = 20_000;
+/**
+ * Quantiles of the steps' slowest requests. What is rare is held against something rarer still in the base, whose own
+ * pauses may just miss the quantile.
+ */
+const TAILS = [
+  { own: 0.5, base: 0.5, leastUs: 20_000, often: 'most' },
+  { own: 0.95, base: 0.98, leastUs: 50_000, often: 'one in twenty' },
+];
 /** A loop that polls takes at least this much of a CPU, even of one that other programs want. */
 const SPINNING_CPUS = 0.3;
 
@@ -36,6 +42,8 @@ export interface Sign {
   readonly isOpen?: boolean;
   /** It is a growth that only a longer start can settle. */
   readonly needsLongLook?: boolean;
+  /** Even that start could not settle it. */
+  readonly isBeyondHorizon?: boolean;
   /** It may be a loss, or hide one. */
   readonly isWorse: boolean;
   readonly reason: string;
@@ -86,20 +94,26 @@ export function stallSign(
   };
 }
 
-/** Requests that are too few for p99, and too quick for a stall, but are there in most steps. */
+/** Requests that are too few for p99, and too quick for a stall, but keep coming. */
 export function tailSign(
   name: string,
   from: TrialRecord,
   to: TrialRecord,
   { design }: History,
 ): Sign | undefined {
-  const [before = NaN, after = NaN] = [from, to].map((trial) =>
-    median(watchedSteps(trial).map(({ slowestUs }) => slowestUs)),
-  );
-  const allowed = Math.max(LEAST_TAIL_GROWTH_US, (design.watch?.figures?.max ?? Infinity) * before);
-  if (!(before > 0 && after - before > allowed)) return undefined;
-  const reason = `${name} has a slower tail: the slowest request of each ${STEP_SECONDS} s usually takes ${time(after)}, against ${time(before)}.`;
-  return { key: 'tail', isFault: true, isWorse: true, reason };
+  const worstAt = (quantile: number, trial: TrialRecord): number => {
+    const sorted = watchedSteps(trial)
+      .map(({ slowestUs }) => slowestUs)
+      .sort((a, b) => a - b);
+    return sorted[Math.floor(quantile * (sorted.length - 1))] ?? NaN;
+  };
+  for (const { own, base, leastUs, often } of TAILS) {
+    const [before, after] = [worstAt(base, from), worstAt(own, to)];
+    const allowed = Math.max(leastUs, (design.watch?.figures?.max ?? Infinity) * before);
+    const reason = `${name} has a slower tail: in ${often} quarter seconds a request takes ${time(after)}, against ${time(before)}.`;
+    if (before > 0 && after - before > allowed) return { key: 'tail', isFault: true, isWorse: true, reason };
+  }
+  return undefined;
 }
 
 /** In bytes. An arm that answers more may also keep for those requests what the base keeps for each. */

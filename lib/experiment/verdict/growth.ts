@@ -36,7 +36,7 @@ const LEAKS: Readonly<Record<Holding, Leak>> = {
     describe: ({ before, after }) =>
       `keeps ${keptBytes(after)} of memory for each request, against ${keptBytes(before)}`,
   },
-  openFiles: { least: 10, clear: 5000, describe: countOf('openFiles', 'files and sockets open') },
+  openFiles: { least: 10, clear: 5000, describe: countOf('openFiles', 'files and sockets open or mapped') },
   tasks: { least: 10, clear: 500, describe: countOf('tasks', 'threads and zombie processes') },
 };
 
@@ -47,7 +47,7 @@ const RISE = {
   shown: { least: 0.006, standardErrors: 2.5 },
   lasting: { least: 0.004, standardErrors: 1.5 },
 };
-/** An arm that is cheaper by more than this serves so many more requests that a real rise is steeper in proportion. */
+/** Beyond this the ratio wanders more, while a real rise is steeper, since the arm serves more and costs less. */
 const LARGE_GAIN = 2;
 /** The ratio of unlike arms wanders with the machine's load, so one look can be unclear. */
 const MOST_LOOKS = 2;
@@ -100,11 +100,16 @@ function leakSign(holding: Holding, name: string, { usual, looks }: Starts): Sig
   const suspect = usual.findLast((start) => !start.endedCold && leaks(start));
   const start = plain ?? (suspect && (looks[0] ?? suspect));
   if (!start || !leaks(start) || (start === looks[0] && onlyCatchesUp(holding, start))) return undefined;
-  return growing(
-    `leak ${holding}`,
-    plain !== undefined || looks.length > 0,
-    `${name} ${describe(start)}, and was still growing after ${secondsOf(start.after)} s.`,
-  );
+  const reason = `${name} ${describe(start)}, and was still growing after ${secondsOf(start.after)} s.`;
+  if (start !== looks[0] || levelOf(holding, start.after) >= levelOf(holding, start.before))
+    return growing(`leak ${holding}`, plain !== undefined || looks.length > 0, reason);
+  const doubt =
+    'It still holds less than the base, so it may only be filling what the base had from the start.';
+  return {
+    ...growing(`leak ${holding}`, false, `${reason} ${doubt} A longer --horizon would tell.`),
+    needsLongLook: false,
+    isBeyondHorizon: true,
+  };
 }
 
 const levelOf = (holding: Holding, steps: readonly Step[]): number => steps.at(-1)?.[holding] ?? 0;
@@ -193,7 +198,7 @@ function riseSign(name: string, starts: Starts, horizonSeconds: number): Sign | 
   const [usual, looks] = [starts.usual.filter(isPaired), starts.looks.filter(isPaired)];
   const early = usual.map((start) => risesOf(start, horizonSeconds));
   if (early.length === 0) return undefined;
-  const lead = Math.max(1, costOf(usual[0]!.before) / costOf(usual[0]!.after) / LARGE_GAIN);
+  const lead = Math.max(1, Math.sqrt(costOf(usual[0]!.before) / costOf(usual[0]!.after) / LARGE_GAIN));
   if (!exceeds(early, { ...RISE.suspected, least: lead * RISE.suspected.least })) return undefined;
   const later = looks.map((look) => risesOf(look, horizonSeconds, horizonSeconds));
   const last = looks.map((look) => risesOf(look, horizonSeconds, secondsOf(look.after) / 2));

@@ -42,7 +42,7 @@ function weighSigns(phase: Phase, history: History): LongRun {
   if (faults.length > 0) return { faults, doubts: [] };
   const open = overall.filter(({ isOpen }) => isOpen);
   const doubts = open.map(({ reason }) => reason);
-  const wanted = new Set<RoundKind>(open.length > 0 ? ['horizon'] : []);
+  const wanted = new Set<RoundKind>(open.some(({ isBeyondHorizon }) => !isBeyondHorizon) ? ['horizon'] : []);
   for (const rounds of starts) {
     for (const key of new Set(rounds.flat().map((sign) => sign.key))) {
       const seen = rounds.flat().filter((sign) => sign.key === key);

@@ -14,7 +14,7 @@ import { allowedMemoryGrowth, STALL } from './faults';
 import { estimateOf } from './pairs';
 
 /** A server that answers this much more also queues more at its other routes, which is no loss. */
-const CLEAR_GAIN = 1.1;
+export const CLEAR_GAIN = 1.1;
 
 export const answersMore = (contrast: Contrast, history: History): boolean =>
   Math.exp(estimateOf(contrast, 'throughput', history).mean) > CLEAR_GAIN;

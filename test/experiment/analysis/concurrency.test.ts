@@ -21,12 +21,29 @@ test.each([
     3,
   ],
   ['work for each connection', { cost: () => 1.2 }, /its server CPU per request is 1\d\d µs against/, 3],
+  ['a buffer for each connection', { memoryBytes: () => 2e8 }, /its memory is 200 MB against 60 MB/, 3],
   ['a limit', REFUSING, /fails where the base does not: Connections were reset/, 3],
   ['a quiet shedder', { bodies: [{ kind: 'error', underBytes: 64, count: 1000 }] }, /an error message/, 1],
 ])('%s fails', async (_, changes, reason, checks) => {
   const result = await gateWhenBusy(() => changes);
   expect(result).toMatchObject({ status: 3, checks });
   expect(result.text).toMatch(reason);
+});
+
+test.each([
+  [1, 3],
+  [2, 0],
+])('a route that comes to queue, at %d times the rate, gives status %d', async (rate, status) => {
+  const routes = (p50) => () => ({
+    routes: [20_000, p50].map((each, at) => ({
+      name: `GET /${at}`,
+      requests: 1000,
+      errors: {},
+      latencyUs: { p50: each, p90: each, p99: each },
+    })),
+  });
+  const queueing = () => ({ latencies: routes(120_000), rate: () => rate });
+  expect((await gateWhenBusy(queueing, { latencies: routes(300) })).status).toBe(status);
 });
 
 test('two bad starts are not enough', async () => {

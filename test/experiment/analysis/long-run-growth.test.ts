@@ -38,8 +38,13 @@ describe('beside a base with 330 MB', () => {
     expect((await gate(filling, {}, {}, { ...filling, memoryBytes: () => 3.3e8 })).status).toBe(0);
   });
 
-  test('a leak fails, however little the server starts with', async () => {
-    expect(await statusOf((at) => 1e7 + at * 2e5)).toBe(3);
+  test('a steady growth that is still far below it is undecided, after one look', async () => {
+    const found = await gate({ memoryBytes: (at) => 1e7 + at * 2e5 }, {}, {}, { memoryBytes: () => 3.3e8 });
+    expect(found).toMatchObject({
+      status: 4,
+      longRounds: 2,
+      text: expect.stringContaining('less than the base'),
+    });
   });
 
   test('a growth that slows down too late fails', async () => {

@@ -99,7 +99,11 @@ function labWith({ seed = 1, ...changes }, base) {
     ]);
     const start = { ...options, isSideBySide: true };
     for (const { result } of trials)
-      result.pace = revisedPace({ startSeconds: 0, ...options.paces[0], ...result.pace }, all, start);
+      result.pace = revisedPace(
+        { startSeconds: 0, requestsPerSecond: 10_000, ...options.paces[0], ...result.pace },
+        all,
+        start,
+      );
     yield* trials;
     if (options.horizonSeconds) longStarts++;
     if (isBusy) busyStarts++;

@@ -74,6 +74,12 @@ test.each([
     /reaches 210 MB of memory/,
     2,
   ],
+  [
+    'a lock that is held for 70 ms every 3 s',
+    { slowestUs: (at) => (at % 3 ? 5000 : 7.5e4) },
+    /one in twenty .* 75 ms/,
+    2,
+  ],
   ['a job that reads a file whole', { memoryBytes: (at) => (at % 13 > 11 ? 2e8 : 6e7) }, /reaches 200 MB/, 2],
   [
     'a retry in a few requests of a thousand',

@@ -65,6 +65,18 @@ const graph = (failing) => (request, response) =>
     `{"data":${page(work(50_000))}${Math.random() < failing ? ',"errors":[{"path":["price"]}]' : ''}}`,
   );
 
+const queried = (request, response) => setTimeout(plain, 6, request, response);
+
+/** A fifth of the builds that it tells of have failed. */
+function build(arrange) {
+  let id = 0;
+  return (request, response) => {
+    const status = ++id % 5 ? 'passed' : 'failed';
+    const fields = { id: id % 10, status, commit: 'c'.repeat(40), seconds: work(50_000) };
+    response.end(JSON.stringify(arrange(fields)));
+  };
+}
+
 function retrying(inTwoHundred) {
   let requests = 0;
   return (request, response) =>
@@ -202,6 +214,13 @@ const CHANGES = {
   'slow-sign-ups': () => signUps(5_000_000),
   'quick-sign-ups': () => signUps(50_000),
 
+  'buffer-for-each'() {
+    return (request, response) => {
+      request.socket.buffer ??= Buffer.alloc(1e6, 1);
+      plain(request, response);
+    };
+  },
+
   'unclosed-files'() {
     let requests = 0;
     return (request, response) => {
@@ -228,6 +247,20 @@ const CHANGES = {
   // As GraphQL does, it reports a failed field after the data, with status 200.
   graph: () => graph(0),
   'partial-graph': () => graph(0.25),
+
+  // A third of its answers end with an error, with status 200 and at about the same length.
+  'late-error': () => (request, response) =>
+    response.end(page(work(50_000)).replace(/}$/, Math.random() < 0.33 ? ',"error":{"code":500}}' : '}')),
+  'sorted-build': () => build(({ id, status, ...rest }) => ({ ...rest, id, status })),
+  'declared-build': () => build((fields) => fields),
+
+  // Every 3 s all requests wait for a refresh of 70 ms.
+  'brief-lock'() {
+    let lock = Promise.resolve();
+    setInterval(() => (lock = new Promise((done) => setTimeout(done, 70))), 3000);
+    return (request, response) => lock.then(() => queried(request, response));
+  },
+  querying: () => queried,
 
   'indented-chart': () => chart(4),
   'minified-chart': () => chart(0),

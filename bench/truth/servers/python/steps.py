@@ -4,6 +4,7 @@ The one that $SLOWER names repeats $EXTRA more times. Other variables plant othe
 """
 
 import asyncio
+import ctypes
 import json
 import mmap
 import os
@@ -142,6 +143,7 @@ KEPT_BYTES = int(os.environ.get("KEPT_BYTES", "0"))
 # Python makes an anonymous map shared, and only what is written to takes memory.
 kept = mmap.mmap(-1, 1 << 30) if KEPT_BYTES else None
 HOOK_SHARE = float(os.environ.get("HOOK_SHARE", "0"))
+MAP_SHARE = float(os.environ.get("MAP_SHARE", "0"))
 
 # A table of 200 MB, which is filled at once or on first use.
 TABLE = os.environ.get("TABLE")
@@ -157,6 +159,12 @@ def start_hook() -> None:
     os.posix_spawn("/bin/true", ["true"], {})
 
 
+def map_source() -> None:
+    """Its file is closed, and it is never unmapped."""
+    with open(__file__, "rb") as file:
+        ctypes.CDLL(None).mmap(None, 4096, mmap.PROT_READ, mmap.MAP_SHARED, file.fileno(), None)
+
+
 async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     try:
         while await reader.readuntil(b"\r\n\r\n"):
@@ -168,6 +176,8 @@ async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
                 table[row] = b"x" * ROW_BYTES
             if HOOK_SHARE and random.random() < HOOK_SHARE:
                 start_hook()
+            if MAP_SHARE and random.random() < MAP_SHARE:
+                map_source()
             writer.write(RESPONSE)
     except (asyncio.IncompleteReadError, ConnectionError):
         writer.close()

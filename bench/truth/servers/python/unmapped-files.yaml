@@ -1,0 +1,6 @@
+server:
+  start: python3 steps.py
+  env: { MAP_SHARE: 0.01 }
+ready: { path: /health }
+requests:
+  - path: /
