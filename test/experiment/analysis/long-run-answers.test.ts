@@ -20,33 +20,17 @@ test.each([
   expect((await gate({ bodies: [{ ...body, count: 1000 }] }, {}, {}, base)).status).toBe(status);
 });
 
-test('a body may be compressed far better, and records may show their own errors sooner', async () => {
-  const statusOf = async (...sides) => {
-    const [changes, base] = sides.map((all) => ({
-      bodies: all.map(([kind, underBytes]) => ({ kind, underBytes, count: 500 })),
-    }));
-    return (await gate(changes, {}, {}, base)).status;
-  };
-  expect(await statusOf([['compressed', 120]], [['compressed', 3000]])).toBe(0);
-  expect(await statusOf([['list', 120]], [['compressed', 3000]])).toBe(3);
-  expect(
-    await statusOf(
-      [
-        ['object', 145],
-        ['error', 178],
-      ],
-      [['object', 178]],
-    ),
-  ).toBe(0);
-  expect(
-    await statusOf(
-      [
-        ['object', 145],
-        ['error', 170],
-      ],
-      [['object', 178]],
-    ),
-  ).toBe(3);
+test.each([
+  [{ compressed: 3000 }, { compressed: 120 }, 0],
+  [{ compressed: 3000 }, { list: 120 }, 3],
+  [{ object: 178 }, { object: 145, error: 178 }, 0],
+  [{ error: 178 }, { object: 178 }, 0],
+  [{ object: 178 }, { object: 145, error: 170 }, 3],
+])('bodies of at most %j that become %j give status %d', async (before, after, status) => {
+  const answering = (sizes) => ({
+    bodies: Object.entries(sizes).map(([kind, underBytes]) => ({ kind, underBytes, count: 500 })),
+  });
+  expect((await gate(answering(after), {}, {}, answering(before))).status).toBe(status);
 });
 
 test('a list that grows may be longer on a faster server, unlike a body of one length', async () => {
