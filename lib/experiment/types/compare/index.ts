@@ -35,7 +35,8 @@ function compareAnswer({ gate, arms, comparisons, method }: Findings): string {
   if (!gate)
     return [...comparisons.map(verdictSentence), ...costSentences(arms), ...failureSentences(arms)].join(' ');
   const length = method.stoppedBy === 'rounds' ? '--rounds' : '--budget';
-  const advice = gate.outcome === 'undecided' ? [`Raise ${length} or --margin.`] : [];
+  const lacksAdvice = gate.outcome === 'undecided' && gate.reasons.some((reason) => !/ --[a-z]/.test(reason));
+  const advice = lacksAdvice ? [`Raise ${length} or --margin.`] : [];
   const outcome = gate.outcome === 'undecided' ? 'is undecided' : gate.outcome;
   return [`The gate ${outcome}.`, ...gate.reasons, ...advice].join(' ');
 }
