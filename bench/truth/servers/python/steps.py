@@ -144,6 +144,7 @@ KEPT_BYTES = int(os.environ.get("KEPT_BYTES", "0"))
 kept = mmap.mmap(-1, 1 << 30) if KEPT_BYTES else None
 HOOK_SHARE = float(os.environ.get("HOOK_SHARE", "0"))
 MAP_SHARE = float(os.environ.get("MAP_SHARE", "0"))
+libc = ctypes.CDLL(None)
 
 # A table of 200 MB, which is filled at once or on first use.
 TABLE = os.environ.get("TABLE")
@@ -162,7 +163,7 @@ def start_hook() -> None:
 def map_source() -> None:
     """Its file is closed, and it is never unmapped."""
     with open(__file__, "rb") as file:
-        ctypes.CDLL(None).mmap(None, 4096, mmap.PROT_READ, mmap.MAP_SHARED, file.fileno(), None)
+        libc.mmap(None, 4096, mmap.PROT_READ, mmap.MAP_SHARED, file.fileno(), None)
 
 
 async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
