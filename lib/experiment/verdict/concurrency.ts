@@ -14,7 +14,7 @@ import { completeRounds } from './pairs';
 import type { Check } from './side-effects';
 import { CLEAR_GAIN } from './watched';
 
-export const CONCURRENCY = 'concurrency';
+const CONCURRENCY = 'concurrency';
 /** A loss counts once this many starts in a row have shown it, and one start without it ends the check. */
 const STARTS = 3;
 

@@ -207,6 +207,9 @@ function lossCheck(comparison: RouteComparison, history: History): Check {
 const looksWorse = ({ metric, ratio, margin }: RouteComparison): boolean =>
   ratio !== null && isLoss(ratio, { ...METRICS[metric], margin });
 
+const looksBetter = (comparison: RouteComparison): boolean =>
+  comparison.ratio !== null && looksWorse({ ...comparison, ratio: 1 / comparison.ratio });
+
 /** Whether it may yet prove worse. A tail has few samples, so one route's counts only while it looks worse. */
 function isOpen(comparison: RouteComparison): boolean {
   const { metric, route, margin, single, pairs } = comparison;
@@ -250,14 +253,11 @@ function openChecks(open: readonly RouteComparison[], history: History): Check[]
     likely.length > 0
       ? ([4, 'likely, but not proven'] as const)
       : ([0, 'neither shown nor ruled out'] as const);
-  const looksBetter = ({ metric, ratio, margin }: RouteComparison): boolean =>
-    ratio !== null && isLoss(1 / ratio, { ...METRICS[metric], margin });
-  return oneForEachRoute(likely.length > 0 ? likely : open.filter((each) => !looksBetter(each))).map(
-    (each) => {
-      const what = isPercentile(each.metric) ? `A slowdown of ${each.route ?? 'all requests'}` : 'A loss';
-      return { status, reason: `${what} is ${state}: ${changeOf(each)}.` };
-    },
-  );
+  const named = likely.length > 0 ? likely : open.filter((each) => !looksBetter(each));
+  return oneForEachRoute(named).map((each) => {
+    const what = isPercentile(each.metric) ? `A slowdown of ${each.route ?? 'all requests'}` : 'A loss';
+    return { status, reason: `${what} is ${state}: ${changeOf(each)}.` };
+  });
 }
 
 function memoryLimitChecks({ arms, contrasts }: Phase, history: History): Check[] {
