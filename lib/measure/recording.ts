@@ -71,6 +71,8 @@ export interface Load {
   readonly answers: number;
   /** Until the last answer. */
   readonly seconds: number;
+  /** Those that came in the measured time, and not as the slice drained. */
+  readonly inTime: number;
   /** The answers that the rate counts, and their time. */
   readonly counted: { readonly answers: number; readonly seconds: number };
   readonly cpuSeconds: number;
@@ -154,6 +156,7 @@ function parseLoad(text: string, client: number, slice: Slice, readReport: Repor
       client,
       answers,
       seconds,
+      inTime,
       counted: slice.leadInSeconds > 0 ? { answers: inTime, seconds: slice.seconds } : { answers, seconds },
       cpuSeconds: cpuUs / 1e6,
       steps: steps.map(([count = 0, slowestUs = 0]) => ({ answers: count, slowestUs })),
@@ -173,6 +176,7 @@ function parseLoad(text: string, client: number, slice: Slice, readReport: Repor
     client,
     answers,
     seconds,
+    inTime: requests,
     counted: { answers: requests, seconds: requests / requestsPerSecond || slice.seconds },
     cpuSeconds: user + system,
     steps: [{ answers, slowestUs: latencyUs?.max ?? 0 }],

@@ -212,7 +212,8 @@ function turnsOf(
   const latencies = arms.some(({ shape }) => shape.rate)
     ? SHORT_TURN.openLoopLatencies
     : SHORT_TURN.latencies;
-  const short = Math.max(SHORT_TURN.leastSeconds, latencies * slowest);
+  const pastStalls = LONG_TURN.stalls * most(arms, ({ pace }) => pace.stallSeconds ?? 0);
+  const short = Math.max(SHORT_TURN.leastSeconds, latencies * slowest, pastStalls);
   const mayPause = arms.length > 1 && arms.every(({ pace }) => pace.isCpuBound) && !horizonSeconds;
   if (mayPause && short <= SHORT_TURN.mostSeconds) {
     // A second turn, in reverse order, must not crowd out the figure that the verdict is on.
@@ -223,7 +224,7 @@ function turnsOf(
   const outlasting = LONG_TURN.leadInLatencies * slowest;
   const least = Math.max(
     autoDuration ? Math.max(LONG_TURN.leastSeconds, LONG_TURN.latencies * slowest) : 0,
-    LONG_TURN.stalls * most(arms, ({ pace }) => pace.stallSeconds ?? 0),
+    pastStalls,
   );
   if (!horizonSeconds) {
     const wasWaiting = arms.length > 1 && arms.some(({ pace }) => !pace.isCpuBound);

@@ -35,7 +35,9 @@ const STILL_WARMING = {
 /** An arm is behind by this much, and by this much more in each third of a series. */
 const FALLING_BEHIND = { gap: Math.log(1.15), growth: Math.log(1.01) };
 /** The ratio of two arms in the first of these parts of a long start, beside its spread in the others. */
-export const ONE_OFF = { parts: 6, least: Math.log(1.04), deviations: 4, shareOfChange: 0.1 };
+export const ONE_OFF = { parts: 6, least: Math.log(1.04), deviations: 4 };
+/** A flaw in a change's size that is under this part of it is not worth a long round. */
+export const NEGLIGIBLE_SHARE = 0.1;
 
 const logCostOf = ({ cpuSeconds, answers }: Step): number =>
   Math.log((cpuSeconds + 1e-6) / Math.max(answers, 0.5));
@@ -118,11 +120,11 @@ export function opensWithOneOffCost(series: readonly (readonly Step[])[]): boole
   const [base = [], ...others] = series.map((steps) => inParts(steps, ONE_OFF.parts).map(costOf));
   return others.some((own) => {
     const [first = NaN, ...rest] = own.map((cost, part) => Math.log(cost / base[part]!));
-    const { least, deviations, shareOfChange } = ONE_OFF;
+    const { least, deviations } = ONE_OFF;
     const usual = Math.max(
       least,
       deviations * Math.sqrt(variance(rest)),
-      shareOfChange * Math.abs(mean(rest)),
+      NEGLIGIBLE_SHARE * Math.abs(mean(rest)),
     );
     return Math.abs(first - mean(rest)) > usual;
   });

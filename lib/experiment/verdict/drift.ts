@@ -1,5 +1,6 @@
 // Where a long start disagrees with the short ones, which then give the wrong figures.
 import { costOf, inParts, type Step } from '../../measure/recording';
+import { NEGLIGIBLE_SHARE } from '../../measure/warm-up';
 import { poolLatency } from '../analysis/latency';
 import { routeNames } from '../analysis/route-summaries';
 import { percentChange } from '../analysis/sentences';
@@ -18,7 +19,6 @@ const DRIFT = {
   unpaired: Math.log(1.2),
   withIdleCpu: Math.log(1.08),
   busyCpus: Math.log(1.05),
-  shareOfChange: 0.1,
 };
 
 /** However widely short starts differ, a large loss that a long one hardly shows may be a cost of starting. */
@@ -111,7 +111,7 @@ function coldSign(label: string, long: TrialRecord, history: History): Sign | un
 
 function isSpread(pairs: readonly (readonly Step[][])[]): boolean {
   const ratios = pairs.map(([from, to]) => Math.log(costOf(to!) / costOf(from!)));
-  return Math.sqrt(variance(ratios)) > Math.max(LUMPS.spread, DRIFT.shareOfChange * Math.abs(mean(ratios)));
+  return Math.sqrt(variance(ratios)) > Math.max(LUMPS.spread, NEGLIGIBLE_SHARE * Math.abs(mean(ratios)));
 }
 
 /** By far more than the luck of a start explains. */
@@ -144,7 +144,7 @@ function driftSign(
   const [loss, shortLoss] = [(Math.log(found) - short) * direction, short * direction];
   const luck = studentQuantile(0.95, degreesOfFreedom) * standardError * Math.sqrt(samples + 1);
   const isUndone = shortLoss > UNDONE.leastLoss && -loss > UNDONE.share * shortLoss;
-  const reach = isUndone ? 0 : Math.max(luck, DRIFT.shareOfChange * Math.abs(short));
+  const reach = isUndone ? 0 : Math.max(luck, NEGLIGIBLE_SHARE * Math.abs(short));
   if (!(loss > Math.max(reach, least.loss) || -loss > Math.max(reach, least.better))) return undefined;
   const reason = differing(label, metric, found / Math.exp(short));
   return { key: `${metric} ${loss > 0}`, isFault: false, isWorse: loss > 0, reason };

@@ -48,6 +48,8 @@ export function revisedPace(
   };
 }
 
+export const keepsPausing = (pace?: Pace): boolean => Boolean(pace?.needsLongStarts && pace.pauses);
+
 /** A machine that speeds up looks like a warm-up, but only in one start. */
 function afterShortStart(pace: Pace, series: Series, areSideBySide: boolean): Pace {
   if (!pace.openings) return pace;

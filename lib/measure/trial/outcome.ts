@@ -1,4 +1,5 @@
 // One arm's part of what the hosts found in a round.
+import { mean } from '../../common/moments';
 import { sum } from '../../common/sum';
 import { readCounters } from '../counters';
 import { parseSamples, type Sample, timesInterruptsApart } from '../counters/samples';
@@ -33,6 +34,7 @@ import { readDetails } from './details';
 import type { Equipment } from './equipment';
 import type { ClientEvidence, Evidence, HostEvidence, ServerEvidence } from './evidence';
 import { judgeFailedStart, judgeTrial } from './judge';
+import { keepsPausing } from './later-starts';
 import { movesPackets, type Prepared, readServer } from './server-side';
 
 const SERVICE = 'service:';
@@ -67,8 +69,10 @@ export function readTrial(
   const stallSeconds = Math.max(0, ...series.map(({ slowestUs }) => slowestUs / 1e6));
   const hasStalled =
     found.pace &&
-    measurements.some(({ requests: counted }) => counted === 0) &&
-    answersIn(loadsOf(withPurpose(stretches, 'timed'), index)) > 0;
+    hosts.some((_, client) => {
+      const timed = loadsOf(withPurpose(stretches, 'timed'), index, client);
+      return answersIn(timed) > 0 && timed.every(({ inTime }) => inTime === 0);
+    });
   const pace = hasStalled ? { ...found.pace!, stallSeconds } : found.pace;
   const evidence: Evidence = {
     shape: spec.shape,
@@ -305,12 +309,13 @@ class TrialReader {
     };
   }
 
-  /** The least of its steps without load, so that a collection or a timer does not count. */
+  /** The least of its steps without load, so that a collection does not count. Their mean, where an arm keeps pausing. */
   idleCpus(): number {
-    const { stretches, index } = this.found;
+    const { stretches, index, pace } = this.found;
     const shares = [...this.othersTurns, ...withPurpose(stretches, 'idle')].flatMap((stretch) =>
       busyCpusIn(stretch, index),
     );
-    return shares.length > 0 ? Math.min(...shares) : 0;
+    if (shares.length === 0) return 0;
+    return keepsPausing(pace) ? mean(shares) : Math.min(...shares);
   }
 }

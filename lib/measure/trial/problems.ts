@@ -128,7 +128,7 @@ function badMeasurement({ measurement, onlyRequest, hasStalled }: Evidence): Pro
       },
     ];
   }
-  if (measurement.requests === 0) {
+  if (measurement.requests === 0 || hasStalled) {
     const cause = 'The server hung, or answers more slowly than the trial lasts.';
     return [
       {
@@ -145,7 +145,7 @@ function badMeasurement({ measurement, onlyRequest, hasStalled }: Evidence): Pro
     {
       check: measurement.openLoop ? 'generator-behind' : 'load-invalid',
       blame: 'lab',
-      symptom: `The load tool rejected its own run: ${measurement.problems.join('; ')}`,
+      symptom: `The load tool rejected its own run: ${measurement.problems.join('; ')}.`,
       cause: 'It could not send the load as it was asked to.',
       advice: measurement.openLoop
         ? 'Lower --rate, or give the client more CPUs.'

@@ -10,7 +10,8 @@ import { planAlternation } from '../alternation';
 import { findLoadTool } from '../load-tools';
 import { secondsOf } from '../schedule';
 import type { RoundForecast, RoundOptions, RoundTrial } from '../testbed';
-import type { ReadBack, ServerSpec, TrialMethod, TrialOutcome, TrialSpec } from '../trial';
+import type { ReadBack, ServerSpec, TrialMethod, TrialSpec } from '../trial';
+import { clashOf, excuse } from './clashes';
 import type { Equipment } from './equipment';
 import { digestSettings } from './judge';
 import { GUESSED_PACE } from './pace';
@@ -24,8 +25,6 @@ import { startedStatus, tryTunings } from './server-side';
 
 /** How many servers may be alive at once. */
 const MAX_BATCH = 16;
-/** An arm that uses this much more of a CPU than another while it waits would slow that one's turns. */
-const IDLE_CPUS = 0.15;
 /** A guess at how long a first warm-up takes to show that it is over. */
 const LEARNING_SECONDS = 4;
 
@@ -166,7 +165,7 @@ export class Rounds {
       }).run(method);
       this.rest.learn(outcomes);
       const seconds = (performance.now() - started) / 1000 / batch.length;
-      const clash = paces.includes(undefined) ? clashOf(plans, outcomes) : undefined;
+      const clash = clashOf(plans, outcomes, paces.includes(undefined));
       for (const [at, outcome] of outcomes.entries())
         yield { ...(clash ? excuse(outcome, clash) : outcome), index: batch[at]!, seconds };
     }
@@ -221,30 +220,4 @@ export class Rounds {
 function canShareHost(a: TrialSpec, b: TrialSpec): boolean {
   const isSameLayout = isDeepStrictEqual(a.shape.topology, b.shape.topology);
   return isSameLayout && sameHostSettings(parseTuning(a.tuning), parseTuning(b.tuning));
-}
-
-/** What a first round shows to keep arms from being alive together. */
-function clashOf(plans: readonly TrialPlan[], outcomes: readonly TrialOutcome[]): string | undefined {
-  if (outcomes.some(({ result }, at) => plans[at]!.place.instance > 0 && !result.measurement?.requests))
-    return 'a server could not be reached on a second port, which it gets in $PORT';
-  const idle = outcomes.flatMap(({ result }) => result.idleCpus ?? []);
-  const isUnfair = Math.max(...idle) - Math.min(...idle) > IDLE_CPUS || Math.max(...idle) > 2 * IDLE_CPUS;
-  return isUnfair ? 'a server uses CPU while it waits' : undefined;
-}
-
-/** The round is made again. An arm that failed with requests under way keeps its failure. */
-function excuse(outcome: TrialOutcome, aloneBecause: string): TrialOutcome {
-  const { result } = outcome;
-  const symptom = `The arms cannot run at the same time, because ${aloneBecause}.`;
-  const problem = {
-    check: 'cannot-share',
-    blame: 'lab',
-    symptom,
-    cause: 'From here on each runs alone.',
-    advice: '',
-  } as const;
-  const problems = [...(result.measurement?.requests ? result.problems : []), problem];
-  // A crowd that no round has makes the next one learn the pace anew.
-  const pace = { ...GUESSED_PACE, crowd: MAX_BATCH + 1, aloneBecause };
-  return { ...outcome, result: { ...result, valid: false, problems, pace } };
 }

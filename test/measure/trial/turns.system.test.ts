@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { readStatus } from '../../../lib/labs/engine';
 import { openTestbed } from '../../../lib/measure/lab-testbed';
+import { GUESSED_PACE } from '../../../lib/measure/trial/pace';
 import { scratchFolders } from '../../rigs/command';
 import { openLocalLab } from '../../rigs/local-lab';
 import { describeWith } from '../../rigs/needs';
@@ -62,6 +63,31 @@ describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
     expect(result.problems).toEqual([]);
     // A busy machine can only lower it.
     expect(result.measurement.requestsPerSecond).toBeLessThan(1.15 * 200);
+  });
+
+  test('turns that a stall outlasts get longer', async () => {
+    const specs = [serverSpec('setTimeout(() => response.end(), 400)'), specOf('stock')];
+    const options = { autoDuration: true, focus: 'cost' };
+    const brief = await resultsOf(testbed, specs, {
+      ...options,
+      paces: specs.map(() => ({ ...GUESSED_PACE, crowd: 2 })),
+    });
+    expect(brief[0].problems).toMatchObject([{ check: 'no-requests', blame: 'lab' }]);
+    const longer = await resultsOf(testbed, specs, { ...options, paces: brief.map(({ pace }) => pace) });
+    expect(longer[0].problems).toEqual([]);
+  });
+
+  test("work on a timer is not left to slow the other arm's turns", async () => {
+    const prelude = `const used = () => process.cpuUsage().user + process.cpuUsage().system;
+      setInterval(() => { for (const until = used() + 3e5; used() < until; ); }, 2000);`;
+    const specs = [specOf('stock'), serverSpec('response.end()', { prelude })];
+    const options = { autoDuration: true, horizonSeconds: 12 };
+    const together = await resultsOf(testbed, specs, options);
+    expect(together.map(({ problems }) => problems)).toMatchObject(
+      specs.map(() => [{ check: 'cannot-share', symptom: expect.stringContaining('on a timer') }]),
+    );
+    const paces = together.map(({ pace }) => pace);
+    expect(testbed.forecastRound(specs, { ...options, paces }).method).toBe('whole');
   });
 
   test('CPU time and memory agree with what the server says of itself', async () => {
