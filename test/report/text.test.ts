@@ -120,7 +120,7 @@ describe('a gate on a mix of requests', () => {
       expect.stringMatching(/^worse: p50 \+[12],\d{3}%$/),
     ]);
     expect(others.join()).not.toMatch(/~|worse:/);
-    expect(text).toMatch(/postgres CPU\/req[^]* 250 µs/);
+    expect(text).toMatch(/of which postgres[^]* 250 µs/);
   });
 
   test('opens its summary with the outcome, and names the two commits', () => {

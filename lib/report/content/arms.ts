@@ -24,6 +24,7 @@ export function armsSection(analysis: Analysis, { arms, comparisons }: ArmsExhib
     figures.LIMITER,
     analysis.lab.sharedKernel && figures.CPU_BY_SIDE,
     !isAboutCode(analysis) &&
+      arms.some(({ tweaks }) => tweaks.length > 0) &&
       arms.some(({ locality }) => locality !== null) && {
         title: 'Locality',
         numeric: true,

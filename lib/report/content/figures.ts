@@ -86,7 +86,7 @@ export function serviceColumns(arms: readonly ArmSummary[]): ColumnPlan<ArmSumma
   return [...names]
     .sort((a, b) => spreadOf(b) - spreadOf(a))
     .map((name) => ({
-      title: `${name} CPU/req`,
+      title: `of which ${name}`,
       numeric: true,
       secondary: true,
       cell: ({ serviceCpuUs }) => duration(serviceCpuUs?.[name]),
