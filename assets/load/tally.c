@@ -37,6 +37,8 @@ static void note_in_step(struct tally *tally, int64_t latency, int64_t now) {
   struct step *step = &tally->steps[tally->step_index];
   step->responses++;
   step->slowest = later(step->slowest, latency);
+  step->silence = later(step->silence, earlier(latency, now - tally->last_response));
+  tally->last_response = now;
 }
 
 static struct counts *counts_of(struct tally *tally, const struct request *request) {

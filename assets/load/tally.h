@@ -53,7 +53,8 @@ struct counts {
 // One step of a turn's series.
 struct step {
   uint64_t responses;
-  int64_t slowest;
+  // `silence` is the longest that a request waited while no other was answered either.
+  int64_t slowest, silence;
 };
 
 struct tally {
@@ -71,7 +72,7 @@ struct tally {
   // Under --step: the current turn's series. The last step lasts until the turn is over.
   struct step *steps;
   int step_count, step_index;
-  int64_t step_end;
+  int64_t step_end, last_response;
 
   // The responses that came within the measured time.
   uint64_t in_time;

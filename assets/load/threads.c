@@ -58,12 +58,14 @@ void threads_check_all(void) {
 }
 
 bool threads_step(int step, struct step *sum) {
-  *sum = (struct step){0};
+  *sum = (struct step){.silence = INT64_MAX};
   if (step >= workers->tally.step_count)
     return false;
   for (int index = 0; index < count; index++) {
-    sum->responses += workers[index].tally.steps[step].responses;
-    sum->slowest = later(sum->slowest, workers[index].tally.steps[step].slowest);
+    const struct step *own = &workers[index].tally.steps[step];
+    sum->responses += own->responses;
+    sum->slowest = later(sum->slowest, own->slowest);
+    sum->silence = earlier(sum->silence, own->silence);
   }
   return true;
 }

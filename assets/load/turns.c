@@ -29,7 +29,8 @@ static void take_turn(int64_t warmup, int64_t duration, bool is_single) {
          cpu / MICROSECOND, after.slowest / MICROSECOND, after.errors - before.errors);
   struct step step;
   for (int index = 0; threads_step(index, &step); index++)
-    printf(" %" PRIu64 ":%" PRId64, step.responses, step.slowest / MICROSECOND);
+    printf(" %" PRIu64 ":%" PRId64 ":%" PRId64, step.responses, step.slowest / MICROSECOND,
+           step.silence / MICROSECOND);
   putchar('\n');
   flush_answer();
 }

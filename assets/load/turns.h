@@ -7,7 +7,7 @@
 //   otherwise answer the last ones faster. It then prints `paused` and six numbers: the turn's
 //   responses, those within the measured time, the turn's length, the generator's CPU time, the
 //   worst latency (these three in microseconds) and the errors. With --step, the line goes on with
-//   RESPONSES:WORST_US for each step.
+//   RESPONSES:WORST_US:SILENCE_US for each step. The last is the longest wait without any response.
 // single DURATION
 //   A closed loop's turn with one request in flight and no think time. Outside a flow, no request
 //   weighs under a tenth of the heaviest. The JSON has its latencies under `single`.

@@ -33,6 +33,8 @@ export interface Step {
   /** Threads, and processes that have ended and were never waited for. Older results have no count. */
   readonly tasks?: number;
   readonly slowestUs: number;
+  /** The longest that requests waited without any answer. Only tunelab-load tells, and not in older results. */
+  readonly silenceUs?: number;
   /** The part of the CPU time that went to a JIT's own threads. */
   readonly compilingSeconds?: number;
 }
@@ -76,7 +78,7 @@ export interface Load {
   /** The answers that the rate counts, and their time. */
   readonly counted: { readonly answers: number; readonly seconds: number };
   readonly cpuSeconds: number;
-  readonly steps: readonly Pick<Step, 'answers' | 'slowestUs'>[];
+  readonly steps: readonly Pick<Step, 'answers' | 'slowestUs' | 'silenceUs'>[];
   /** From a tool that runs afresh for each slice. */
   readonly report?: Report;
 }
@@ -159,7 +161,7 @@ function parseLoad(text: string, client: number, slice: Slice, readReport: Repor
       inTime,
       counted: slice.leadInSeconds > 0 ? { answers: inTime, seconds: slice.seconds } : { answers, seconds },
       cpuSeconds: cpuUs / 1e6,
-      steps: steps.map(([count = 0, slowestUs = 0]) => ({ answers: count, slowestUs })),
+      steps: steps.map(([count = 0, slowestUs = 0, silenceUs]) => ({ answers: count, slowestUs, silenceUs })),
     };
   }
   if (verb !== 'ran') return undefined;
@@ -239,6 +241,9 @@ export function busyCpusIn({ before, readings }: Stretch, arm: number): number[]
   });
 }
 
+const longestSilence = (steps: Load['steps']): number =>
+  Math.max(...steps.map(({ silenceUs = 0 }) => silenceUs));
+
 /** The load and the host are stepped from the same moment, and the last step of each takes what is left. */
 function stepsIn({ purpose, before, readings, loads }: Stretch, arm: number): Step[] {
   const own = loads.filter((load) => load.arm === arm);
@@ -256,6 +261,7 @@ function stepsIn({ purpose, before, readings, loads }: Stretch, arm: number): St
       openFiles: totalOf(use, 'openFiles'),
       tasks: totalOf(use, 'tasks'),
       slowestUs: Math.max(...sent.map(({ slowestUs }) => slowestUs)),
+      silenceUs: Math.min(...own.map(({ steps }) => longestSilence(part(steps)))),
     };
   });
 }
@@ -267,6 +273,7 @@ export function joinSteps(steps: readonly Step[]): Step {
     answers: answersIn(steps),
     cpuSeconds: sum(steps.map(({ cpuSeconds }) => cpuSeconds)),
     slowestUs: Math.max(...steps.map(({ slowestUs }) => slowestUs)),
+    silenceUs: longestSilence(steps),
   };
 }
 

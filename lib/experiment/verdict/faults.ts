@@ -26,6 +26,8 @@ const TAILS = [
   { own: 0.5, base: 0.5, leastUs: 20_000, often: 'most' },
   { own: 0.95, base: 0.98, leastUs: 50_000, often: 'one in twenty' },
 ];
+/** A closed loop has few requests in a pause. Users go on arriving, so pauses for 1% of the time set their p99. */
+const PAUSES = { leastUs: 25_000, count: 3, share: 0.01 };
 /** A loop that polls takes at least this much of a CPU, even of one that other programs want. */
 const SPINNING_CPUS = 0.3;
 
@@ -114,6 +116,33 @@ export function tailSign(
     if (before > 0 && after - before > allowed) return { key: 'tail', isFault: true, isWorse: true, reason };
   }
   return undefined;
+}
+
+/** Moments without any answer that are too brief for a stall, or that a slow route hides. */
+export function pauseSign(
+  name: string,
+  from: TrialRecord,
+  to: TrialRecord,
+  { design }: History,
+): Sign | undefined {
+  const [before = [], after = []] = [from, to].map(watchedSteps);
+  const [had = [], has = []] = [before, after].map((steps) =>
+    steps.map(({ silenceUs = 0 }) => silenceUs).sort((a, b) => b - a),
+  );
+  // The base's very longest may be the machine's. Answers that always come in batches are no pause.
+  const usual = Math.max(had[PAUSES.count - 1] ?? 0, median(has));
+  const limit = Math.max(
+    PAUSES.leastUs,
+    usual * (1 + (design.watch?.figures?.max ?? Infinity)),
+    from.result.measurement?.latencyUs.p90 ?? 0,
+  );
+  const [others = [], own = []] = [had, has].map((all) => all.filter((us) => us > limit));
+  const share = (sum(own) - sum(others)) / 1e6 / secondsOf(after);
+  // At the base's rate, a faster server would collect its garbage that much less often.
+  const speedUp = Math.max(1, answersIn(after) / answersIn(before));
+  if (own.length < PAUSES.count || !(share / speedUp > PAUSES.share)) return undefined;
+  const reason = `${name} pauses: ${own.length} times in ${secondsOf(after)} s it answered nothing for about ${time(median(own))}, against ${time(usual)}.`;
+  return { key: 'pauses', isFault: true, isWorse: true, reason };
 }
 
 /** In bytes. An arm that answers more may also keep for those requests what the base keeps for each. */

@@ -3,6 +3,7 @@ import { trendOf } from '../../common/trend';
 import { answersIn, costOf, growthOf, type Holding, inParts, type Step } from '../../measure/recording';
 import { bytes, percentChange } from '../analysis/sentences';
 import { mean } from '../statistics';
+import { keptOnDisk, type Written } from './disk';
 import { secondsOf, type Sign } from './faults';
 
 /** How long that start is, in horizons: where time allows, and at least. */
@@ -10,8 +11,6 @@ export const LONG_LOOK = { horizons: 4, leastHorizons: 2 };
 
 /** A heap grows in a few steps until it has found its size. A leak grows in every part of a start. */
 const LEAK = { overBase: 1.5, parts: 3, leastPart: 0.15 };
-/** Files on disk are counted only at the end, so a look must have this share of what its added time would bring. */
-const LITTER = { leastFiles: 50, shareOfGrowth: 0.5 };
 const CATCHING_UP = { slowing: 0.9, overBase: 1.25 };
 
 interface Leak {
@@ -52,14 +51,10 @@ const LARGE_GAIN = 2;
 /** The ratio of unlike arms wanders with the machine's load, so one look can be unclear. */
 const MOST_LOOKS = 2;
 
-type Side = 'before' | 'after';
-
 export interface LongStart {
   readonly before: readonly Step[];
   readonly after: readonly Step[];
-  /** The files that each side left on disk. */
-  readonly written: Readonly<Record<Side, number>>;
-  readonly writtenBytes: Readonly<Record<Side, number>>;
+  readonly written: Written;
   readonly endedCold: boolean;
 }
 
@@ -74,7 +69,7 @@ export function growthSigns(name: string, all: readonly LongStart[], horizonSeco
   const starts = { usual: all.filter((start) => !isLook(start)), looks: all.filter(isLook) };
   return [
     ...(Object.keys(LEAKS) as Holding[]).map((holding) => leakSign(holding, name, starts)),
-    litterSign(name, starts),
+    diskSign(name, starts),
     riseSign(name, starts, horizonSeconds),
   ].filter((sign) => sign !== undefined);
 }
@@ -138,32 +133,12 @@ function onlyCatchesUp(holding: Holding, { before, after }: LongStart): boolean 
   );
 }
 
-function litterSign(name: string, { usual, looks: [look] }: Starts): Sign | undefined {
-  const litters = ({ before, after, written }: LongStart): boolean =>
-    written.after >
-    LITTER.leastFiles + (LEAK.overBase * written.before * answersIn(after)) / answersIn(before);
-  const suspect = usual.findLast(litters);
-  if (!suspect) return undefined;
-  const { written, after } = look ?? suspect;
-  const longer = Math.min(
-    secondsOf(after) / secondsOf(suspect.after),
-    answersIn(after) / answersIn(suspect.after),
+function diskSign(name: string, { usual, looks: [look] }: Starts): Sign | undefined {
+  const kept = keptOnDisk(
+    usual.map(({ written }) => written),
+    look?.written,
   );
-  const hasGoneOn = written.after / suspect.written.after - 1 > LITTER.shareOfGrowth * (longer - 1);
-  if (look && (!litters(look) || !hasGoneOn || storesNoMore(suspect, look))) return undefined;
-  return growing(
-    'litter',
-    look !== undefined,
-    `${name} leaves ever more files on disk: ${written.after} after ${secondsOf(after)} s, against ${written.before}.`,
-  );
-}
-
-/** As when rows of a database have become files. From two starts, since a file that is changed counts whole in both. */
-function storesNoMore(start: LongStart, longer: LongStart): boolean {
-  const bytesEach = (side: Side): number =>
-    (longer.writtenBytes[side] - start.writtenBytes[side]) /
-    (answersIn(longer[side]) - answersIn(start[side]));
-  return bytesEach('after') < LEAK.overBase * bytesEach('before');
+  return kept === undefined ? undefined : growing('disk', look !== undefined, `${name} ${kept}`);
 }
 
 /** Log ratios for each horizon: of the arms' ratio, and of each arm's cost. */

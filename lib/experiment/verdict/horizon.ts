@@ -2,8 +2,9 @@
 import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { RoundKind } from '../journal/records';
+import { writtenBy } from './disk';
 import { contrastDrift, levelDrift } from './drift';
-import { bloatSign, type Sign, spinSign, stallSign, tailSign, watchedSteps } from './faults';
+import { bloatSign, pauseSign, type Sign, spinSign, stallSign, tailSign, watchedSteps } from './faults';
 import { growthSigns } from './growth';
 import { completeRounds } from './pairs';
 import { answersMore } from './watched';
@@ -88,8 +89,7 @@ function overallSigns(contrast: Contrast, phase: Phase, history: History): Sign[
   const long = completeRounds(contrast, (arm) => history.watched(arm)).map(([from, to]) => ({
     before: watchedSteps(from!),
     after: watchedSteps(to!),
-    written: { before: from!.result.writtenFiles ?? 0, after: to!.result.writtenFiles ?? 0 },
-    writtenBytes: { before: from!.result.writtenBytes ?? 0, after: to!.result.writtenBytes ?? 0 },
+    written: writtenBy(from!, to!),
     endedCold: [from!, to!].some(({ result }) => result.pace?.endedCold),
   }));
   const growth = phase.horizonSeconds ? growthSigns(name, long, phase.horizonSeconds) : [];
@@ -104,6 +104,7 @@ function signsOf(contrast: Contrast, phase: Phase, history: History): Sign[][] {
     const faults = [
       stallSign(name, watchedSteps(from!), watchedSteps(to!)),
       answersMore(contrast, history) ? undefined : tailSign(name, from!, to!, history),
+      pauseSign(name, from!, to!, history),
       bloatSign(name, from!, to!, history),
       spinSign(name, from!, to!, history),
     ];

@@ -1,4 +1,5 @@
 // The figures that a gate watches beside its metric, as one family of questions.
+import { sum } from '../../common/sum';
 import { valuesOf } from '../analysis/arms';
 import { poolLatency, type Route } from '../analysis/latency';
 import { routeNames } from '../analysis/route-summaries';
@@ -18,6 +19,21 @@ export const CLEAR_GAIN = 1.1;
 
 export const answersMore = (contrast: Contrast, history: History): boolean =>
   Math.exp(estimateOf(contrast, 'throughput', history).mean) > CLEAR_GAIN;
+
+/** Of all connections' time. In a closed loop, what one route gives up queues at the others. */
+const FREED_SHARE = 0.02;
+
+/** By what its routes take when nothing queues, so that a route which only jumps the queue frees nothing. */
+function freesConnections({ from, to }: Contrast, history: History): boolean {
+  const aloneUs = (arm: string, route: string): number =>
+    poolLatency(history.scored(arm), { single: route }).estimate('p50') ?? NaN;
+  const { routes = [], connections = Infinity } = history.scored(from)[0]?.result.measurement ?? {};
+  const freed = routes.map(
+    ({ name, requestsPerSecond }) =>
+      (requestsPerSecond * Math.max(0, aloneUs(from, name) - aloneUs(to, name) || 0)) / 1e6,
+  );
+  return sum(freed) > FREED_SHARE * connections;
+}
 
 type Question = Pick<RouteComparison, 'route' | 'metric' | 'margin' | 'single'>;
 
@@ -40,7 +56,7 @@ function questionsOf(contrast: Contrast, judged: Metric, history: History): Ques
   // A gate on latency also watches all requests together, whose tail has the most samples.
   const routes = [...names, ...(names.length === 0 || isPercentile(judged) ? [null] : [])];
   const hasSingles = first[0]?.result.measurement?.single !== undefined && margins.p50 !== undefined;
-  const isBusier = hasSingles && answersMore(contrast, history);
+  const isBusier = hasSingles && (answersMore(contrast, history) || freesConnections(contrast, history));
   // Single requests then stand for the median, and the tail may grow as the median did.
   const marginOf = (route: string | null, metric: Percentile): number | undefined => {
     const margin = margins[metric];

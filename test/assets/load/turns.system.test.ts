@@ -28,9 +28,23 @@ describeEngines('taking turns', (engine) => {
     const load = await startTurns(url, engine, '-c1', '--step=100ms');
     const [, answered, , , , slowestUs, , ...steps] = (await load.ask('turn 400ms 0')).split(' ');
     const counts = steps.map((step) => step.split(':').map(Number));
-    expect([counts.length, counts[0]]).toEqual([4, [0, 0]]);
+    expect([counts.length, counts[0]]).toEqual([4, [0, 0, 0]]);
     expect(counts.reduce((total, [count]) => total + count, 0)).toBe(Number(answered));
-    expect(counts.find(([count]) => count > 0)[1]).toBe(Number(slowestUs));
+    expect(counts.find(([count]) => count > 0).slice(1)).toEqual([Number(slowestUs), Number(slowestUs)]);
+    await load.end();
+  });
+
+  it('counts a slow response as no silence while others come', async () => {
+    let [served, held] = [0, undefined];
+    const url = await serveBytes((socket) => {
+      if (++served === 1) held = socket;
+      else socket.write(OK);
+      if (served === 50) held.write(OK);
+    });
+    const load = await startTurns(url, engine, '-t1', '-c2', '--step=1s');
+    const [, slowestUs, silenceUs] = (await load.ask('turn 1s 0')).split(' ').at(-1).split(':').map(Number);
+    expect(silenceUs).toBeGreaterThan(0);
+    expect(silenceUs).toBeLessThanOrEqual(slowestUs);
     await load.end();
   });
 

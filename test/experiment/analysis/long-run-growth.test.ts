@@ -14,6 +14,24 @@ test.each([
   expect((await gate({ writtenFiles: (at) => 5 * at }, {}, {}, { writtenBytes })).status).toBe(status);
 });
 
+test.each([
+  ['a journal that is never cut back fails', { writtenBytes: (at) => 8e6 * at }, 3, 120],
+  ['one that is cut back at 400 MB passes', { writtenBytes: (at) => Math.min(4e8, 8e6 * at) }, 0, 120],
+  ['a line in a log for each request needs no longer start', { writtenBytes: (at) => 2e6 * at }, 0, 30],
+  [
+    'a cache whose hits keep rising passes',
+    {
+      writtenFiles: (at) => 200 * at,
+      answers: (at) => 1000 * (1 + at / 40),
+      cost: (at) => 1 + at / 40,
+    },
+    0,
+    120,
+  ],
+])('on disk, %s', async (_, changes, status, longestSeconds) => {
+  expect(await gate(changes)).toMatchObject({ status, longestSeconds });
+});
+
 test('a twentyfold gain gets a far longer start only for a steep rise', async () => {
   const rising = (share) => gate({ cost: (at) => 0.05 * (1 + (share * at) / 30) });
   expect(await rising(0.03)).toMatchObject({ status: 0, longestSeconds: 30 });

@@ -10,6 +10,7 @@ const HEALTHY = {
   /** These get the seconds of load so far, and how many long starts came before. */
   cost: () => 1,
   slowestUs: () => 5000,
+  silenceUs: () => 4000,
   memoryBytes: () => 6e7,
   openFiles: () => 20,
   tasks: () => 8,
@@ -48,6 +49,7 @@ function labWith({ seed = 1, ...changes }, base) {
       answers: arm.isPaused(step / 4) ? 1 : arm.answers(step / 4),
       cpuSeconds: 0.1 * luck * arm.cost(warmedSeconds + step / 4, longStarts),
       slowestUs: arm.slowestUs(step / 4, longStarts),
+      silenceUs: arm.silenceUs(step / 4, longStarts),
       memoryBytes: arm.memoryBytes(warmedSeconds + step / 4),
       openFiles: arm.openFiles(warmedSeconds + step / 4),
       tasks: arm.tasks(warmedSeconds + step / 4),

@@ -80,6 +80,12 @@ test.each([
     /one in twenty .* 75 ms/,
     2,
   ],
+  [
+    'a pause of 80 ms every 6 s',
+    { silenceUs: (at) => (at % 6 === 5 ? 8e4 : 4000) },
+    /pauses: 5 times in 30 s/,
+    2,
+  ],
   ['a job that reads a file whole', { memoryBytes: (at) => (at % 13 > 11 ? 2e8 : 6e7) }, /reaches 200 MB/, 2],
   [
     'a retry in a few requests of a thousand',
@@ -111,6 +117,13 @@ test.each([
   ['a cache on disk that is full after a minute', { writtenFiles: (at) => 5 * Math.min(60, at) }],
   ['a fork that doubles its memory for a moment', { memoryBytes: (at) => (at % 13 === 11 ? 2e8 : 6e7) }],
   ['a longer queue at a much faster server', { slowestUs: () => 7.5e4, rate: () => 3, cost: () => 0.33 }],
+  ['a collection of 40 ms every 6 s', { silenceUs: (at) => (at % 6 === 5 ? 4e4 : 4000) }],
+  ['pauses in one start', { silenceUs: (at, start) => (at % 6 === 5 && start === 0 ? 8e4 : 4000) }],
+  ['answers that come in batches', { silenceUs: (at) => (at % 1 ? 3e4 : 4e4) }],
+  [
+    'pauses of a server that is three times as fast',
+    { silenceUs: (at) => (at % 6 === 5 ? 8e4 : 4000), answers: () => 3000, rate: () => 3 },
+  ],
   ['a heap that grows once', { memoryBytes: (at) => (at < 12 ? 6e7 : 9e7) }],
 ])('%s passes', async (_, changes) => {
   expect((await gate(changes)).status).toBe(0);
@@ -406,6 +419,20 @@ describe('a server that is three times as fast', () => {
     const base = answering({ p50: 1000, p99: 2000 });
     expect((await gate({ ...faster, ...answering(latencyUs) }, {}, {}, base)).status).toBe(status);
   });
+});
+
+test.each([
+  ['answers sooner by itself', 50_000, 0],
+  ['only jumps the queue', 100_000, 3],
+])('one route queues longer because another %s', async (_, quoteAloneUs, status) => {
+  const route = (name, requestsPerSecond, p50, aloneUs) => ({
+    ...{ name, requestsPerSecond, requests: 1000, errors: {}, latencyUs: { p50, p90: p50, p99: p50 } },
+    single: { requests: 100, latencyUs: { p50: aloneUs } },
+  });
+  const shop = (...routes) => ({ latencies: () => ({ connections: 16, single: routes[0].single, routes }) });
+  const base = shop(route('products', 3000, 3000, 400), route('quote', 60, 110_000, 100_000));
+  const change = shop(route('products', 3000, 4000, 400), route('quote', 60, 60_000, quoteAloneUs));
+  expect((await gate(change, {}, {}, base)).status).toBe(status);
 });
 
 test('a loss of capacity on a noisy machine gets more time, and does not pass while it is likely', async () => {
