@@ -4,17 +4,19 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "common/arguments.h"
 #include "common/fail.h"
 #include "record/proc.h"
 
-enum { MOST_BORROWERS = 256 };
+// Ten steps of niceness weigh as much as nine of the threads that answer requests.
+enum { MOST_BORROWERS = 256, LENT_NICENESS = 10 };
 
 static cpu_set_t spare;
 static bool is_warming_up;
 static struct borrower {
-  int pid;
+  int pid, niceness;
   cpu_set_t own, widened;
 } borrowers[MOST_BORROWERS];
 static int borrower_count;
@@ -44,16 +46,20 @@ static struct borrower *borrower_of(int pid) {
   if (borrower_count == MOST_BORROWERS || sched_getaffinity(pid, sizeof added->own, &added->own))
     return NULL;
   added->pid = pid;
+  added->niceness = getpriority(PRIO_PROCESS, (id_t)pid);
   CPU_OR(&added->widened, &added->own, &spare);
   borrower_count++;
   return added;
 }
 
-// A thread that cannot be moved only warms up more slowly.
+// A thread that cannot be moved, or may not go first, only warms up more slowly.
 void jit_lend_cpus(int pid, int tid) {
-  const struct borrower *borrower = is_warming_up && CPU_COUNT(&spare) ? borrower_of(pid) : NULL;
-  if (borrower)
+  const struct borrower *borrower = is_warming_up ? borrower_of(pid) : NULL;
+  if (!borrower)
+    return;
+  if (CPU_COUNT(&spare))
     sched_setaffinity(tid, sizeof borrower->widened, &borrower->widened);
+  setpriority(PRIO_PROCESS, (id_t)tid, borrower->niceness - LENT_NICENESS);
 }
 
 // Of all its threads, since a compiler thread may have started others.
@@ -70,6 +76,9 @@ static void take_back(const struct borrower *borrower) {
     if (CPU_COUNT(&borrowed) && sched_setaffinity(tid, sizeof borrower->own, &borrower->own) &&
         errno != ESRCH)
       fail_errno("cannot move thread %d back to the server's CPUs", tid);
+    if (getpriority(PRIO_PROCESS, (id_t)tid) == borrower->niceness - LENT_NICENESS &&
+        setpriority(PRIO_PROCESS, (id_t)tid, borrower->niceness) && errno != ESRCH)
+      fail_errno("cannot give thread %d its niceness back", tid);
   }
   closedir(threads);
 }

@@ -15,7 +15,7 @@ static const char HELP[] =
     "Waits for the clients, which must know $TUNELAB_TOKEN. Then answers each line with 'done':\n"
     "  watch FILE   read the groups of processes in this file from now on\n"
     "  slice TEXT   send the text to each client, and take a reading each step until all answer\n"
-    "In a warm-up slice, a JIT's threads may also use the CPUs in $TUNELAB_SPARE_CPUS.";
+    "In a warm-up slice, a JIT's threads go first, also on the CPUs in $TUNELAB_SPARE_CPUS.";
 
 static FILE *recording;
 

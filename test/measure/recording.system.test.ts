@@ -1,7 +1,9 @@
 // The real recorder, against processes whose CPU time is known.
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { once } from 'node:events';
 import net from 'node:net';
+import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { packagePath } from '../../lib/common/paths';
@@ -74,7 +76,7 @@ describeWith(['linux', 'cc', 'make', 'python3'], 'the recorder', () => {
     ).toBe(0);
   });
 
-  test("lends a JIT's thread the spare CPUs for the warm-up alone", async () => {
+  test("lends a JIT's thread the spare CPUs and a higher priority for the warm-up alone", async () => {
     const [[own, spare], port] = [parseCpuList(cpusOf('self')), await freePort()];
     const jvm = start(['taskset', '--cpu-list', `${own}`, 'python3', '-c', COMPILE], { stdio: 'pipe' });
     const [compiler] = await once(createInterface(jvm.child.stdout), 'line');
@@ -91,9 +93,13 @@ describeWith(['linux', 'cc', 'make', 'python3'], 'the recorder', () => {
     await orders.next();
     await until('the loan', () => parseCpuList(cpusOf(compiler)).includes(spare));
     expect(cpusOf(jvm.child.pid)).toBe(`${own}`);
+    const usual = getPriority();
+    // Only the machine's own root may lower a niceness.
+    if (spawnSync('nice', ['-n', '-1', 'true']).stderr.length === 0)
+      await until('its priority', () => getPriority(Number(compiler)) === usual - 10);
     client.write('\n');
     await orders.next();
-    expect(cpusOf(compiler)).toBe(`${own}`);
+    expect([cpusOf(compiler), getPriority(Number(compiler))]).toEqual([`${own}`, usual]);
     client.write('\n');
     expect((await recorder.done).status).toBe(0);
     expect(cpusOf(compiler)).toBe(`${own}`);

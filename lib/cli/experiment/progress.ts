@@ -41,7 +41,7 @@ export function describeForecast({
     return `About ${amount}: ${atMost ? 'less for a clear result, and ' : ''}${limit}.`;
   }
   if (mostSeconds)
-    return `About ${amount}: less for a clear result, and never over ${duration(mostSeconds)}.`;
+    return `About ${amount}: less for a clear result, and over ${duration(mostSeconds)} only if starts are very slow.`;
   return `${atMost ? 'Up to about' : 'About'} ${amount}.`;
 }
 

@@ -125,7 +125,8 @@ export function hasTimeFor(kind: 'short' | 'overtime' | 'long', phase: Phase, sp
   const { seconds, shortRounds, longRounds, horizonSeconds } = spent;
   if (kind === 'long' ? longRounds >= Math.min(MOST_LONG_ROUNDS, Math.max(rounds, 3)) : shortRounds >= rounds)
     return false;
-  if (!stopping || shortRounds < (stopping.leastRounds ?? LEAST_ROUNDS)) return true;
+  const done = shortRounds + (kind === 'long' ? longRounds : 0);
+  if (!stopping || done < (stopping.leastRounds ?? LEAST_ROUNDS)) return true;
   const { round, taken, usual } = timesOf(phase, spent);
   const total = round + (kind === 'long' ? readBackSeconds + seconds + horizonSeconds : taken);
   if (total > stopping.budgetSeconds) return false;

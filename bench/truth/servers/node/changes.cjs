@@ -1,11 +1,12 @@
 // One service, with the change that $CHANGE names. Each request computes for a while, then answers.
-const { openSync, unlinkSync, writeFileSync, writeSync } = require('node:fs');
+const { existsSync, openSync, readFileSync, unlinkSync, writeFileSync, writeSync } = require('node:fs');
 const http = require('node:http');
 const { Worker } = require('node:worker_threads');
 const { gzipSync } = require('node:zlib');
 
 const {
   CHANGE,
+  DATA,
   PORT,
   PRICES_PORT,
   STALL_MS = 750,
@@ -110,6 +111,16 @@ function exporting(locksAll) {
     const wait = ++requests % 30_000 === 0 ? new Promise((done) => setTimeout(done, 300)) : lock;
     if (locksAll) lock = wait;
     wait.then(() => plain(request, response));
+  };
+}
+
+/** Adds 2 kB to a journal for each request, and starts it over at that size. */
+function journalling(mostBytes) {
+  const [journal, entry] = [openSync(`${DATA}/journal`, 'w'), Buffer.alloc(2048, 1)];
+  let end = 0;
+  return (request, response) => {
+    end = (end + writeSync(journal, entry, 0, entry.length, end)) % mostBytes;
+    response.end(page(work(600_000)));
   };
 }
 
@@ -261,6 +272,25 @@ const CHANGES = {
     return (request, response) => lock.then(() => queried(request, response));
   },
   querying: () => queried,
+
+  // Too brief for a stall, or for a slower tail.
+  'brief-pauses'() {
+    setInterval(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 45), 3000);
+    return plain;
+  },
+
+  'serial-calls': () => reporting(() => 100),
+  'parallel-calls': () => reporting(() => 50),
+
+  'cut-journal': () => journalling(2 ** 22),
+  'growing-journal': () => journalling(Infinity),
+
+  rendering: () => (request, response) => response.end(page(work(2_000_000))),
+  'disk-cache': () => (request, response) => {
+    const file = DATA + request.url;
+    if (!existsSync(file)) writeFileSync(file, page(work(2_000_000)));
+    response.end(readFileSync(file));
+  },
 
   'indented-chart': () => chart(4),
   'minified-chart': () => chart(0),
