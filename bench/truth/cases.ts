@@ -135,6 +135,7 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     loss('unmapped-files', 'python/base unmapped-files'),
     loss('brief-pauses', 'node/plain brief-pauses'),
     loss('growing-journal', 'node/cut-journal growing-journal'),
+    loss('heap-leak', 'jvm/few-sessions endless-sessions'),
     twin('supervisor', 'python/eager-table supervised-table'),
     twin('bounded-log', 'node/plain bounded-log'),
     twin('recycled-connections', 'node/plain recycling'),

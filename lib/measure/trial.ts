@@ -118,6 +118,8 @@ export interface TrialResult {
   readonly writtenFiles?: number;
   /** What those take on disk, with the files that its services wrote. */
   readonly writtenBytes?: number;
+  /** In a long start of a JVM: what a full collection left at the end. */
+  readonly liveHeapBytes?: number;
   readonly ring?: RingReading & { readonly load: RingLoad };
   readonly network?: NetworkUse;
   readonly statements?: readonly Statement[];

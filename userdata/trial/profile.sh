@@ -137,9 +137,11 @@ profile_print_stacks() {
   if [[ -n ${ours[0]-} ]]; then rm -f "${ours[@]}" 2>>"$dir/perf.log" || echo 'A map was left.' >>"$dir/perf.log"; fi
 }
 
+# jcmd begins with a SIGQUIT, which would end any other program.
+is_jvm() { grep -qs '/libjvm\.so' "/proc/$1/maps"; }
+
 profile_name_java_methods() {
-  # jcmd begins with a SIGQUIT, which would end any other program.
-  command -v jcmd >/dev/null && grep -qs '/libjvm\.so' "/proc/$1/maps" || return 0
+  command -v jcmd >/dev/null && is_jvm "$1" || return 0
   timeout 20 jcmd "$1" Compiler.perfmap || echo "jcmd failed for process $1."
 }
 

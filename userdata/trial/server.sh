@@ -70,9 +70,19 @@ arm_finish() {
   [[ -n ${job[brief]} ]] || check_after_load
   count_statements after
   [[ -z ${job[is_long]} ]] || "$TUNELAB_HOST" server written "$PWD/processes.txt" >written.txt
+  [[ -z ${job[is_long]} ]] || count_live_heaps >heaps.txt 2>heaps.error
   if [[ -n ${job[profile]} ]]; then profile_finish profile; fi
   "$TUNELAB_HOST" server log >server.log
   "$TUNELAB_HOST" server stop
+}
+
+# A line for each JVM. Resident memory hides a leak within a heap that has been touched already.
+count_live_heaps() {
+  local pid
+  for pid in $(arm_pids); do
+    is_jvm "$pid" || continue
+    timeout 60 jcmd "$pid" GC.class_histogram | awk '$1 == "Total" { bytes = $3 } END { print bytes ? bytes : "unknown" }'
+  done
 }
 
 check_after_load() {

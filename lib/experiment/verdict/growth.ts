@@ -3,8 +3,8 @@ import { trendOf } from '../../common/trend';
 import { answersIn, costOf, growthOf, type Holding, inParts, type Step } from '../../measure/recording';
 import { bytes, percentChange } from '../analysis/sentences';
 import { mean } from '../statistics';
-import { keptOnDisk, type Written } from './disk';
 import { secondsOf, type Sign } from './faults';
+import { type Leftovers, pilingUp } from './leftovers';
 
 /** How long that start is, in horizons: where time allows, and at least. */
 export const LONG_LOOK = { horizons: 4, leastHorizons: 2 };
@@ -54,7 +54,7 @@ const MOST_LOOKS = 2;
 export interface LongStart {
   readonly before: readonly Step[];
   readonly after: readonly Step[];
-  readonly written: Written;
+  readonly leftovers: Leftovers;
   readonly endedCold: boolean;
 }
 
@@ -69,7 +69,7 @@ export function growthSigns(name: string, all: readonly LongStart[], horizonSeco
   const starts = { usual: all.filter((start) => !isLook(start)), looks: all.filter(isLook) };
   return [
     ...(Object.keys(LEAKS) as Holding[]).map((holding) => leakSign(holding, name, starts)),
-    diskSign(name, starts),
+    leftoverSign(name, starts),
     riseSign(name, starts, horizonSeconds),
   ].filter((sign) => sign !== undefined);
 }
@@ -133,12 +133,12 @@ function onlyCatchesUp(holding: Holding, { before, after }: LongStart): boolean 
   );
 }
 
-function diskSign(name: string, { usual, looks: [look] }: Starts): Sign | undefined {
-  const kept = keptOnDisk(
-    usual.map(({ written }) => written),
-    look?.written,
+function leftoverSign(name: string, { usual, looks: [look] }: Starts): Sign | undefined {
+  const pile = pilingUp(
+    usual.map(({ leftovers }) => leftovers),
+    look?.leftovers,
   );
-  return kept === undefined ? undefined : growing('disk', look !== undefined, `${name} ${kept}`);
+  return pile === undefined ? undefined : growing('leftovers', look !== undefined, `${name} ${pile}`);
 }
 
 /** Log ratios for each horizon: of the arms' ratio, and of each arm's cost. */

@@ -2,10 +2,10 @@
 import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { RoundKind } from '../journal/records';
-import { writtenBy } from './disk';
 import { contrastDrift, levelDrift } from './drift';
 import { bloatSign, pauseSign, type Sign, spinSign, stallSign, tailSign, watchedSteps } from './faults';
 import { growthSigns } from './growth';
+import { leftoversOf } from './leftovers';
 import { completeRounds } from './pairs';
 import { answersMore } from './watched';
 
@@ -89,7 +89,7 @@ function overallSigns(contrast: Contrast, phase: Phase, history: History): Sign[
   const long = completeRounds(contrast, (arm) => history.watched(arm)).map(([from, to]) => ({
     before: watchedSteps(from!),
     after: watchedSteps(to!),
-    written: writtenBy(from!, to!),
+    leftovers: leftoversOf(from!, to!),
     endedCold: [from!, to!].some(({ result }) => result.pace?.endedCold),
   }));
   const growth = phase.horizonSeconds ? growthSigns(name, long, phase.horizonSeconds) : [];

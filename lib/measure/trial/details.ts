@@ -1,4 +1,5 @@
-// The statements and the functions of a trial, from which causes are found.
+// What the server's host finds after the load: statements, functions, and what the server has left behind.
+import { sum } from '../../common/sum';
 import { NO_OWN_CODE } from '../../workload';
 import { functionTimes, ownFrames, readProfile } from '../profile';
 import { readStatements } from '../statements';
@@ -9,8 +10,14 @@ import type { TrialPlan } from './plan';
 /** They may hold a user's values, so only what is read from them is kept. */
 const RAW = /^(statements-.*|profile\/(perf\.txt\.gz|python\.json))$/;
 
+const UNSEEN_HEAP =
+  "jcmd could not count the JVM's live objects, so a leak within its heap is not seen. Install a JDK on the server's host.";
+
 export interface Details {
-  readonly figures: Pick<TrialResult, 'statements' | 'functions'>;
+  readonly figures: Pick<
+    TrialResult,
+    'statements' | 'functions' | 'writtenFiles' | 'writtenBytes' | 'liveHeapBytes'
+  >;
   readonly folded?: Buffer | null;
   readonly notices: readonly string[];
   /** The server's archive, as it may be kept. */
@@ -28,13 +35,17 @@ export function readDetails(
   const profile = spec.profile ? readProfile(archive.folder('profile').files) : undefined;
   const { samples, built } = profile?.sampled ?? {};
   const isOwn = built && ownFrames(workload.ownCode ?? NO_OWN_CODE, built);
+  const [writtenFiles, writtenBytes] = archive.text('written.txt').split(' ').map(Number);
+  const liveHeapBytes = sum(archive.text('heaps.txt').split('\n').map(Number));
   return {
     figures: {
+      ...(writtenBytes && { writtenFiles, writtenBytes }),
+      ...(liveHeapBytes && { liveHeapBytes }),
       ...(archive.has('statements-after.txt') && notices.length === 0 && { statements }),
       ...(samples && isOwn && cpuUs && { functions: functionTimes(samples, isOwn, cpuUs) }),
     },
     folded: profile?.folded,
-    notices: [...notices, ...(profile?.notices ?? [])],
+    notices: [...notices, ...(profile?.notices ?? []), ...(Number.isNaN(liveHeapBytes) ? [UNSEEN_HEAP] : [])],
     kept: new Archive(Object.fromEntries(Object.entries(archive.files).filter(([path]) => !RAW.test(path)))),
   };
 }

@@ -93,14 +93,12 @@ export function readTrial(
     answersIn(loadsOf(stretches, index)),
     evidence.cpuUsPerRequest,
   );
-  const [writtenFiles, writtenBytes] = found.server.text('written.txt').split(' ').map(Number);
   const result = {
     ...judgeTrial(evidence, [...equipment.notices, ...workload.notices, ...details.notices]),
     ...details.figures,
     method,
     idleCpus: rounded(reader.idleCpus()),
     memory: reader.memory(series),
-    ...(writtenBytes && { writtenFiles, writtenBytes }),
     series: series.map((step) => ({
       ...step,
       seconds: rounded(step.seconds),

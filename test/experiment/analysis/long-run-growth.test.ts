@@ -32,6 +32,16 @@ test.each([
   expect(await gate(changes)).toMatchObject({ status, longestSeconds });
 });
 
+test.each([
+  ['sessions that never end fail', (at) => 2e8 + 5e5 * at, 3, 120],
+  ['a larger table passes', () => 2.3e8, 0, 120],
+  ['a cache that is full after a minute passes', (at) => 2e8 + 5e5 * Math.min(60, at), 0, 120],
+  ['one more library needs no longer start', () => 2.03e8, 0, 30],
+])("in a JVM's heap, %s", async (_, liveHeapBytes, status, longestSeconds) => {
+  const found = await gate({ liveHeapBytes }, {}, {}, { liveHeapBytes: () => 2e8 });
+  expect(found).toMatchObject({ status, longestSeconds });
+});
+
 test('a twentyfold gain gets a far longer start only for a steep rise', async () => {
   const rising = (share) => gate({ cost: (at) => 0.05 * (1 + (share * at) / 30) });
   expect(await rising(0.03)).toMatchObject({ status: 0, longestSeconds: 30 });

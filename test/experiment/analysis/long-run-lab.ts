@@ -17,6 +17,7 @@ const HEALTHY = {
   writtenFiles: () => 0,
   /** Beside a block for each of those. */
   writtenBytes: () => 0,
+  liveHeapBytes: () => undefined,
   /** What differs on more than 16 connections. It gets how many such starts came before. */
   withManyConnections: () => ({}),
   problems: [],
@@ -67,6 +68,7 @@ function labWith({ seed = 1, ...changes }, base) {
       writtenFiles: arm.writtenFiles(warmedSeconds + seconds),
       writtenBytes:
         4096 * arm.writtenFiles(warmedSeconds + seconds) + arm.writtenBytes(warmedSeconds + seconds),
+      liveHeapBytes: arm.liveHeapBytes(warmedSeconds + seconds),
       pace: arm.pace,
       limiter: arm.limiter,
       cpuUsPerRequest: { server, client: 20, total: server + 20 },

@@ -2,8 +2,10 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { packagePath } from '../../../lib/common/paths';
 import { readStatus } from '../../../lib/labs/engine';
 import { openTestbed } from '../../../lib/measure/lab-testbed';
+import { answersIn } from '../../../lib/measure/recording';
 import { GUESSED_PACE } from '../../../lib/measure/trial/pace';
 import { scratchFolders } from '../../rigs/command';
 import { openLocalLab } from '../../rigs/local-lab';
@@ -117,6 +119,24 @@ describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
       { blame: 'arm' },
       undefined,
     ]);
+  });
+});
+
+describeWith(['namespaces', 'nft', 'cc', 'javac', 'jcmd'], 'a long start of a JVM', () => {
+  test('counts the live objects in a heap that is all resident', async () => {
+    const server = packagePath('bench/truth/servers/jvm/endless-sessions.yaml');
+    const lab = await openLocalLab();
+    const options = { horizonSeconds: 5, paces: [GUESSED_PACE] };
+    const [{ problems, liveHeapBytes, series }] = await resultsOf(
+      await openTestbed(lab),
+      [specOf('stock', { server })],
+      options,
+    ).finally(() => lab.close());
+    expect(problems).toEqual([]);
+    // It keeps 100 bytes for each request, beside the JVM's own few megabytes.
+    const others = liveHeapBytes - 100 * answersIn(series);
+    expect(others).toBeGreaterThan(0);
+    expect(others).toBeLessThan(1e7);
   });
 });
 

@@ -1,0 +1,89 @@
+// What can be counted only at the end of a long start: files on disk, their size, and a JVM's live heap.
+import { joinSteps } from '../../measure/recording';
+import { bytes } from '../analysis/sentences';
+import type { TrialRecord } from '../journal/records';
+
+const OVER_BASE = 1.5;
+/** A line in a log is less than those bytes for each request. */
+const LEAST = { files: 50, diskBytes: 1e7, diskBytesEach: 1000, heapBytes: 5e6 };
+/** Of what a longer start's added requests would bring. A cache keeps less for each as its hits rise. */
+const SHARE_OF_GROWTH = 0.6;
+
+type Unit = 'files' | 'diskBytes' | 'heapBytes';
+/** With all the load of the start, since the warm-up leaves things behind too. */
+type Count = Readonly<Record<Unit | 'answers' | 'seconds', number>>;
+
+export type Leftovers = Readonly<Record<'before' | 'after', Count>>;
+
+interface Kind {
+  readonly unit: Unit;
+  readonly isSuspect: (start: Leftovers) => boolean;
+  /** Its growth is excused if the base's is as large in this unit, as when rows of a database become files. */
+  readonly weighedIn: Unit;
+  readonly what: string;
+  readonly format: (amount: number) => string;
+}
+
+function exceeds(unit: Unit, { before, after }: Leftovers, least: number): boolean {
+  const usual = (before[unit] * after.answers) / before.answers;
+  return after[unit] > Math.max(usual + least, OVER_BASE * usual);
+}
+
+const KINDS: readonly Kind[] = [
+  {
+    unit: 'files',
+    isSuspect: (start) => exceeds('files', start, LEAST.files),
+    weighedIn: 'diskBytes',
+    what: 'files on disk',
+    format: String,
+  },
+  {
+    unit: 'diskBytes',
+    isSuspect: (start) =>
+      exceeds('diskBytes', start, Math.max(LEAST.diskBytes, LEAST.diskBytesEach * start.after.answers)),
+    weighedIn: 'diskBytes',
+    what: 'data on disk',
+    format: bytes,
+  },
+  {
+    unit: 'heapBytes',
+    isSuspect: ({ before, after }) =>
+      before.heapBytes > 0 && after.heapBytes > before.heapBytes + LEAST.heapBytes,
+    weighedIn: 'heapBytes',
+    what: 'live objects in its heap',
+    format: bytes,
+  },
+];
+
+export function leftoversOf(from: TrialRecord, to: TrialRecord): Leftovers {
+  const countOf = ({ result }: TrialRecord): Count => ({
+    ...joinSteps(result.series ?? []),
+    files: result.writtenFiles ?? 0,
+    diskBytes: result.writtenBytes ?? 0,
+    heapBytes: result.liveHeapBytes ?? 0,
+  });
+  return { before: countOf(from), after: countOf(to) };
+}
+
+/** The end of a sentence, unless nothing piles up, or the far longer `look` shows that it ends. */
+export function pilingUp(starts: readonly Leftovers[], look?: Leftovers): string | undefined {
+  for (const kind of KINDS) {
+    const { unit, isSuspect, what, format } = kind;
+    const suspect = starts.findLast(isSuspect);
+    if (!suspect || (look && !(isSuspect(look) && goesOn(kind, suspect, look)))) continue;
+    const { before, after } = look ?? suspect;
+    return `leaves ever more ${what}: ${format(after[unit])} after ${Math.round(after.seconds)} s, against ${format(before[unit])}.`;
+  }
+  return undefined;
+}
+
+/** From two starts, since one count holds what was there before the load. */
+function goesOn({ unit, weighedIn }: Kind, start: Leftovers, look: Leftovers): boolean {
+  const excessOf = ({ before, after }: Leftovers): number => after[unit] - before[unit];
+  const addedForEach = (side: keyof Leftovers): number =>
+    (look[side][weighedIn] - start[side][weighedIn]) / (look[side].answers - start[side].answers);
+  return (
+    excessOf(look) / excessOf(start) - 1 > SHARE_OF_GROWTH * (look.after.answers / start.after.answers - 1) &&
+    addedForEach('after') >= OVER_BASE * addedForEach('before')
+  );
+}
