@@ -9,6 +9,8 @@ import { inParts, type Purpose, type Slice } from './recording';
 const SHORT_TURN = { leastSeconds: 0.04, latencies: 12, openLoopLatencies: 50, mostSeconds: 0.5 };
 /** The lead-in outlasts the slowest request, and what a rate limiter saved up while the arm waited. */
 const LONG_TURN = { leadInSeconds: 1, leadInLatencies: 1.5, leastSeconds: 1, latencies: 3, stalls: 1.5 };
+/** A period that was measured as 4.999 s must not make six of them seven. */
+const PERIOD_SLACK = 0.98;
 const HORIZON_SHARES = { leadIn: 0.1, turn: 0.1, longestPeriod: 0.4 };
 /**
  * Starts are the samples, so more of them beat longer ones until measuring takes a good part of what a start
@@ -241,7 +243,7 @@ function turnsOf(
   return {
     turns: 1,
     leadInSeconds: Math.max(leadInSeconds, outlasting),
-    turnSeconds: fitsPeriod ? Math.ceil(wanted / period) * period : wanted,
+    turnSeconds: fitsPeriod ? Math.ceil((PERIOD_SLACK * wanted) / period) * period : wanted,
   };
 }
 
