@@ -11,6 +11,8 @@ export const LONG_LOOK = { horizons: 4, leastHorizons: 2 };
 
 /** A heap grows in a few steps until it has found its size. A leak grows in every part of a start. */
 const LEAK = { overBase: 1.5, parts: 3, leastPart: 0.15 };
+/** Only rising hits lower a cost so far in one look, and they mean that a cache is on its way to being full. */
+const FILLING_CACHE_FALL = Math.log(0.8);
 const CATCHING_UP = { slowing: 0.9, overBase: 1.25 };
 
 interface Leak {
@@ -134,6 +136,8 @@ function onlyCatchesUp(holding: Holding, { before, after }: LongStart): boolean 
 }
 
 function leftoverSign(name: string, { usual, looks: [look] }: Starts): Sign | undefined {
+  const rises = look && risesOf(look, secondsOf(look.after));
+  if (rises && Math.max(rises.rise, rises.own) < FILLING_CACHE_FALL) return undefined;
   const pile = pilingUp(
     usual.map(({ leftovers }) => leftovers),
     look?.leftovers,

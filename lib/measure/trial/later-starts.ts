@@ -65,13 +65,22 @@ function afterShortStart(pace: Pace, series: Series, areSideBySide: boolean): Pa
   return { ...pace, openings: openings.length < STARTS_TO_TRUST ? openings : undefined };
 }
 
-/** A cost that rose and then levelled off is that of the rest of the server's life, so later long starts wait for it. */
+/**
+ * A cost that rose and then levelled off is that of the rest of the server's life, so later long starts wait for it.
+ * No budget has time to wait for one that fell to the end, so they wait for half of that.
+ */
 function afterLongLook(pace: Pace, series: Series, areSideBySide: boolean): Pace {
   const loaded = only(series, 'warm-up', 'cost');
   const steps = areSideBySide ? ratioSteps(loaded) : Infinity;
-  if (steps === 0 || steps > loaded[0]!.length / 2) return pace;
-  const { seconds } = joinSteps(loaded[0]!.slice(0, steps + loaded[0]!.length / WINDOWS));
-  return { ...pace, longWarmupSeconds: Math.max(pace.longWarmupSeconds ?? 0, seconds) };
+  const { length } = loaded[0]!;
+  const waitingFor = (count: number): Pace => {
+    const { seconds } = joinSteps(loaded[0]!.slice(0, count));
+    return { ...pace, longWarmupSeconds: Math.max(pace.longWarmupSeconds ?? 0, seconds) };
+  };
+  if (steps <= length / 2) return steps > 0 ? waitingFor(steps + length / WINDOWS) : pace;
+  return !pace.endedCold && isStillWarming(loaded, { areSideBySide, hadLongWarmup: false })
+    ? { ...waitingFor(length / 2), needsLongStarts: true }
+    : pace;
 }
 
 /** The arms may have gone on warming up after they had seemed steady, even to the end. */

@@ -42,6 +42,13 @@ test.each([
   expect(found).toMatchObject({ status, longestSeconds });
 });
 
+test('a cache on disk that is dearer for half a minute, and fills for many more, passes', async () => {
+  const filling = { writtenFiles: (at) => 150 * at, cost: (at) => 1.09 * Math.exp(-at / 190) };
+  const found = await gate(filling);
+  expect(found).toMatchObject({ status: 0, isLong: true });
+  expect(found.ratio).toBeLessThan(0.8);
+});
+
 test('a twentyfold gain gets a far longer start only for a steep rise', async () => {
   const rising = (share) => gate({ cost: (at) => 0.05 * (1 + (share * at) / 30) });
   expect(await rising(0.03)).toMatchObject({ status: 0, longestSeconds: 30 });
