@@ -1,6 +1,6 @@
 // Where a long start disagrees with the short ones, which then give the wrong figures.
 import { costOf, inParts, type Step } from '../../measure/recording';
-import { NEGLIGIBLE_SHARE } from '../../measure/warm-up';
+import { NEGLIGIBLE_SHARE, ONE_OFF } from '../../measure/warm-up';
 import { poolLatency } from '../analysis/latency';
 import { routeNames } from '../analysis/route-summaries';
 import { percentChange } from '../analysis/sentences';
@@ -8,7 +8,7 @@ import type { Contrast } from '../design';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
 import { type Metric, metricOf, METRICS, requestsNeededFor } from '../metrics';
-import { type LogEstimate, mean, pairedEstimate, studentQuantile, variance } from '../statistics';
+import { isLoss, type LogEstimate, mean, pairedEstimate, studentQuantile, variance } from '../statistics';
 import { type Sign, watchedSteps } from './faults';
 import { busyCpusEstimate, completeRounds, estimateOf } from './pairs';
 import { answersMore } from './watched';
@@ -29,6 +29,8 @@ const SLOWER = { p50: Math.log(1.25), p99: Math.log(2), samplesBeyond: { loaded:
 /** The standard deviation of a ratio. The luck of a start and the machine's noise give half of this. */
 const LUMPS = { spread: 0.06, starts: 3 };
 const COLD = { ratio: 1.5, starts: 3 };
+/** Beyond the margin, and beyond what the machine's noise gives so many times in a row. */
+const LASTING = { loss: 0.5, starts: 4 };
 
 type Pair = readonly [from: TrialRecord, to: TrialRecord];
 
@@ -59,6 +61,28 @@ export function contrastDrift(contrast: Contrast, long: Pair, history: History):
     isAsBusy ? undefined : drift('throughput', ratio('throughput'), leastRateLoss, DRIFT.unpaired),
     ...latencySigns(contrast, long, Math.max(0, rateLoss), history),
   ].filter((sign) => sign !== undefined);
+}
+
+/** Once long starts give the figures, one of them is no proof. But a large loss that every short one had too needs no more. */
+export function lastingLoss(contrast: Contrast, long: Pair, history: History): Sign[] {
+  const { watch, margin } = history.design;
+  const starts = completeRounds(contrast, (arm) => history.valid(arm));
+  if (!watch?.figures || starts.length < LASTING.starts || long[1].result.pace?.endedCold) return [];
+  const ratioIn = (metric: Metric, [from, to]: readonly TrialRecord[]): number =>
+    (metricOf(to!.result, metric) ?? NaN) / (metricOf(from!.result, metric) ?? NaN);
+  const [before = NaN, after = NaN] = long.map((trial) =>
+    costOf(inParts(watchedSteps(trial), ONE_OFF.parts).at(-1)!),
+  );
+  const metric = (['throughput', 'cpu'] as const).find((each) =>
+    starts.every((start) =>
+      isLoss(ratioIn(each, start), { ...METRICS[each], margin: LASTING.loss + margin }),
+    ),
+  );
+  // A slow path may have served for most of the start.
+  if (!metric || (metric === 'cpu' && !(after / before > 1 + LASTING.loss))) return [];
+  const change = percentChange(ratioIn(metric, long));
+  const reason = `${contrast.label}: ${METRICS[metric].label} is far worse in all ${starts.length} starts, and ${change} under continuous load.`;
+  return [{ key: 'lasting', isFault: true, isWorse: true, isClear: true, reason }];
 }
 
 /** For an arm that is compared with nothing. */

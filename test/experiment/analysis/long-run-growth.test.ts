@@ -49,6 +49,17 @@ test('a cache on disk that is dearer for half a minute, and fills for many more,
   expect(found.ratio).toBeLessThan(0.8);
 });
 
+test.each([
+  ['a threefold cost fails after one long start', 3, 1],
+  ['a fifth more needs several', 1.2, 3],
+])('where long starts give the figures, %s', async (_, times, longSamples) => {
+  const opening = (at) => (at > 2 && at < 5 ? 1.6 : 1);
+  expect(await gate({ cost: (at) => times * opening(at) })).toMatchObject({
+    status: 3,
+    longSamples,
+  });
+});
+
 test('a twentyfold gain gets a far longer start only for a steep rise', async () => {
   const rising = (share) => gate({ cost: (at) => 0.05 * (1 + (share * at) / 30) });
   expect(await rising(0.03)).toMatchObject({ status: 0, longestSeconds: 30 });
