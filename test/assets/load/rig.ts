@@ -37,6 +37,8 @@ export async function measure(url, ...args) {
 /** Starts the generator under --turns, and waits until it is ready. */
 export async function startTurns(url, ...args) {
   const { child, done } = startLoad('-t1', '-c2', '--timeout=30s', '--max-lag=30s', '--turns', ...args, url);
+  // After a failed assertion it would wait for its next turn, and keep the test run from ending.
+  closers.push(() => child.stdin.destroy());
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
   const ask = async (command) => {
     child.stdin.write(`${command}\n`);

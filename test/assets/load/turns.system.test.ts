@@ -35,16 +35,12 @@ describeEngines('taking turns', (engine) => {
   });
 
   it('counts a slow response as no silence while others come', async () => {
-    let [served, held] = [0, undefined];
-    const url = await serveBytes((socket) => {
-      if (++served === 1) held = socket;
-      else socket.write(OK);
-      if (served === 50) held.write(OK);
-    });
+    let served = 0;
+    const url = await serveBytes((socket) => setTimeout(() => socket.write(OK), ++served === 1 ? 800 : 1));
     const load = await startTurns(url, engine, '-t1', '-c2', '--step=1s');
     const [, slowestUs, silenceUs] = (await load.ask('turn 1s 0')).split(' ').at(-1).split(':').map(Number);
     expect(silenceUs).toBeGreaterThan(0);
-    expect(silenceUs).toBeLessThanOrEqual(slowestUs);
+    expect(silenceUs).toBeLessThan(slowestUs);
     await load.end();
   });
 
