@@ -4,13 +4,13 @@ import { answersIn, costOf, growthOf, type Holding, inParts, type Step } from '.
 import { bytes, percentChange } from '../analysis/sentences';
 import { mean } from '../statistics';
 import { secondsOf, type Sign } from './faults';
-import { type Leftovers, pilingUp } from './leftovers';
+import { type Leftovers, OVER_BASE, pilingUp } from './leftovers';
 
 /** How long that start is, in horizons: where time allows, and at least. */
 export const LONG_LOOK = { horizons: 4, leastHorizons: 2 };
 
 /** A heap grows in a few steps until it has found its size. A leak grows in every part of a start. */
-const LEAK = { overBase: 1.5, parts: 3, leastPart: 0.15 };
+const LEAK = { overBase: OVER_BASE, parts: 3, leastPart: 0.15 };
 /** Only rising hits lower a cost so far in one look, and they mean that a cache is on its way to being full. */
 const FILLING_CACHE_FALL = Math.log(0.8);
 const CATCHING_UP = { slowing: 0.9, overBase: 1.25 };

@@ -3,7 +3,8 @@ import { joinSteps } from '../../measure/recording';
 import { bytes } from '../analysis/sentences';
 import type { TrialRecord } from '../journal/records';
 
-const OVER_BASE = 1.5;
+/** Any growth counts only when it is this many times the base's. */
+export const OVER_BASE = 1.5;
 /** A line in a log is less than those bytes for each request. */
 const LEAST = { files: 50, diskBytes: 1e7, diskBytesEach: 1000, heapBytes: 5e6 };
 /** Of what a longer start's added requests would bring. A cache keeps less for each as its hits rise. */
