@@ -76,12 +76,13 @@ arm_finish() {
   "$TUNELAB_HOST" server stop
 }
 
-# A line for each JVM. Resident memory hides a leak within a heap that has been touched already.
+# A line for each JVM, of which `unknown` becomes a notice. Resident memory hides a leak within a heap that has been touched already.
 count_live_heaps() {
   local pid
   for pid in $(arm_pids); do
     is_jvm "$pid" || continue
-    timeout 60 jcmd "$pid" GC.class_histogram | awk '$1 == "Total" { bytes = $3 } END { print bytes ? bytes : "unknown" }'
+    timeout 60 jcmd "$pid" GC.class_histogram | awk '$1 == "Total" { print $3; found = 1 } END { exit !found }' ||
+      echo unknown
   done
 }
 

@@ -123,15 +123,27 @@ describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
 });
 
 describeWith(['namespaces', 'nft', 'cc', 'javac', 'jcmd'], 'a long start of a JVM', () => {
-  test('counts the live objects in a heap that is all resident', async () => {
+  async function longStart() {
     const server = packagePath('bench/truth/servers/jvm/endless-sessions.yaml');
     const lab = await openLocalLab();
     const options = { horizonSeconds: 5, paces: [GUESSED_PACE] };
-    const [{ problems, liveHeapBytes, series }] = await resultsOf(
-      await openTestbed(lab),
-      [specOf('stock', { server })],
-      options,
-    ).finally(() => lab.close());
+    const [result] = await resultsOf(await openTestbed(lab), [specOf('stock', { server })], options).finally(
+      () => lab.close(),
+    );
+    return result;
+  }
+
+  test('stays valid where jcmd fails, and says what is not seen', async () => {
+    const [tools, { PATH }] = [scratch(), process.env];
+    writeFileSync(join(tools, 'jcmd'), '#!/bin/sh\nexit 127\n', { mode: 0o755 });
+    process.env.PATH = `${tools}:${PATH}`;
+    const { problems, liveHeapBytes, notices } = await longStart().finally(() => (process.env.PATH = PATH));
+    expect([problems, liveHeapBytes]).toEqual([[], undefined]);
+    expect(notices).toContainEqual(expect.stringContaining('jcmd could not count'));
+  });
+
+  test('counts the live objects in a heap that is all resident', async () => {
+    const { problems, liveHeapBytes, series } = await longStart();
     expect(problems).toEqual([]);
     // It keeps 100 bytes for each request, beside the JVM's own few megabytes.
     const others = liveHeapBytes - 100 * answersIn(series);
