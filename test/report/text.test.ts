@@ -123,6 +123,13 @@ describe('a gate on a mix of requests', () => {
     expect(text).toMatch(/of which postgres[^]* 250 µs/);
   });
 
+  test("does not make a service part of the client's CPU time", async () => {
+    const own = await simulate({ ...design, metric: 'client-cpu' }, scratch(), { alter: withRoutes });
+    const text = renderTerminal(analyse(own));
+    expect(text).toContain('postgres CPU/req');
+    expect(text).not.toContain('of which');
+  });
+
   test('opens its summary with the outcome, and names the two commits', () => {
     const text = renderMarkdown(analyse(results));
     expect(text).toMatch(/^# Failed: 9 against 0\n/);

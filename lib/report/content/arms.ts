@@ -17,7 +17,7 @@ export function armsSection(analysis: Analysis, { arms, comparisons }: ArmsExhib
     !isCompared && { title: '95% interval', numeric: true, cell: rateInterval },
     ...costColumns(arms),
     figures.cpuColumn(analysis),
-    ...figures.serviceColumns(arms),
+    ...figures.serviceColumns(analysis, arms),
     ...figures.latencyColumns(analysis),
     ...figures.memoryColumns(arms, analysis.method),
     ...(isCompared ? figures.changeColumns(comparisonOf) : []),

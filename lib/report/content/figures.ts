@@ -75,8 +75,9 @@ export function percentilesOf(arms: readonly ArmSummary[]): Percentile[] {
   );
 }
 
-/** One for each of the workload's services. */
-export function serviceColumns(arms: readonly ArmSummary[]): ColumnPlan<ArmSummary>[] {
+/** One for each of the workload's services, after the column of CPU time. */
+export function serviceColumns(analysis: Analysis, arms: readonly ArmSummary[]): ColumnPlan<ArmSummary>[] {
+  const isPart = shownCpuMetric(analysis) !== 'client-cpu';
   const names = new Set(arms.flatMap(({ serviceCpuUs = {} }) => Object.keys(serviceCpuUs)));
   const spreadOf = (name: string): number => {
     const times = arms.map(({ serviceCpuUs }) => serviceCpuUs?.[name] ?? 0);
@@ -86,7 +87,7 @@ export function serviceColumns(arms: readonly ArmSummary[]): ColumnPlan<ArmSumma
   return [...names]
     .sort((a, b) => spreadOf(b) - spreadOf(a))
     .map((name) => ({
-      title: `of which ${name}`,
+      title: isPart ? `of which ${name}` : `${name} CPU/req`,
       numeric: true,
       secondary: true,
       cell: ({ serviceCpuUs }) => duration(serviceCpuUs?.[name]),

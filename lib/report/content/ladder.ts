@@ -63,7 +63,9 @@ function measuredColumns(analysis: Analysis): ColumnPlan<ArmSummary>[] {
       ...figures.THROUGHPUT,
       cell: (arm) => (arm.stage?.needs ? NOT_MEASURED : rate.cell(arm)),
     },
-    ...[figures.cpuColumn(analysis), ...figures.serviceColumns(analysis.arms)].map(figures.ofMeasured),
+    ...[figures.cpuColumn(analysis), ...figures.serviceColumns(analysis, analysis.arms)].map(
+      figures.ofMeasured,
+    ),
     ...figures.changeColumns(gainAt, gainTitle(analysis.method.metric), (arm) =>
       isUnsupported(analysis, arm) ? NOT_IN_THIS_LAB : undefined,
     ),
