@@ -1,6 +1,6 @@
 // Whether a loss in short starts may be that of a cold server, such as one that is filling a cache or building an index.
 import { trendOf } from '../../common/trend';
-import { costOf, joinSteps, type Step } from '../../measure/recording';
+import { costOf, inParts, joinSteps, type Step } from '../../measure/recording';
 import type { TrialResult } from '../../measure/trial';
 import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
@@ -78,10 +78,13 @@ function isMoving(contrast: Contrast, horizonSeconds: number, history: History):
   );
 }
 
-/** From the middle of the warm-up. Only side by side is the ratio free of the machine's drift. */
+/**
+ * From the last third of the warm-up, since before that a slower arm reaches each step of its JIT later.
+ * Only side by side is the ratio free of the machine's drift.
+ */
 function lateSteps({ result: { series = [] } }: TrialRecord): Step[] {
   const [warmup = [], together = []] = ['warm-up', 'cost'].map((wanted) =>
     series.filter(({ purpose }) => purpose === wanted),
   );
-  return together.length > 0 ? [...warmup.slice(warmup.length >> 1), ...together] : [];
+  return together.length > 0 ? [...inParts(warmup, 3)[2]!, ...together] : [];
 }

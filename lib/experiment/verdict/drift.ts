@@ -28,6 +28,7 @@ const UNDONE = { leastLoss: Math.log(1.08), share: 2 / 3 };
 const SLOWER = { p50: Math.log(1.25), p99: Math.log(2), samplesBeyond: { loaded: 10, single: 2 } };
 /** The standard deviation of a ratio. The luck of a start and the machine's noise give half of this. */
 const LUMPS = { spread: 0.06, starts: 3 };
+const RARE_LUCK = { deviations: 4, starts: 4 };
 const COLD = { ratio: 1.5, starts: 3 };
 /** Beyond the margin, and beyond what the machine's noise gives so many times in a row. */
 const LASTING = { loss: 0.5, starts: 4 };
@@ -53,14 +54,30 @@ export function contrastDrift(contrast: Contrast, long: Pair, history: History):
   // What is left to move the rate is the machine's speed, which changes between the two long turns.
   const isAsBusy = isPaired && from.result.pace?.isCpuBound && Math.abs(busyGap) < DRIFT.busyCpus;
   const leastRateLoss = hasIdleCpu ? DRIFT.withIdleCpu : DRIFT.unpaired;
+  const luck = isPaired && isFirst ? luckOf(contrast, [before, after], history) : 1;
+  const costDrift = (by: number): Sign | undefined =>
+    drift('cpu', ratio('cpu') / by, least, gain) ?? drift('cpu', ending / by, 1.5 * least, Infinity);
   const rateLoss = estimateOf(contrast, 'throughput', history).mean - Math.log(ratio('throughput'));
   return [
     ...long.map((trial) => coldSign(contrast.label, trial, history)),
     isPaired ? lumpSign(contrast, [before, after], history) : undefined,
-    drift('cpu', ratio('cpu'), least, gain) ?? drift('cpu', ending, 1.5 * least, Infinity),
+    costDrift(luck) && costDrift(1),
     isAsBusy ? undefined : drift('throughput', ratio('throughput'), leastRateLoss, DRIFT.unpaired),
     ...latencySigns(contrast, long, Math.max(0, rateLoss), history),
   ].filter((sign) => sign !== undefined);
+}
+
+/**
+ * A rare process is a tenth dearer for its whole life. Unlike drift, that shows already at the age of the short starts.
+ * This is the factor by which it does; 1 for a usual start.
+ */
+function luckOf(contrast: Contrast, long: readonly Step[][], history: History): number {
+  const { mean: short, standardError, samples } = estimateOf(contrast, 'cpu', history);
+  if (samples < RARE_LUCK.starts) return 1;
+  const { length } = watchedSteps(history.scored(contrast.from)[0]!);
+  const [before = NaN, after = NaN] = long.map((steps) => costOf(steps.slice(0, length)));
+  const gap = Math.log(after / before) - short;
+  return Math.abs(gap) > RARE_LUCK.deviations * standardError * Math.sqrt(samples) ? Math.exp(gap) : 1;
 }
 
 /** Once long starts give the figures, one of them is no proof. But a large loss that every short one had too needs no more. */

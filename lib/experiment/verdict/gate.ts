@@ -20,6 +20,7 @@ import { isUsualTimeUp } from './budget';
 import { judgePhase } from './comparisons';
 import { estimateOf } from './pairs';
 import { type Check, sideEffects } from './side-effects';
+import { usualStartChecks } from './usual-start';
 import { compareWatched, levelsOf } from './watched';
 
 /** A server that fails one start in three gets through this many about once in 400 runs. Slow starts get fewer. */
@@ -46,7 +47,7 @@ export function judgeGate(phase: Phase, history: History, later: readonly Check[
     ...sideEffects(phase, history),
     ...judgePhase(phase, history)
       .filter(({ from, to }) => !hasOnlyFailed(from) && !hasOnlyFailed(to))
-      .map((judged) => metricCheck(judged, history)),
+      .map((judged) => usualStartChecks(judged, history)[0] ?? metricCheck(judged, history)),
     ...limitsOf(phase, history).map(({ arm, limit }) => limitCheck(arm, limit, phase, history)),
     ...memoryLimitChecks(phase, history),
     ...oneForEachRoute(watched.filter(({ verdict }) => verdict === 'worse')).map((lost) =>
@@ -71,7 +72,8 @@ export function isGateLost(
 ): boolean {
   const isLost = (each: JudgedContrast): boolean =>
     Boolean(each.failures?.to || failedReadBack(each.to, history)) ||
-    (isWellBeyond(history.design.margin, each) && isSized(each));
+    (isWellBeyond(history.design.margin, each) && isSized(each)) ||
+    usualStartChecks(each, history).length > 0;
   return (
     judgePhase(phase, history).some(isLost) ||
     sideEffects(phase, history).some(({ status }) => status === 3) ||

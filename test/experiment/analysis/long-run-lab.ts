@@ -20,6 +20,10 @@ const HEALTHY = {
   liveHeapBytes: () => undefined,
   /** What differs on more than 16 connections. It gets how many such starts came before. */
   withManyConnections: () => ({}),
+  /** A factor on the cost of a whole start. It gets the start's length, and how many rounds came before. */
+  luck: () => 1,
+  /** For each step of the warm-up, a factor on the first cost after it. */
+  warmupCosts: [],
   problems: [],
   isPaused: () => false,
   rate: () => 1,
@@ -41,9 +45,9 @@ function labWith({ seed = 1, ...changes }, base) {
     simulatedLab({ seed, turns: true, noise: 0.002, identity: { sharedKernel: true } }),
     normalSource(seed),
   ];
-  let [longStarts, busyStarts] = [0, 0];
+  let [rounds, longStarts, busyStarts] = [0, 0, 0];
   function resultOf(result, arm, seconds, warmedSeconds) {
-    const luck = Math.exp(arm.noise * normal());
+    const luck = arm.luck(seconds, rounds) * Math.exp(arm.noise * normal());
     const series = Array.from({ length: 4 * seconds }, (_, step) => ({
       purpose: 'cost',
       seconds: 0.25,
@@ -55,12 +59,21 @@ function labWith({ seed = 1, ...changes }, base) {
       openFiles: arm.openFiles(warmedSeconds + step / 4),
       tasks: arm.tasks(warmedSeconds + step / 4),
     }));
+    const warmup = arm.warmupCosts.map((factor) => ({
+      ...series[0],
+      purpose: 'warm-up',
+      cpuSeconds: factor * series[0].cpuSeconds,
+    }));
     const server = 1e6 * costOf(series);
     const rate = arm.rate(seconds);
     const requestsPerSecond = result.measurement.requestsPerSecond * rate;
     return {
       ...result,
-      series: [...series, { ...series.at(-1), purpose: 'timed', cpuSeconds: arm.busyCpus(rate) / 4 }],
+      series: [
+        ...warmup,
+        ...series,
+        { ...series.at(-1), purpose: 'timed', cpuSeconds: arm.busyCpus(rate) / 4 },
+      ],
       method: { ...result.method, schedule: { sideBySideSeconds: seconds, warmupSeconds: warmedSeconds } },
       valid: arm.problems.length === 0,
       problems: arm.problems,
@@ -109,6 +122,7 @@ function labWith({ seed = 1, ...changes }, base) {
         start,
       );
     yield* trials;
+    rounds++;
     if (options.horizonSeconds) longStarts++;
     if (isBusy) busyStarts++;
   }

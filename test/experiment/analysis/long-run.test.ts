@@ -1,5 +1,6 @@
 // What the gate does with the horizon, and with figures beside its metric.
 import { gateLimits } from '../../../lib/cli/experiment/values';
+import { hasTimeFor } from '../../../lib/experiment/verdict/budget';
 import { gate } from './long-run-lab';
 
 test('a twin passes after one horizon, and says for how long it was watched', async () => {
@@ -16,6 +17,27 @@ test('a server that spins gets its horizon at once', async () => {
 
 test('a loss that short starts show needs no horizon', async () => {
   expect(await gate({ cost: () => 1.04 })).toMatchObject({ status: 3, longRounds: 0 });
+});
+
+test('nor does it where the slower arm ends its warm-up a little later', async () => {
+  const warmingFor = (steps) => Array.from({ length: 10 }, (_, step) => (step < steps ? 1.2 : 1));
+  const branch = { cost: () => 1.04, warmupCosts: warmingFor(6) };
+  expect(await gate(branch, {}, {}, { warmupCosts: warmingFor(5) })).toMatchObject({
+    status: 3,
+    longRounds: 0,
+  });
+});
+
+test('long rounds keep to the budget, however few short ones came first', () => {
+  const phase = { rounds: 1000, stopping: { budgetSeconds: 600, leastRounds: 4 } };
+  const after = (longRounds) => ({
+    shortRounds: 2,
+    shortSeconds: 40,
+    longRounds,
+    horizonSeconds: 150,
+    seconds: 40 + 170 * longRounds,
+  });
+  expect([2, 3].map((rounds) => hasTimeFor('long', phase, after(rounds)))).toEqual([true, false]);
 });
 
 test.each([
@@ -166,6 +188,27 @@ test.each([0, 8])('a one-off cost in short starts that differ widely is no loss 
 test('a large loss that lasts fails after one horizon, even if it opens a little smaller', async () => {
   expect(await gate({ cost: () => 1.3 })).toMatchObject({ status: 3, longRounds: 1 });
   expect(await gate({ cost: (at) => (at < 5 ? 3.1 : 3.35) })).toMatchObject({ status: 3, longRounds: 1 });
+});
+
+describe('a process that is dearer for its whole life, by luck', () => {
+  test.each([1.11, 0.9])('asks for no second horizon (%d)', async (factor) => {
+    const unlucky = { luck: (seconds) => (seconds > 2 ? factor : 1) };
+    expect(await gate(unlucky)).toMatchObject({ status: 0, longRounds: 1 });
+  });
+
+  const base = { noise: 0.01, luck: (_, round) => (round % 12 === 1 ? 1.3 : 1) };
+
+  test('does not hide a loss that the other starts show', async () => {
+    const { status, text } = await gate({ cost: () => 1.04, noise: 0.01 }, {}, {}, base);
+    expect([status, text]).toEqual([
+      3,
+      expect.stringMatching(/worse in 1\d of 1\d starts.* \+\d\.\d% in the median/),
+    ]);
+  });
+
+  test.each([1, 1.01])('does not fail a change of %d', async (cost) => {
+    expect((await gate({ cost: () => cost, noise: 0.003 }, {}, {}, base)).status).toBe(0);
+  });
 });
 
 describe('a cache that takes longer to fill than the horizon', () => {
