@@ -27,6 +27,8 @@ enum body_kind {
 
 struct body {
   uint64_t length;
+  // When it began to arrive. May be zero if all of it came at once.
+  int64_t began;
   // It is not the body that the request expects.
   bool differs;
   // It has a Content-Encoding.

@@ -159,8 +159,12 @@ static enum reading receive(struct worker *worker, struct connection *connection
                          : response_parse(&connection->response, &request->expected, &at, end);
     if (result == RESPONSE_MALFORMED)
       return READ_MALFORMED;
-    if (result == RESPONSE_INCOMPLETE)
+    if (result == RESPONSE_INCOMPLETE) {
+      struct body *body = &connection->response.body;
+      if (body->length && !body->began)
+        body->began = now;
       break;
+    }
     if (complete(worker, connection, now) == READ_LAST_RESPONSE)
       return READ_LAST_RESPONSE;
   }

@@ -187,6 +187,8 @@ static int on_data(nghttp2_session *session, uint8_t flags, int32_t id, const ui
     return 0;
   struct stream *stream = stream_at(http2, position);
   const struct response_expectation *expected = &exchange_at(http2, position)->request->expected;
+  if (!stream->body.length)
+    stream->body.began = http2->now;
   body_add(&stream->body, (const char *)bytes, length);
   if (http2->connection->user)
     reply_add_body(&http2->connection->user->reply, (struct text){(const char *)bytes, length});

@@ -66,10 +66,17 @@ static void print_bodies(const struct counts *counts) {
   putchar(']');
 }
 
-static void print_single(const struct histogram *latency) {
-  printf(",\"single\":{\"requests\":%" PRIu64, latency->total);
+static void print_timing(const struct histogram *latency, int64_t streaming) {
   print_latencies("latencyUs", latency);
+  if (latency->total)
+    printf(",\"firstByteUs\":%.3f",
+           (histogram_mean(latency) - (double)streaming / (double)latency->total) / MICROSECOND);
   print_histogram("histogram", latency);
+}
+
+static void print_single(const struct counts *counts) {
+  printf(",\"single\":{\"requests\":%" PRIu64, counts->single_latency.total);
+  print_timing(&counts->single_latency, counts->single_streaming);
   putchar('}');
 }
 
@@ -77,7 +84,7 @@ static void print_counts(const struct tally *total, const struct counts *counts)
   static const char *const KINDS[] = {"connect", "read", "write", "timeout", "status", "body"};
   printf(",\"requests\":%" PRIu64 ",\"requestsPerSecond\":%.3f", counts->requests,
          tally_rate(total, counts));
-  print_latencies("latencyUs", &counts->latency);
+  print_timing(&counts->latency, counts->streaming);
   fputs(",\"errors\":", stdout);
   for (int kind = 0; kind < ERROR_KINDS; kind++)
     printf("%c\"%s\":%" PRIu64, kind ? ',' : '{', KINDS[kind], counts->errors[kind]);
@@ -86,8 +93,7 @@ static void print_counts(const struct tally *total, const struct counts *counts)
   print_statuses("unexpectedStatuses", counts->unexpected_statuses);
   print_bodies(counts);
   if (counts->single_latency.total)
-    print_single(&counts->single_latency);
-  print_histogram("histogram", &counts->latency);
+    print_single(counts);
 }
 
 static void print_routes(const struct tally *total, const struct options *options) {

@@ -102,8 +102,11 @@ void tally_response(struct tally *tally, const struct exchange *exchange, int st
   tally->slowest = later(tally->slowest, now - exchange->due);
   if (tally->steps)
     note_in_step(tally, now - exchange->due, now);
-  if (tally->is_single)
+  int64_t streaming = body->began ? now - body->began : 0;
+  if (tally->is_single) {
     histogram_record(&counts->single_latency, now - exchange->due, 1);
+    counts->single_streaming += streaming;
+  }
   if (tally_covers(tally, now)) {
     tally->in_time++;
     if (tally->series)
@@ -115,6 +118,7 @@ void tally_response(struct tally *tally, const struct exchange *exchange, int st
       tally->options->turns ? tally_covers(tally, exchange->due) : now >= tally->start;
   if (is_measured) {
     counts->requests++;
+    counts->streaming += streaming;
     record_latency(tally, exchange, now);
     if (now - exchange->sent > tally->options->timeout)
       tally_error(tally, request, ERROR_TIMEOUT, 0);
@@ -147,6 +151,8 @@ static void add_counts(struct counts *sum, const struct counts *part) {
   for (int kind = 0; kind < BODY_KINDS; kind++)
     for (int size = 0; size < BODY_SIZE_CLASSES; size++)
       add_bodies(&sum->bodies[kind][size], part->bodies[kind][size]);
+  sum->streaming += part->streaming;
+  sum->single_streaming += part->single_streaming;
   histogram_add(&sum->single_latency, &part->single_latency);
   histogram_add(&sum->latency, &part->latency);
 }

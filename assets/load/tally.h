@@ -48,6 +48,8 @@ struct counts {
   struct bodies bodies[BODY_KINDS][BODY_SIZE_CLASSES];
   // Of the requests that were sent one at a time, and so never queued.
   struct histogram single_latency;
+  // The time from each body's first byte to its last, summed over those two histograms' samples.
+  int64_t streaming, single_streaming;
 };
 
 // One step of a turn's series.

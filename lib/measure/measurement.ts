@@ -49,23 +49,29 @@ export interface BodyCount {
   readonly count: number;
 }
 
+export interface Timing {
+  /** Until a response's last byte. In an open loop, from when its request was due. */
+  readonly latencyUs: Latencies;
+  /** The mean time until a body's first byte. Only tunelab-load tells it. */
+  readonly firstByteUs?: number;
+}
+
 /** What only tunelab-load tells, of all requests and of each route. */
 export interface Answers {
   /** Of every response that was checked, timed or not. */
   readonly statuses?: StatusCounts;
   readonly bodies?: readonly BodyCount[];
   /** The requests that were sent one at a time, and so never queued. */
-  readonly single?: Pick<RouteMeasurement, 'requests' | 'latencyUs' | 'histogram'>;
+  readonly single?: Timing & Pick<RouteMeasurement, 'requests' | 'histogram'>;
 }
 
 /** What was found for one request of a mix. */
-export interface RouteMeasurement extends Answers {
+export interface RouteMeasurement extends Answers, Timing {
   /** The request's name in the workload, such as `POST /orders`. */
   readonly name: string;
   /** Responses, wrong ones included. */
   readonly requests: number;
   readonly requestsPerSecond: number;
-  readonly latencyUs: Latencies;
   /** A failed connect belongs to no route, so `connect` is 0. */
   readonly errors: ErrorCounts;
   /** Absent when any status from 200 to 399 is right. */
@@ -76,11 +82,9 @@ export interface RouteMeasurement extends Answers {
 }
 
 /** What one run of a load tool found. */
-export interface Measurement extends Answers {
+export interface Measurement extends Answers, Timing {
   readonly requests: number;
   readonly requestsPerSecond: number;
-  /** In an open loop, timed from when each request was due. */
-  readonly latencyUs: Latencies;
   readonly errors: ErrorCounts;
   readonly valid: boolean;
   /** Why it is not valid. */

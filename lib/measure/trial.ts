@@ -120,6 +120,8 @@ export interface TrialResult {
   readonly writtenBytes?: number;
   /** In a long start of a JVM: what a full collection left at the end. */
   readonly liveHeapBytes?: number;
+  /** In a long start with Redis: how many more keys and members it holds that never expire. */
+  readonly addedItems?: number;
   readonly ring?: RingReading & { readonly load: RingLoad };
   readonly network?: NetworkUse;
   readonly statements?: readonly Statement[];

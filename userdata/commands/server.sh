@@ -1,6 +1,6 @@
-# server pids|services|statements|written FILE|log|stop|restart: the server's processes, one a line and the first one
-# first; the name and first process of each of its services; what its databases have counted; how many of a
-# workload's files are newer than FILE; its output; its end; or a fresh start as the last apply made it.
+# server pids|services|statements|items|written FILE|log|stop|restart: the server's processes, one a line and the first
+# one first; the name and first process of each of its services; what its databases have run, and what Redis holds;
+# how many of a workload's files are newer than FILE; its output; its end; or a fresh start as the last apply made it.
 
 import lib/state lib/server
 
@@ -12,7 +12,7 @@ command_server() {
     echo "${REPLY// /$'\n'}"
     ;;
   services) services_list ;;
-  statements) services_statements ;;
+  statements | items) services_count "$1" ;;
   'written '*) workload_count_written "$2" ;;
   log)
     [[ -e $SERVER_LOG ]] || die 'No server has been started.'
@@ -27,7 +27,7 @@ command_server() {
     server_stop || die "$REASON"
     ;;
   restart) server_restart ;;
-  *) usage 'Usage: tunelab-host server pids|services|statements|written FILE|log|stop|restart' ;;
+  *) usage 'Usage: tunelab-host server pids|services|statements|items|written FILE|log|stop|restart' ;;
   esac
 }
 

@@ -75,15 +75,15 @@ services_list() {
   done
 }
 
-# Under a heading for each of the lab's own databases: its counts of statements, or why there are none.
-services_statements() {
+# services_count statements|items: under a heading for each of the lab's own databases, its counts, or why there are none.
+services_count() {
   local file name word words
-  for file in "$SERVER_LOG".workload/service-*.statements; do
+  for file in "$SERVER_LOG".workload/service-*.script; do
     [[ -e $file ]] || continue
     name=${file##*/service-} words=()
     while IFS= read -r -d '' word; do words+=("$word"); done <"$file"
-    echo "==> ${name%.statements} <=="
-    timeout 20 "${words[@]}" </dev/null 2>&1 || echo "ERROR: status $?"
+    echo "==> ${name%.script} <=="
+    timeout 20 "${words[@]}" "$1" </dev/null 2>&1 || echo "ERROR: status $?"
   done
 }
 
@@ -175,7 +175,7 @@ service_start() {
   make_log "$2" "$record.log"
   service_enter "$name"
   if service_script "$name"; then
-    printf '%s\0' "${WORDS[@]}" bash "$SERVICES_SCRIPTS/$name.bash" statements >"$record.statements"
+    printf '%s\0' "${WORDS[@]}" bash "$SERVICES_SCRIPTS/$name.bash" >"$record.script"
   fi
   detach_remembered "$record.pid" "$record.log" "${WORDS[@]}" "${options[@]}" bash -ec "$commands"
   service_await "$name" "$port"

@@ -1,8 +1,29 @@
 #!/bin/bash
-# Redis as a workload's service: installed | packages FAMILY | variables PORT | ready | statements | start OPTIONS…
+# Redis as a workload's service: installed | packages FAMILY | variables PORT | ready | statements | items | start OPTIONS…
 set -e
 
 find_program() { program=$(command -v redis-server || command -v redis6-server || command -v valkey-server); }
+
+# What never expires, and what no limit on memory evicts. Collections count by their members, in each database's
+# first 100,000 keys.
+COUNT_ITEMS="if redis.call('INFO', 'memory'):find('maxmemory:[1-9].*maxmemory_policy:allkeys') then return 0 end
+  local total, sizes = 0, { list = 'LLEN', set = 'SCARD', zset = 'ZCARD', hash = 'HLEN', stream = 'XLEN' }
+  for db, keys, expiring in redis.call('INFO', 'keyspace'):gmatch('db(%d+):keys=(%d+),expires=(%d+)') do
+    redis.call('SELECT', db)
+    total = total + keys - expiring
+    for _, key in ipairs(redis.call('SCAN', 0, 'COUNT', 100000)[2]) do
+      local size = sizes[redis.call('TYPE', key).ok]
+      if size and redis.call('TTL', key) == -1 then total = total + redis.call(size, key) - 1 end
+    end
+  end
+  return total"
+
+# The answer to one command.
+ask() {
+  exec 3<>"/dev/tcp/127.0.0.1/$PORT"
+  printf '%s\r\nQUIT\r\n' "$1" >&3
+  tr -d '\r' <&3 | sed 's/^-/ERROR: /'
+}
 
 case $1 in
 installed) find_program ;;
@@ -15,11 +36,10 @@ ready)
   [[ $answer != -LOADING* ]]
   ;;
 statements)
-  exec 3<>"/dev/tcp/127.0.0.1/$PORT"
-  printf 'INFO commandstats\r\nQUIT\r\n' >&3
-  tr -d '\r' <&3 | sed -nE 's/^-(.*)/ERROR: \1/p
+  ask 'INFO commandstats' | sed -nE '/^ERROR/p
     s/^cmdstat_([a-zA-Z0-9_.|-]+):calls=([0-9]+),usec=([0-9]+).*/{"text": "\U\1\E", "calls": \2, "us": \3}/p'
   ;;
+items) ask "EVAL \"${COUNT_ITEMS//$'\n'/ }\" 0" | sed -nE '/^ERROR/p; s/^://p' ;;
 start)
   find_program
   exec "$program" --bind 127.0.0.1 --port "$PORT" --dir "$DATA" "${@:2}"

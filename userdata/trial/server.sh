@@ -38,6 +38,7 @@ arm_enter() {
 arm_prepare() {
   server_start_afresh "${1:-restart}" 2>start.error || return 0
   list_processes >processes.txt
+  count_items before
   count_statements before
   read -r REPLY </proc/stat && echo "$REPLY" >stat.txt
   printf '%s\0' env ${TUNELAB_HOST_CONF:+"TUNELAB_HOST_CONF=$TUNELAB_HOST_CONF"} "$TUNELAB_HOST" trial hook "${request##*/}" >hook.words
@@ -65,10 +66,14 @@ list_processes() {
 
 count_statements() { [[ -z ${job[has_services]} ]] || "$TUNELAB_HOST" server statements >"statements-$1.txt"; }
 
+# Its own commands must not count among the statements.
+count_items() { [[ -z ${job[has_services]} || -z ${job[is_long]} ]] || "$TUNELAB_HOST" server items >"items-$1.txt"; }
+
 arm_finish() {
   [[ -e processes.txt ]] || return 0
   [[ -n ${job[brief]} ]] || check_after_load
   count_statements after
+  count_items after
   [[ -z ${job[is_long]} ]] || "$TUNELAB_HOST" server written "$PWD/processes.txt" >written.txt
   [[ -z ${job[is_long]} ]] || count_live_heaps >heaps.txt 2>heaps.error
   if [[ -n ${job[profile]} ]]; then profile_finish profile; fi

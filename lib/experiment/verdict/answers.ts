@@ -1,9 +1,10 @@
 // Whether two arms answer alike. A server that only redirects, or sends a short error, is very fast.
 import { sum } from '../../common/sum';
-import type { Answers, BodyCount } from '../../measure/measurement';
+import type { Answers, BodyCount, Measurement, Timing } from '../../measure/measurement';
 import { bytes, percentage } from '../analysis/sentences';
-import type { Contrast, Phase } from '../design';
+import type { Phase } from '../design';
 import type { History } from '../history';
+import { heavierResponses, laterFirstByte } from './delivery';
 import { estimateOf } from './pairs';
 
 /** An answer counts as new once it is this common, and its odds are this many times the base's. */
@@ -27,27 +28,51 @@ const KINDS: Readonly<Record<BodyCount['kind'], string>> = {
   unfinished: 'JSON that is cut short',
 };
 
+type RouteAnswers = Answers & Timing;
 type Counts = readonly (readonly [what: string, count: number])[];
+
+const ADVICE = 'If that is meant, give the request `expect: { mayDiffer: true }`.';
 
 export function changedAnswers({ arms, contrasts }: Phase, history: History): string[] {
   return contrasts.flatMap((contrast) => {
-    const [before, after] = [answersOf(contrast.from, history), answersOf(contrast.to, history)];
+    const [before = [], after = []] = [contrast.from, contrast.to].map((arm) =>
+      history.attempts(arm).flatMap(({ result }) => (result.valid && result.measurement) || []),
+    );
     const speedUp = Math.exp(estimateOf(contrast, 'throughput', history).mean) || 1;
-    const name = arms.find(({ id }) => id === contrast.to)?.label;
-    return [...after].flatMap(([route, now]) => {
-      const then = before.get(route);
-      if (!then || isAllowed(route, history)) return [];
-      const [was, is] = [bodiesOf(then), bodiesOf(now)];
-      const describe = describerFor(was, speedUp);
-      const change =
-        newAnswer(statusesOf(then), statusesOf(now)) ?? newAnswer(was.map(describe), is.map(describe));
-      const advice = 'If that is meant, give the request `expect: { mayDiffer: true }`.';
-      return change
-        ? `${name} answers ${change.share} of ${route || 'the requests'} with ${change.is}, where the base gives ${change.was}. ${advice}`
-        : [];
+    const baseRoutes = byRoute(before);
+    const changes = [...byRoute(after)].flatMap(([route, now]) => {
+      const then = baseRoutes.get(route);
+      return (
+        (then && !isAllowed(route, history) && changeOf(route || 'the requests', then, now, speedUp)) || []
+      );
     });
+    const heavier = heavierResponses(before, after, (usual) => longestBeside(usual * Math.max(1, speedUp)));
+    if (heavier && changes.length === 0 && !isAllowed('', history))
+      changes.push(
+        `sends ${heavier.is} for each response with its headers, where the base sends ${heavier.was}.`,
+      );
+    const name = arms.find(({ id }) => id === contrast.to)?.label;
+    return changes.map((change) => `${name} ${change} ${ADVICE}`);
   });
 }
+
+function changeOf(
+  route: string,
+  then: readonly RouteAnswers[],
+  now: readonly RouteAnswers[],
+  speedUp: number,
+): string | undefined {
+  const [was, is] = [bodiesOf(then), bodiesOf(now)];
+  const describe = describerFor(was, speedUp);
+  const other =
+    newAnswer(statusesOf(then), statusesOf(now)) ?? newAnswer(was.map(describe), is.map(describe));
+  if (other) return `answers ${other.share} of ${route} with ${other.is}, where the base gives ${other.was}.`;
+  const later = laterFirstByte(then, now);
+  return later && `begins to answer ${route} after ${later.is}, where the base streams from ${later.was} on.`;
+}
+
+const longestBeside = (baseBytes: number): number =>
+  Math.max(RESIZED.leastLongBytes, RESIZED.factor * baseBytes);
 
 function describerFor(base: readonly BodyCount[], speedUp: number): (body: BodyCount) => Counts[number] {
   const sorted = base.toSorted((a, b) => a.underBytes - b.underBytes);
@@ -56,7 +81,7 @@ function describerFor(base: readonly BodyCount[], speedUp: number): (body: BodyC
   const [shortest = 0, longest = Infinity] = [sorted[0]?.underBytes, sorted.at(-1)?.underBytes];
   // A list that grows with the requests is further along on a faster server.
   const lead = longest > shortest ? Math.max(1, speedUp) : 1;
-  const long = Math.max(RESIZED.leastLongBytes, RESIZED.factor * lead * longest);
+  const long = longestBeside(lead * longest);
   // Compression hides a body's kind, and how long it was.
   const comparable = (body: BodyCount): BodyCount => {
     // Fields that change places can move a record's own word of failure into view, or out of it.
@@ -82,13 +107,11 @@ function describerFor(base: readonly BodyCount[], speedUp: number): (body: BodyC
 const isAllowed = (route: string, { design: { mayDiffer = [] } }: History): boolean =>
   route ? mayDiffer.includes(route) : mayDiffer.length > 0;
 
-function answersOf(arm: Contrast['from'], history: History): Map<string, Answers[]> {
-  const byRoute = new Map<string, Answers[]>();
-  for (const { measurement, valid } of history.attempts(arm).map(({ result }) => result)) {
-    const routes = measurement && valid ? (measurement.routes ?? [{ ...measurement, name: '' }]) : [];
-    for (const route of routes) byRoute.set(route.name, [...(byRoute.get(route.name) ?? []), route]);
-  }
-  return byRoute;
+function byRoute(measurements: readonly Measurement[]): Map<string, RouteAnswers[]> {
+  const found = new Map<string, RouteAnswers[]>();
+  for (const route of measurements.flatMap<RouteAnswers & { name?: string }>((each) => each.routes ?? each))
+    found.set(route.name ?? '', [...(found.get(route.name ?? '') ?? []), route]);
+  return found;
 }
 
 const bodiesOf = (all: readonly Answers[]): BodyCount[] => all.flatMap(({ bodies = [] }) => bodies);

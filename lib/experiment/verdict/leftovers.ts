@@ -1,16 +1,17 @@
-// What can be counted only at the end of a long start: files on disk, their size, and a JVM's live heap.
+// What can be counted only at the end of a long start: files on disk, their size, a JVM's live heap, and Redis's items.
 import { joinSteps } from '../../measure/recording';
-import { bytes } from '../analysis/sentences';
+import { bytes, whole } from '../analysis/sentences';
 import type { TrialRecord } from '../journal/records';
+import { CLEAR_GAIN } from './watched';
 
 /** Any growth counts only when it is this many times the base's. */
 export const OVER_BASE = 1.5;
 /** A line in a log is less than those bytes for each request. */
-const LEAST = { files: 50, diskBytes: 1e7, diskBytesEach: 1000, heapBytes: 5e6 };
+const LEAST = { files: 50, diskBytes: 1e7, diskBytesEach: 1000, heapBytes: 5e6, items: 200 };
 /** Of what a longer start's added requests would bring. A cache keeps less for each as its hits rise. */
 const SHARE_OF_GROWTH = 0.6;
 
-type Unit = 'files' | 'diskBytes' | 'heapBytes';
+type Unit = 'files' | 'diskBytes' | 'heapBytes' | 'items';
 /** With all the load of the start, since the warm-up leaves things behind too. */
 type Count = Readonly<Record<Unit | 'answers' | 'seconds', number>>;
 
@@ -54,6 +55,15 @@ const KINDS: readonly Kind[] = [
     what: 'live objects in its heap',
     format: bytes,
   },
+  {
+    unit: 'items',
+    // A much faster server can outrun a queue's workers, by up to a job for each further request.
+    isSuspect: (start) =>
+      exceeds('items', start, Math.max(LEAST.items, start.after.answers - CLEAR_GAIN * start.before.answers)),
+    weighedIn: 'items',
+    what: 'keys or queued items in Redis that never expire',
+    format: whole,
+  },
 ];
 
 export function leftoversOf(from: TrialRecord, to: TrialRecord): Leftovers {
@@ -62,6 +72,7 @@ export function leftoversOf(from: TrialRecord, to: TrialRecord): Leftovers {
     files: result.writtenFiles ?? 0,
     diskBytes: result.writtenBytes ?? 0,
     heapBytes: result.liveHeapBytes ?? 0,
+    items: Math.max(0, result.addedItems ?? 0),
   });
   return { before: countOf(from), after: countOf(to) };
 }

@@ -46,14 +46,22 @@ function decode(histogram: string): Histogram {
   }
 }
 
+function weightedMean(values: readonly (number | null | undefined)[], weights: number[]): number | undefined {
+  const known = sum(weights) > 0 ? ofAll(values) : undefined;
+  return known && sum(known.map((value, part) => value * weights[part]!)) / sum(weights);
+}
+
 /** Percentiles cannot be averaged, so without a histogram they are unknown. */
 function mergeLatencies(parts: readonly Latencies[], weights: number[], histogram?: Histogram): Latencies {
-  const means = ofAll(parts.map((part) => part.mean));
   const max = worst(parts.map((part) => part.max));
   const percentile = (rank: number): number | null =>
     histogram?.totalCount ? Math.min(histogram.getValueAtPercentile(rank) / 1000, max ?? Infinity) : null;
   return {
-    mean: means && sum(weights) > 0 ? sum(means.map((mean, i) => mean * weights[i]!)) / sum(weights) : null,
+    mean:
+      weightedMean(
+        parts.map((part) => part.mean),
+        weights,
+      ) ?? null,
     max,
     p50: percentile(50),
     p90: percentile(90),
@@ -103,6 +111,10 @@ function mergeRoute(parts: readonly RouteMeasurement[]): RouteMeasurement {
       weights,
       histogram,
     ),
+    firstByteUs: weightedMean(
+      parts.map((part) => part.firstByteUs),
+      weights,
+    ),
     errors: mergeErrors(parts.map((part) => part.errors)),
     unexpectedStatuses: mergeStatuses(parts.map((part) => part.unexpectedStatuses)),
     histogram: encodeIntoCompressedBase64(histogram),
@@ -144,6 +156,7 @@ export function mergeMeasurements(parts: readonly Measurement[]): Measurement {
     requests: sum(weights),
     requestsPerSecond: sum(each('requestsPerSecond')),
     latencyUs: mergeLatencies(each('latencyUs'), weights, histogram),
+    firstByteUs: weightedMean(each('firstByteUs'), weights),
     errors: mergeErrors(each('errors')),
     valid: each('valid').every(Boolean),
     problems: parts.flatMap((part, index) => part.problems.map((text) => `client ${index + 1}: ${text}`)),

@@ -16,7 +16,7 @@ const UNSEEN_HEAP =
 export interface Details {
   readonly figures: Pick<
     TrialResult,
-    'statements' | 'functions' | 'writtenFiles' | 'writtenBytes' | 'liveHeapBytes'
+    'statements' | 'functions' | 'writtenFiles' | 'writtenBytes' | 'liveHeapBytes' | 'addedItems'
   >;
   readonly folded?: Buffer | null;
   readonly notices: readonly string[];
@@ -37,15 +37,25 @@ export function readDetails(
   const isOwn = built && ownFrames(workload.ownCode ?? NO_OWN_CODE, built);
   const [writtenFiles, writtenBytes] = archive.text('written.txt').split(' ').map(Number);
   const liveHeapBytes = sum(archive.text('heaps.txt').split('\n').map(Number));
+  const [before = '', after = ''] = ['before', 'after'].map((when) => archive.text(`items-${when}.txt`));
+  const itemsIn = (text: string): number => sum((text.match(/^\d+$/gm) ?? []).map(Number));
+  const refusal = /^ERROR: (.*)/m.exec(before + after)?.[1];
+  const addedItems = refusal ? 0 : itemsIn(after) - itemsIn(before);
   return {
     figures: {
       ...(writtenBytes && { writtenFiles, writtenBytes }),
       ...(liveHeapBytes && { liveHeapBytes }),
+      ...(addedItems && { addedItems }),
       ...(archive.has('statements-after.txt') && notices.length === 0 && { statements }),
       ...(samples && isOwn && cpuUs && { functions: functionTimes(samples, isOwn, cpuUs) }),
     },
     folded: profile?.folded,
-    notices: [...notices, ...(profile?.notices ?? []), ...(Number.isNaN(liveHeapBytes) ? [UNSEEN_HEAP] : [])],
+    notices: [
+      ...notices,
+      ...(profile?.notices ?? []),
+      ...(Number.isNaN(liveHeapBytes) ? [UNSEEN_HEAP] : []),
+      ...(refusal ? [`Redis's keys were not counted, so a queue that grows is not seen. ${refusal}`] : []),
+    ],
     kept: new Archive(Object.fromEntries(Object.entries(archive.files).filter(([path]) => !RAW.test(path)))),
   };
 }

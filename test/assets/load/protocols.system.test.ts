@@ -99,6 +99,21 @@ describeLoad(
 describeLoad(
   'TLS and HTTP/2',
   () => {
+    it.each([[[]], [['--http2']]])("tell a body's first byte from its last, with %j", async (flags) => {
+      const server = http2.createSecureServer(
+        { ...selfSigned(scratch()), allowHTTP1: true },
+        (request, response) => {
+          response.writeHead(200).write(request.url === '/streamed' ? 'first' : '');
+          setTimeout(() => response.end('last'), 400);
+        },
+      );
+      const mix = ['--request', '1 GET /streamed', '--request', '1 GET /whole'];
+      const { routes } = await measure(secured(await listen(server)), flags, mix, '-d2s');
+      const [streamed, whole] = routes.map(({ firstByteUs, latencyUs }) => latencyUs.mean - firstByteUs);
+      expect(streamed).toBeGreaterThan(200_000);
+      expect(whole).toBeLessThan(streamed / 2);
+    });
+
     it.each([
       [[], { ciphers: 'TLS_AES_128_GCM_SHA256' }],
       [['--http2', '--pipeline=3'], { ciphers: 'TLS_AES_256_GCM_SHA384' }],

@@ -61,3 +61,36 @@ test('an answer that the base gives now and then must not become the only one', 
   expect(await statusWith({ bodies: [{ ...empty, count: 1000 }] })).toBe(3);
   expect(await statusWith({ statuses: { 200: 1000 } })).toBe(0);
 });
+
+test.each([
+  [360, 4200, 3],
+  [150, 900, 0],
+  [3000, 6000, 0],
+])(
+  'responses that grow from %d to %d bytes with their headers give status %d',
+  async (before, after, status) => {
+    const sending = (bytes) => ({
+      latencies: () => ({ requestsPerSecond: 1000, durationSeconds: 1, bytesRead: 1000 * bytes }),
+    });
+    expect((await gate(sending(after), {}, {}, sending(before))).status).toBe(status);
+  },
+);
+
+test.each([
+  [
+    'is held back to its end',
+    [1, 150],
+    [150, 150],
+    /begins to answer .* after 150 ms, where .* from 1 ms on/,
+  ],
+  ['begins a few milliseconds later', [1, 150], [8, 150], /any loss is under/],
+  ['was never streamed', [150, 150], [165, 165], /any loss is under/],
+  ['is now streamed', [150, 150], [1, 150], /any loss is under/],
+])('a response that %s', async (_, before, after, reason) => {
+  const taking = ([firstMs, lastMs]) => ({
+    latencies: () => ({
+      single: { requests: 9, firstByteUs: 1000 * firstMs, latencyUs: { mean: 1000 * lastMs } },
+    }),
+  });
+  expect((await gate(taking(after), {}, {}, taking(before))).text).toMatch(reason);
+});

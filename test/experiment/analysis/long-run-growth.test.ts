@@ -42,6 +42,15 @@ test.each([
   expect(found).toMatchObject({ status, longestSeconds });
 });
 
+test.each([
+  ['a queue that its workers fall behind fails', { addedItems: (at) => 50 * at }, 3, 120],
+  ['a list that is cut at 2,000 passes', { addedItems: (at) => Math.min(2000, 50 * at) }, 0, 120],
+  ['a few more keys need no longer start', { addedItems: () => 100 }, 0, 30],
+  ['a faster server may outrun its workers', { addedItems: (at) => 50 * at, answers: () => 2000 }, 0, 30],
+])('in Redis, %s', async (_, changes, status, longestSeconds) => {
+  expect(await gate(changes)).toMatchObject({ status, longestSeconds });
+});
+
 test('a cache on disk that is dearer for half a minute, and fills for many more, passes', async () => {
   const filling = { writtenFiles: (at) => 150 * at, cost: (at) => 1.09 * Math.exp(-at / 190) };
   const found = await gate(filling);

@@ -18,6 +18,7 @@ const HEALTHY = {
   /** Beside a block for each of those. */
   writtenBytes: () => 0,
   liveHeapBytes: () => undefined,
+  addedItems: () => undefined,
   /** What differs on more than 16 connections. It gets how many such starts came before. */
   withManyConnections: () => ({}),
   /** A factor on the cost of a whole start. It gets the start's length, and how many rounds came before. */
@@ -82,6 +83,7 @@ function labWith({ seed = 1, ...changes }, base) {
       writtenBytes:
         4096 * arm.writtenFiles(warmedSeconds + seconds) + arm.writtenBytes(warmedSeconds + seconds),
       liveHeapBytes: arm.liveHeapBytes(warmedSeconds + seconds),
+      addedItems: arm.addedItems(warmedSeconds + seconds),
       pace: arm.pace,
       limiter: arm.limiter,
       cpuUsPerRequest: { server, client: 20, total: server + 20 },

@@ -15,7 +15,7 @@ import { resultsOf, roomy, specOf, testbedContract, trialsOf } from '../testbed-
 const scratch = scratchFolders();
 
 /** A Node server. `handler` is the body of its function of `request` and `response`. */
-function serverSpec(handler, { prelude = '', shape = {} } = {}) {
+function serverSpec(handler, { prelude = '', shape = {}, services = {} } = {}) {
   const folder = join(scratch(), 'server');
   mkdirSync(folder);
   const serve = `require('http').createServer((request, response) => { ${handler} }).listen(process.env.PORT);`;
@@ -23,11 +23,19 @@ function serverSpec(handler, { prelude = '', shape = {} } = {}) {
   const file = {
     name: 'sample',
     server: { start: `exec ${process.execPath} server.cjs` },
+    services,
     requests: [{ path: '/work' }],
     ready: { path: '/' },
   };
   writeFileSync(join(folder, 'tunelab.json'), JSON.stringify(file));
   return specOf('stock', { server: folder, shape: { ...specOf('').shape, ...shape } });
+}
+
+async function longStartOf(spec, horizonSeconds = 1) {
+  const lab = await openLocalLab();
+  const options = { horizonSeconds, paces: [GUESSED_PACE] };
+  const [result] = await resultsOf(await openTestbed(lab), [spec], options).finally(() => lab.close());
+  return result;
 }
 
 describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
@@ -123,15 +131,8 @@ describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
 });
 
 describeWith(['namespaces', 'nft', 'cc', 'javac', 'jcmd'], 'a long start of a JVM', () => {
-  async function longStart() {
-    const server = packagePath('bench/truth/servers/jvm/endless-sessions.yaml');
-    const lab = await openLocalLab();
-    const options = { horizonSeconds: 5, paces: [GUESSED_PACE] };
-    const [result] = await resultsOf(await openTestbed(lab), [specOf('stock', { server })], options).finally(
-      () => lab.close(),
-    );
-    return result;
-  }
+  const server = packagePath('bench/truth/servers/jvm/endless-sessions.yaml');
+  const longStart = () => longStartOf(specOf('stock', { server }), 5);
 
   test('stays valid where jcmd fails, and says what is not seen', async () => {
     const [tools, { PATH }] = [scratch(), process.env];
@@ -149,6 +150,33 @@ describeWith(['namespaces', 'nft', 'cc', 'javac', 'jcmd'], 'a long start of a JV
     const others = liveHeapBytes - 100 * answersIn(series);
     expect(others).toBeGreaterThan(0);
     expect(others).toBeLessThan(1e7);
+  });
+});
+
+describeWith(['namespaces', 'nft', 'cc', 'redis-server'], 'a long start with Redis', () => {
+  const COMMANDS = [
+    'SET a 1',
+    'SET b 1 EX 99',
+    'RPUSH c 1 2 3',
+    'SELECT 2',
+    'SADD d 1 2',
+    'HSET e f 1 g 2',
+    'EXPIRE e 99',
+  ];
+
+  test.each([
+    ['counts what never expires', '--save ""', { addedItems: 6 }],
+    ['counts nothing that it may evict', '--maxmemory 50mb --maxmemory-policy allkeys-lru', {}],
+    ['says so where it may not count', '--rename-command EVAL ""', { isRefused: true }],
+  ])('%s', async (_, options, expected) => {
+    const prelude = `const redis = require('net').connect(process.env.REDIS_PORT, '127.0.0.1').resume();
+      redis.write('SET earlier 1\\r\\n');
+      let commands = ${JSON.stringify(COMMANDS.map((command) => `${command}\r\n`).join(''))};`;
+    const handler = "if (request.url === '/work') { redis.write(commands); commands = ''; } response.end()";
+    const spec = serverSpec(handler, { prelude, services: { redis: { options } } });
+    const { problems, addedItems, notices } = await longStartOf(spec);
+    const isRefused = notices.some((notice) => notice.includes('keys were not counted')) || undefined;
+    expect({ problems, addedItems, isRefused }).toEqual({ problems: [], ...expected });
   });
 });
 

@@ -397,6 +397,22 @@ const CHANGES = {
     };
   },
 
+  // The end of the page waits for another service.
+  'streamed-page': () => (request, response) => {
+    response.write(`<main>${work(50_000)}</main>`);
+    setTimeout(() => response.end('<aside></aside>'), 50);
+  },
+
+  'buffered-page': () => (request, response) => {
+    const main = `<main>${work(50_000)}</main>`;
+    setTimeout(() => response.end(`${main}<aside></aside>`), 50);
+  },
+
+  'long-headers': () => {
+    const policy = `script-src ${'https://scripts.example.com '.repeat(200)}`;
+    return (request, response) => plain(request, response.setHeader('Content-Security-Policy', policy));
+  },
+
   // Once the service has failed, it answers with a default price.
   priced() {
     let isDown = false;
