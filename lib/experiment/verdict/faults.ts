@@ -13,7 +13,7 @@ export const STALL = { leastUs: LEAST_STALL_US, overBase: 2.5 };
  * Twins that stall at random have the first six on one given side in one run of 64. Rare stalls miss some long
  * starts, so the watch goes on while there are several, and one for every two.
  */
-const STALLS = { clear: 6, forEachOfBase: 3, starts: 3, startsForEach: 2 };
+const STALLS = { clear: 6, forEachOfBase: 3, starts: 3, startsForEach: 2, overOwnUsual: 1.5 };
 /** A faster server's heap is some tens of megabytes larger. A long start's has more time to differ by luck. */
 const BLOAT = { leastBytes: 5e7, inLongStart: 2 };
 /** A second. A process that has just forked counts twice for less than that. */
@@ -27,7 +27,13 @@ const TAILS = [
   { own: 0.95, base: 0.98, leastUs: 50_000, often: 'one in twenty' },
 ];
 /** A closed loop has few requests in a pause. Users go on arriving, so pauses for 1% of the time set their p99. */
-const PAUSES = { leastUs: 25_000, count: 3, share: 0.01 };
+const PAUSES = [
+  { leastUs: 25_000, share: 0.01 },
+  { leastUs: 50_000, share: 0.005 },
+];
+const LEAST_PAUSES = 3;
+/** How far the lengths of one silence may differ between the arms. */
+const SHARED_SILENCE = 0.2;
 /** A loop that polls takes at least this much of a CPU, even of one that other programs want. */
 const SPINNING_CPUS = 0.3;
 
@@ -74,7 +80,9 @@ export function stallSign(
   const pausesCount = STALL.overBase * median(worstOf(before).filter(Boolean)) < STALL.leastUs;
   const [had = 0, has = 0] = [before, after].map((steps) => {
     const paused = pausesCount ? pausedSteps(steps) : [];
-    const stalled = steps.map(({ slowestUs }, at) => slowestUs > limit || paused[at]);
+    // A route that is always about as slow as the limit crosses it again and again.
+    const least = Math.max(limit, STALLS.overOwnUsual * median(worstOf(steps)));
+    const stalled = steps.map(({ slowestUs }, at) => slowestUs > least || paused[at]);
     return stalled.filter((isStalled, at) => isStalled && !stalled[at - 1]).length;
   });
   const [worst = 0, usual = 0] = [after, before].map((steps) => worstOf(steps)[0]);
@@ -126,23 +134,36 @@ export function pauseSign(
   { design }: History,
 ): Sign | undefined {
   const [before = [], after = []] = [from, to].map(watchedSteps);
-  const [had = [], has = []] = [before, after].map((steps) =>
-    steps.map(({ silenceUs = 0 }) => silenceUs).sort((a, b) => b - a),
-  );
+  const [had, has] = [ownSilences(before, after), ownSilences(after, before)];
   // The base's very longest may be the machine's. Answers that always come in batches are no pause.
-  const usual = Math.max(had[PAUSES.count - 1] ?? 0, median(has));
-  const limit = Math.max(
-    PAUSES.leastUs,
+  const usual = Math.max(had[LEAST_PAUSES - 1] ?? 0, median(has));
+  const allowed = Math.max(
     usual * (1 + (design.watch?.figures?.max ?? Infinity)),
     from.result.measurement?.latencyUs.p90 ?? 0,
   );
-  const [others = [], own = []] = [had, has].map((all) => all.filter((us) => us > limit));
-  const share = (sum(own) - sum(others)) / 1e6 / secondsOf(after);
   // At the base's rate, a faster server would collect its garbage that much less often.
   const speedUp = Math.max(1, answersIn(after) / answersIn(before));
-  if (own.length < PAUSES.count || !(share / speedUp > PAUSES.share)) return undefined;
-  const reason = `${name} pauses: ${own.length} times in ${secondsOf(after)} s it answered nothing for about ${time(median(own))}, against ${time(usual)}.`;
-  return { key: 'pauses', isFault: true, isWorse: true, reason };
+  for (const { leastUs, share } of PAUSES) {
+    const [others = [], own = []] = [had, has].map((all) =>
+      all.filter((us) => us > Math.max(leastUs, allowed)),
+    );
+    const reason = `${name} pauses: ${own.length} times in ${secondsOf(after)} s it answered nothing for about ${time(median(own))}, against ${time(usual)}.`;
+    if (own.length >= LEAST_PAUSES && (sum(own) - sum(others)) / 1e6 / secondsOf(after) / speedUp > share)
+      return { key: 'pauses', isFault: true, isWorse: true, reason };
+  }
+  return undefined;
+}
+
+/** The longest first. Side by side, a silence of both arms at once is the machine's, and counts as a usual one. */
+function ownSilences(steps: readonly Step[], others: readonly Step[]): number[] {
+  const usual = median(steps.map(({ silenceUs = 0 }) => silenceUs));
+  return steps
+    .map(({ purpose, silenceUs = 0 }, at) => {
+      const isShared =
+        purpose === 'cost' && Math.abs((others[at]?.silenceUs ?? 0) / silenceUs - 1) < SHARED_SILENCE;
+      return isShared ? Math.min(usual, silenceUs) : silenceUs;
+    })
+    .sort((a, b) => b - a);
 }
 
 /** In bytes. An arm that answers more may also keep for those requests what the base keeps for each. */

@@ -108,6 +108,12 @@ test.each([
     /pauses: 5 times in 30 s/,
     2,
   ],
+  [
+    'a cache that all wait for when it expires',
+    { silenceUs: (at) => (at % 9 === 8 ? 6.2e4 : 4000) },
+    /pauses: 3 times/,
+    2,
+  ],
   ['a job that reads a file whole', { memoryBytes: (at) => (at % 13 > 11 ? 2e8 : 6e7) }, /reaches 200 MB/, 2],
   [
     'a retry in a few requests of a thousand',
@@ -160,6 +166,17 @@ test('a slow request that now holds up all the others is a stall', async () => {
   ];
   expect((await gate(alike, {}, {}, alike)).status).toBe(0);
   expect((await gate(blocking, {}, {}, alike)).text).toMatch(/stalls: \d+ times.* answers almost nothing/);
+});
+
+test("the machine's own pauses do not hide a server's", async () => {
+  const shared = (at) => (at % 4 === 1.5 ? 3.5e4 : 4000);
+  const branch = { silenceUs: (at) => (at % 6 === 5 ? 8e4 : shared(at)) };
+  expect((await gate(branch, {}, {}, { silenceUs: shared })).text).toMatch(/pauses: 5 times/);
+});
+
+test('a route that always takes about 100 ms is not said to stall', async () => {
+  const branch = { slowestUs: (at) => (at % 0.5 ? 1.3e5 : 9e4) };
+  expect((await gate(branch, {}, {}, { slowestUs: () => 4e4 })).text).not.toMatch(/stalls: \d+ times/);
 });
 
 test('a cache that costs more while it fills is judged by long starts, and passes', async () => {
