@@ -127,6 +127,8 @@ export interface Watch {
   readonly lastMargin?: number;
   /** A gate that has passed is then checked on up to this many connections. Default: on no more. */
   readonly mostConnections?: number;
+  /** That start may give the server the clients' CPUs too. */
+  readonly mayUseAllCpus?: boolean;
 }
 
 /** How an experiment measures and judges, whatever it is about. */

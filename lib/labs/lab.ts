@@ -36,6 +36,8 @@ export interface Host {
   readonly role: Role;
   /** It only sends load, and no tuning is applied to it. */
   readonly untuned?: boolean;
+  /** Where hosts share a kernel: the CPUs that its commands run on. */
+  readonly cpus?: readonly number[];
   /** Each word arrives as it is given: no shell reads it. */
   run(command: readonly string[], options?: RunOptions): Promise<RunResult>;
   /** Makes any missing folders. */
@@ -105,8 +107,11 @@ export interface Lab {
   lease?(seconds: number): Promise<void>;
   /** On hosts that are not ours, shows what the tunings would change, and rejects unless the user agrees. */
   approve?(tunings: readonly string[]): Promise<void>;
-  /** Another set of hosts like these, on the same CPUs, with a network of its own. It ends with this lab. */
-  copy?(): Promise<Lab>;
+  /**
+   * Another set of hosts like these, on the same CPUs, with a network of its own. It ends with this lab.
+   * With `onAllCpus`, its server may use the clients' CPUs too.
+   */
+  copy?(options?: { readonly onAllCpus?: boolean }): Promise<Lab>;
   /** Lets go of the hosts. A lab that lives only as long as the command vanishes. */
   close(): Promise<void>;
 }

@@ -21,6 +21,8 @@ export interface TrialSpec extends WorkloadChoice {
   readonly shape: LoadShape;
   /** Runs under perf, with frame pointers. Such a trial is never scored. */
   readonly profile?: boolean;
+  /** In the local lab, the server may use the clients' CPUs too. */
+  readonly onAllCpus?: boolean;
   /** Also watches the server's transmit ring, under this load. */
   readonly ring?: RingLoad;
 }

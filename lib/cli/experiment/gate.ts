@@ -26,6 +26,8 @@ const LAST_MARGIN = 0.05;
 
 export interface GateFlags extends ExperimentFlags {
   readonly slo?: readonly (RouteSlo | MemorySlo)[];
+  readonly serverCpus?: string;
+  readonly clientCpus?: string;
 }
 
 /** What `--gate` changes in the method. Unless `--metric` names one figure, it watches the others too. */
@@ -38,6 +40,9 @@ export function gateMethodOf({
   rounds,
   horizon,
   connections,
+  lab,
+  serverCpus,
+  clientCpus,
 }: GateFlags): Partial<Method> {
   if (!gate && slo.length > 0) throw new UsageError('--slo is a limit for the gate. Add --gate.');
   if (!gate) return {};
@@ -60,7 +65,8 @@ export function gateMethodOf({
     const tail = widened(CLOSED_LOOP_TAIL_MARGIN);
     const margins = { p50: widened(LATENCY_MARGIN), p90: tail, p99: tail };
     const mostConnections = connections === undefined ? ARTICLE_CONNECTIONS : undefined;
-    return { gate, watch: { margins, figures, ...limits, mostConnections } };
+    const mayUseAllCpus = lab === 'local' && (serverCpus ?? clientCpus) === undefined;
+    return { gate, watch: { margins, figures, ...limits, mostConnections, mayUseAllCpus } };
   }
   // At a fixed rate the throughput cannot change, so the gate is about latency. A margin that is given applies
   // to p99. Without one, p99 is too noisy to be shown unchanged in minutes, and only its clear growth fails.

@@ -1,4 +1,5 @@
 // A gate's last check. Few connections make turns quick, but hide a smaller pool, or a limit, above that number.
+// And half of a small machine's CPUs hide a lock, or fewer workers.
 import { isPaced } from '../../measure/network';
 import type { Pace } from '../../measure/schedule';
 import { latenciesOf } from '../analysis/latency';
@@ -15,6 +16,8 @@ import type { Check } from './side-effects';
 import { CLEAR_GAIN } from './watched';
 
 const CONCURRENCY = 'concurrency';
+/** On all CPUs alone, for a base that cannot take more connections. */
+const PARALLELISM = 'parallelism';
 /** A loss counts once this many starts in a row have shown it, and one start without it ends the check. */
 const STARTS = 3;
 
@@ -37,9 +40,11 @@ const SLOWER_ROUTE: Question = { metric: 'p50', allowed: 1, least: 10_000 };
 const QUEUE_SECONDS = { cpuBound: 0.25, waiting: 2 };
 /** With fewer times the gate's connections, there is nothing new to see. */
 const LEAST_GROWTH = 2;
+/** A load that takes less than this share of the server's CPU time leaves it most of the clients' CPUs. */
+const LIGHT_LOAD = 0.25;
 
-const idOf = (arm: string): string => `${CONCURRENCY}/${arm}`;
-const gateArmOf = (arm: string): string => arm.slice(idOf('').length);
+const isCheck = (phase: string): boolean => phase === CONCURRENCY || phase === PARALLELISM;
+const gateArmOf = (arm: string): string => arm.slice(arm.indexOf('/') + 1);
 
 const shortStartsOf = (arm: string, history: History): TrialRecord[] =>
   history.valid(arm).filter(({ roundKind }) => !roundKind);
@@ -49,30 +54,57 @@ export function mayCheckConcurrency({ watch }: Design, [base]: readonly Arm[]): 
   return !shape.rate && !isPaced(shape) && (watch?.mostConnections ?? 0) >= LEAST_GROWTH * shape.connections;
 }
 
-/** What follows a gate that has passed so far. Null where its servers are too slow for many more connections. */
+/** What follows a gate that has passed so far. Null where there is nothing more to see. */
 export function concurrencyPhase(gate: Phase, history: History): Phase | null {
-  const paceOf = ({ id }: Arm): Pace | undefined => shortStartsOf(id, history).at(-1)?.result.pace;
-  const [base, usual] = [paceOf(gate.arms[0]!), gate.arms[0]!.spec.shape.connections];
-  if (!base) return null;
-  const queued = base.requestsPerSecond * QUEUE_SECONDS[base.isCpuBound ? 'cpuBound' : 'waiting'];
-  const connections = Math.min(history.design.watch!.mostConnections!, Math.floor(queued));
-  if (connections < LEAST_GROWTH * usual) return null;
-  const withQueue = (pace?: Pace): Pace | undefined =>
-    pace?.isCpuBound ? { ...pace, slowestSeconds: (pace.slowestSeconds * connections) / usual } : pace;
+  const { id, spec } = gate.arms[0]!;
+  const { pace, cpuUsPerRequest: cost } = shortStartsOf(id, history).at(-1)?.result ?? {};
+  if (!pace) return null;
+  const { mostConnections, mayUseAllCpus } = history.design.watch!;
+  const usual = spec.shape.connections;
+  const onAllCpus =
+    (mayUseAllCpus && pace.isCpuBound && cost && cost.client < LIGHT_LOAD * cost.server) || undefined;
+  const queued = pace.requestsPerSecond * QUEUE_SECONDS[pace.isCpuBound ? 'cpuBound' : 'waiting'];
+  const most = Math.min(mostConnections!, Math.floor(queued));
+  const last = history.phases.at(-1)!;
+  if (last === gate && most >= LEAST_GROWTH * usual)
+    return checkPhase(CONCURRENCY, { connections: most, onAllCpus }, gate, history);
+  const isUnseen =
+    last === gate || (last.name === CONCURRENCY && history.failures(last.arms[0]!.id).length > 0);
+  return onAllCpus && isUnseen
+    ? checkPhase(PARALLELISM, { connections: usual, onAllCpus }, gate, history)
+    : null;
+}
+
+interface Setting {
+  readonly connections: number;
+  readonly onAllCpus?: boolean;
+}
+
+const describe = ({ connections, onAllCpus }: Setting): string =>
+  `${connections} connections${onAllCpus ? ' and all CPUs' : ''}`;
+
+function checkPhase(name: string, setting: Setting, gate: Phase, history: History): Phase {
+  const { connections, onAllCpus } = setting;
+  const idOf = (arm: string): string => `${name}/${arm}`;
+  const paceOf = ({ id, spec }: Arm): Pace | undefined => {
+    const pace = shortStartsOf(id, history).at(-1)?.result.pace;
+    const queue = connections / spec.shape.connections;
+    return pace?.isCpuBound ? { ...pace, slowestSeconds: pace.slowestSeconds * queue } : pace;
+  };
   return {
-    name: CONCURRENCY,
+    name,
     rounds: STARTS,
     stopping: gate.stopping && {
-      budgetSeconds: gate.stopping.budgetSeconds - secondsUsed([gate], history),
+      budgetSeconds: gate.stopping.budgetSeconds - secondsUsed(history.phases, history),
       leastRounds: gate.stopping.leastRounds ? STARTS : 1,
     },
     readBack: false,
     metric: 'cpu',
     arms: gate.arms.map((arm) => ({
       id: idOf(arm.id),
-      label: `${arm.label} on ${connections} connections`,
-      spec: { ...arm.spec, shape: { ...arm.spec.shape, connections } },
-      pace: withQueue(paceOf(arm)),
+      label: `${arm.label} on ${describe(setting)}`,
+      spec: { ...arm.spec, shape: { ...arm.spec.shape, connections }, ...(onAllCpus && { onAllCpus }) },
+      pace: paceOf(arm),
     })),
     contrasts: gate.contrasts.map((each) => ({ ...each, from: idOf(each.from), to: idOf(each.to) })),
   };
@@ -82,23 +114,26 @@ export function concurrencyPhase(gate: Phase, history: History): Phase | null {
 export function withoutConcurrency(results: Results): Results {
   return {
     ...results,
-    phases: results.phases.filter(({ name }) => name !== CONCURRENCY),
-    trials: results.trials.filter(({ phase }) => phase !== CONCURRENCY),
+    phases: results.phases.filter(({ name }) => !isCheck(name)),
+    trials: results.trials.filter(({ phase }) => !isCheck(phase)),
   };
 }
 
 export const isConcurrencySettled = (phase: Phase, history: History): boolean =>
-  phase.name === CONCURRENCY &&
+  isCheck(phase.name) &&
   (changedAnswers(phase, history).length > 0 ||
     phase.contrasts.every((contrast) => lossesOf(contrast, history).includes(undefined)));
 
-export function concurrencyChecks(history: History): Check[] {
-  const phase = history.phase(CONCURRENCY);
-  if (!phase) return [];
-  const { connections } = phase.arms[0]!.spec.shape;
+export const concurrencyChecks = (history: History): Check[] =>
+  history.phases.filter(({ name }) => isCheck(name)).flatMap((phase) => checksOf(phase, history));
+
+function checksOf(phase: Phase, history: History): Check[] {
+  const { shape, onAllCpus } = phase.arms[0]!.spec;
+  const setting = describe({ ...shape, onAllCpus });
+  const advice = onAllCpus ? '--connections or --server-cpus' : '--connections';
   const failed = (reason: string): Check => ({
     status: 3,
-    reason: `${reason} If it never gets so many, give --connections.`,
+    reason: `${reason} If it never gets so many, give ${advice}.`,
   });
   const checkOf = (contrast: Contrast): Check => {
     const losses = lossesOf(contrast, history);
@@ -110,8 +145,8 @@ export function concurrencyChecks(history: History): Check[] {
     const [problem] = history.attempts(contrast.from).at(-1)?.result.problems ?? [];
     const reason =
       losses.length > 0 && !problem
-        ? `A start on ${connections} connections showed no large loss.`
-        : `It could not be compared with the base on ${connections} connections. ${problem?.symptom ?? ''}`;
+        ? `A start on ${setting} showed no large loss.`
+        : `It could not be compared with the base on ${setting}. ${problem?.symptom ?? ''}`;
     return { status: 0, reason: reason.trim() };
   };
   return [...changedAnswers(phase, history).map(failed), ...phase.contrasts.map(checkOf)];
@@ -141,12 +176,15 @@ function lossesOf(contrast: Contrast, history: History): (string | undefined)[] 
 }
 
 function questionsOf(pair: readonly TrialRecord[], { design }: History): Question[] {
-  const isFaster = timesWorse(pair, 'throughput') < 1 / CLEAR_GAIN;
+  const speedUp = 1 / timesWorse(pair, 'throughput');
+  const isFaster = speedUp > CLEAR_GAIN;
   // A faster server queues more at its slowest route.
   const routes = isFaster ? [] : routeNames(pair).map((route) => ({ ...SLOWER_ROUTE, route }));
+  // More workers cost CPU time and memory, and are worth what they answer more.
+  const worth = isFaster ? speedUp : 1;
   return [...QUESTIONS, ...routes].map((each) => ({
     ...each,
-    allowed: Math.max(each.allowed, design.watch?.figures?.[each.metric] ?? 0),
+    allowed: worth * (1 + Math.max(each.allowed, design.watch?.figures?.[each.metric] ?? 0)) - 1,
   }));
 }
 

@@ -12,6 +12,7 @@ import type { Sandbox } from './sandbox';
 export class LocalHost implements Host {
   readonly name: string;
   readonly role: Role;
+  readonly cpus: readonly number[];
   private readonly stateDir: string;
   private readonly workDir: string;
 
@@ -21,6 +22,7 @@ export class LocalHost implements Host {
   ) {
     this.name = layout.name;
     this.role = layout.role;
+    this.cpus = layout.cpus;
     this.stateDir = join(sandbox.folder, layout.name);
     this.workDir = join(this.stateDir, 'work');
   }

@@ -46,6 +46,11 @@ export function layOut(flags: Readonly<Record<string, unknown>>, cores: readonly
   };
 }
 
+export function withServerOnAllCpus(layout: Layout): Layout {
+  const cpus = new Set([layout.server, ...layout.clients].flatMap((host) => host.cpus));
+  return { ...layout, server: { ...layout.server, cpus: [...cpus] } };
+}
+
 function count(flag: string, given: unknown = 1, most: number): number {
   const value = Number(given);
   if (Number.isInteger(value) && value >= 1 && value <= most) return value;

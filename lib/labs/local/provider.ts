@@ -8,7 +8,7 @@ import { settle } from '../../common/settle';
 import { findHost } from '../find-host';
 import type { Check, Lab, LabOptions, LabProvider } from '../lab';
 import { LocalHost } from './host';
-import { layOut, type Layout } from './layout';
+import { layOut, type Layout, withServerOnAllCpus } from './layout';
 import { checkEssentials, isInstalled, usableCores } from './machine';
 import { openSandbox, type Sandbox, wire } from './sandbox';
 
@@ -38,9 +38,10 @@ async function open({ name, flags }: LabOptions): Promise<LocalLab> {
     rebootSeconds: 0,
   } as const;
   let copies = 0;
-  const copy = async (): Promise<Lab> => {
+  const copy: Lab['copy'] = async ({ onAllCpus } = {}) => {
     const folder = join(sandbox.folder, `copy-${++copies}`);
-    return { identity, ...(await makeHosts({ ...sandbox, folder }, layout)), close: async () => {} };
+    const own = onAllCpus ? withServerOnAllCpus(layout) : layout;
+    return { identity, ...(await makeHosts({ ...sandbox, folder }, own)), close: async () => {} };
   };
   try {
     return { identity, ...(await makeHosts(sandbox, layout)), copy, close: sandbox.close };

@@ -22,8 +22,8 @@ export class Equipment {
     private readonly load = workloadLoader(),
   ) {}
 
-  cpusOf(host: Host): number[] {
-    const cpus = parseCpuList(this.facts[host.name]?.cpus ?? '');
+  cpusOf(host: Host): readonly number[] {
+    const cpus = host.cpus ?? parseCpuList(this.facts[host.name]?.cpus ?? '');
     if (!cpus) throw new Error(`The ${host.name} did not say which CPUs it has. See \`tunelab logs\`.`);
     return cpus;
   }

@@ -26,16 +26,22 @@ export class Places {
     if (!lab.copy) return specs.map((_, instance) => (this.places[instance] ??= { lab, instance }));
 
     const free = [...this.places];
-    const take = (fits: (place: Place) => boolean): Place | undefined => {
-      const index = free.findIndex(fits);
+    const take = ({ onAllCpus }: ServerSpec, fits: (place: Place) => boolean): Place | undefined => {
+      const index = free.findIndex((place) => place.onAllCpus === onAllCpus && fits(place));
       return index < 0 ? undefined : free.splice(index, 1)[0];
     };
-    const kept = specs.map((spec) => take(({ applied }) => applied?.arm === armKey(spec)));
+    const kept = specs.map((spec) => take(spec, ({ applied }) => applied?.arm === armKey(spec)));
     const assigned: Place[] = [];
-    for (const place of kept) {
+    for (const [at, spec] of specs.entries()) {
+      const { onAllCpus } = spec;
       const isFull = this.places.length >= MAX_COPIES;
       assigned.push(
-        place ?? take(({ applied }) => isFull || !applied) ?? { lab: await lab.copy(), instance: 0 },
+        kept[at] ??
+          take(spec, ({ applied }) => isFull || !applied) ?? {
+            lab: await lab.copy({ onAllCpus }),
+            instance: 0,
+            onAllCpus,
+          },
       );
     }
     this.places = [...free, ...assigned];

@@ -17,6 +17,7 @@ export interface Place {
   readonly lab: Lab;
   /** Which of the servers that share a host it is. The first is 0. */
   readonly instance: number;
+  readonly onAllCpus?: boolean;
   /** What was last applied, while nothing has put it in doubt. The server then needs only a restart. */
   applied?: { readonly arm: string; readonly status: HostStatus; trials: number };
   clientSettings?: string;

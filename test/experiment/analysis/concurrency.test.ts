@@ -84,3 +84,41 @@ test('--connections is taken at its word', async () => {
 test('a gate that has failed is not checked further', async () => {
   expect(await gate({ ...QUICK, cost: () => 1.1 }, {}, {}, QUICK)).toMatchObject({ status: 3, checks: 0 });
 });
+
+describe('in the local lab, where the server has had half of the CPUs', () => {
+  const PARALLEL = { onAllCpus: { rate: () => 1.8 } };
+  const localGate = (changes, base, flags = {}) =>
+    gate({ ...QUICK, ...changes }, { lab: 'local', ...flags }, {}, { ...QUICK, ...base });
+
+  test('a change that can no longer use the others fails', async () => {
+    const { status, text } = await localGate({}, PARALLEL);
+    expect([status, text]).toEqual([
+      3,
+      expect.stringMatching(/256 connections and all CPUs is worse: its throughput/),
+    ]);
+  });
+
+  test.each([
+    ['cannot take more connections', { withManyConnections: () => REFUSING }, 4],
+    ['is too slow for more connections', { pace: { ...QUICK.pace, requestsPerSecond: 100 } }, 3],
+  ])('also where the base %s', async (_, both, checks) => {
+    expect(await localGate(both, { ...both, ...PARALLEL })).toMatchObject({
+      status: 3,
+      checks,
+      connections: 16,
+    });
+  });
+
+  test('more workers may cost more, as they answer more', async () => {
+    const onAllCpus = { rate: () => 1.7, cost: () => 1.2, memoryBytes: () => 1.3e8 };
+    expect(await localGate({ onAllCpus }, {})).toMatchObject({ status: 0, checks: 1 });
+  });
+
+  test.each([
+    ['--server-cpus is given', {}, { serverCpus: '0' }],
+    ['the load needs them', { cost: () => 0.3 }, {}],
+    ['no CPU limits it', { pace: { ...QUICK.pace, isCpuBound: false } }, {}],
+  ])('it keeps to its own where %s', async (_, both, flags) => {
+    expect((await localGate(both, { ...both, ...PARALLEL }, flags)).status).toBe(0);
+  });
+});

@@ -21,6 +21,7 @@ const HEALTHY = {
   addedItems: () => undefined,
   /** What differs on more than 16 connections. It gets how many such starts came before. */
   withManyConnections: () => ({}),
+  onAllCpus: {},
   /** A factor on the cost of a whole start. It gets the start's length, and how many rounds came before. */
   luck: () => 1,
   /** For each step of the warm-up, a factor on the first cost after it. */
@@ -104,7 +105,11 @@ function labWith({ seed = 1, ...changes }, base) {
     const [trials, isBusy] = [[], specs[0].shape.connections > 16];
     for await (const trial of lab.runRound(specs, options)) {
       const usual = { ...HEALTHY, ...(specs[trial.index].server === 'branch' ? changes : base) };
-      const arm = { ...usual, ...(isBusy && usual.withManyConnections(busyStarts)) };
+      const arm = {
+        ...usual,
+        ...(specs[0].onAllCpus && usual.onAllCpus),
+        ...(isBusy && usual.withManyConnections(busyStarts)),
+      };
       const result = resultOf(trial.result, arm, seconds, warmedSeconds);
       trials.push({
         ...trial,

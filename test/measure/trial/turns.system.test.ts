@@ -1,5 +1,5 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { packagePath } from '../../../lib/common/paths';
@@ -111,6 +111,18 @@ describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
     expect(new Set(result.series.map(({ purpose }) => purpose))).toEqual(
       new Set(['warm-up', 'cost', 'timed']),
     );
+  });
+
+  test("a server gets the clients' CPUs too when that is asked for, and only then", async () => {
+    const spec = serverSpec("response.end('x'.repeat(require('os').availableParallelism()))");
+    const cpusWith = async (more) =>
+      (await resultsOf(testbed, [{ ...spec, ...more }]))[0].measurement.bodies[0].underBytes - 1;
+    const own = lab.server.cpus.length;
+    expect([await cpusWith({}), await cpusWith({ onAllCpus: true }), await cpusWith({})]).toEqual([
+      own,
+      availableParallelism(),
+      own,
+    ]);
   });
 
   test('a server that fails is blamed, with its status, and the other arms are measured', async () => {

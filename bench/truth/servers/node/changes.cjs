@@ -397,6 +397,16 @@ const CHANGES = {
     };
   },
 
+  // Every 7 s a cached page expires, and all requests wait 70 ms for the new one.
+  expiring() {
+    let fetched;
+    const fetchPage = () =>
+      new Promise((resolve) => setTimeout(resolve, 70)).then(() => (fetched = undefined));
+    setInterval(() => (fetched = fetchPage()), 7000);
+    return (request, response) =>
+      fetched ? fetched.then(() => plain(request, response)) : plain(request, response);
+  },
+
   // The end of the page waits for another service.
   'streamed-page': () => (request, response) => {
     response.write(`<main>${work(50_000)}</main>`);

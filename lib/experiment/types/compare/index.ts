@@ -20,15 +20,13 @@ export const compare: ExperimentType<CompareDesign> = {
 };
 
 function nextPhase(design: CompareDesign, history: History): Phase | null {
-  const [main, check] = history.phases;
+  const [main] = history.phases;
   if (!main)
     return {
       ...mainPhaseOf(design),
       ...(mayCheckConcurrency(design, design.arms) && { reservesRound: true }),
     };
-  return main.reservesRound && !check && judgeGate(main, history).status === 0
-    ? concurrencyPhase(main, history)
-    : null;
+  return main.reservesRound && judgeGate(main, history).status === 0 ? concurrencyPhase(main, history) : null;
 }
 
 function compareAnswer({ gate, arms, comparisons, method }: Findings): string {
