@@ -142,6 +142,7 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
     loss('stampede', 'node/plain expiring'),
     loss('busy-lock', 'go/hashing locked-hashing'),
     twin('supervisor', 'python/eager-table supervised-table'),
+    twin('open-files', 'node/plain open-files'),
     twin('bounded-log', 'node/plain bounded-log'),
     twin('recycled-connections', 'node/plain recycling'),
     twin('reordered-keys', 'node/error-last error-first'),

@@ -15,7 +15,7 @@ export const STALL = { leastUs: LEAST_STALL_US, overBase: 2.5 };
  */
 const STALLS = { clear: 6, forEachOfBase: 3, starts: 3, startsForEach: 2, overOwnUsual: 1.5 };
 /** A faster server's heap is some tens of megabytes larger. A long start's has more time to differ by luck. */
-const BLOAT = { leastBytes: 5e7, inLongStart: 2 };
+export const BLOAT = { leastBytes: 5e7, inLongStart: 2 };
 /** A second. A process that has just forked counts twice for less than that. */
 const PEAK_STEPS = 4;
 /**

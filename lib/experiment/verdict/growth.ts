@@ -3,7 +3,7 @@ import { trendOf } from '../../common/trend';
 import { answersIn, costOf, growthOf, type Holding, inParts, type Step } from '../../measure/recording';
 import { bytes, percentChange } from '../analysis/sentences';
 import { mean } from '../statistics';
-import { secondsOf, type Sign } from './faults';
+import { BLOAT, secondsOf, type Sign } from './faults';
 import { type Leftovers, OVER_BASE, pilingUp } from './leftovers';
 
 /** How long that start is, in horizons: where time allows, and at least. */
@@ -13,12 +13,17 @@ export const LONG_LOOK = { horizons: 4, leastHorizons: 2 };
 const LEAK = { overBase: OVER_BASE, parts: 3, leastPart: 0.15 };
 /** Only rising hits lower a cost so far in one look, and they mean that a cache is on its way to being full. */
 const FILLING_CACHE_FALL = Math.log(0.8);
-const CATCHING_UP = { slowing: 0.9, overBase: 1.25 };
+/** From each third of a start to the next, for as many requests. A leak keeps as much for each as ever. */
+const SLOWING = 0.9;
+/** A table that is filled on first use comes to hold what the base has had all along. */
+const CATCHING_UP = 1.25;
 
 interface Leak {
   readonly least: number;
   /** This much needs no longer start, once the arm holds far more than its base. */
   readonly clear: number;
+  /** The level that it may be levelling off towards, as a bounded cache does. */
+  readonly mostBeside: (base: number, own: number) => number;
   readonly describe: (start: LongStart) => string;
 }
 
@@ -34,11 +39,22 @@ const LEAKS: Readonly<Record<Holding, Leak>> = {
   memoryBytes: {
     least: 2e6,
     clear: 5e7,
+    mostBeside: (base) => Math.max(CATCHING_UP * base, base + BLOAT.leastBytes),
     describe: ({ before, after }) =>
       `keeps ${keptBytes(after)} of memory for each request, against ${keptBytes(before)}`,
   },
-  openFiles: { least: 10, clear: 5000, describe: countOf('openFiles', 'files and sockets open or mapped') },
-  tasks: { least: 10, clear: 500, describe: countOf('tasks', 'threads and zombie processes') },
+  openFiles: {
+    least: 10,
+    clear: 5000,
+    mostBeside: (base, own) => Math.max(CATCHING_UP * base, 2 * own),
+    describe: countOf('openFiles', 'files and sockets open or mapped'),
+  },
+  tasks: {
+    least: 10,
+    clear: 500,
+    mostBeside: (base) => CATCHING_UP * base,
+    describe: countOf('tasks', 'threads and zombie processes'),
+  },
 };
 
 const WINDOWS = 12;
@@ -92,11 +108,12 @@ function leakSign(holding: Holding, name: string, { usual, looks }: Starts): Sig
   const plain = usual.find(
     (start) =>
       leaked(holding, start) > clear &&
+      !levelsOff(holding, start) &&
       levelOf(holding, start.after) > LEAK.overBase * levelOf(holding, start.before),
   );
   const suspect = usual.findLast((start) => !start.endedCold && leaks(start));
   const start = plain ?? (suspect && (looks[0] ?? suspect));
-  if (!start || !leaks(start) || (start === looks[0] && onlyCatchesUp(holding, start))) return undefined;
+  if (!start || !leaks(start) || (start === looks[0] && levelsOff(holding, start))) return undefined;
   const reason = `${name} ${describe(start)}, and was still growing after ${secondsOf(start.after)} s.`;
   if (start !== looks[0] || levelOf(holding, start.after) >= levelOf(holding, start.before))
     return growing(`leak ${holding}`, plain !== undefined || looks.length > 0, reason);
@@ -121,17 +138,16 @@ function leaked(holding: Holding, { before, after }: LongStart): number {
   return isSustained && growth > LEAK.overBase * usual ? growth - Math.max(0, usual) : 0;
 }
 
-/** It slows down towards what the base has had all along, as when a table is filled on first use. */
-function onlyCatchesUp(holding: Holding, { before, after }: LongStart): boolean {
+function levelsOff(holding: Holding, { before, after }: LongStart): boolean {
   // For equal numbers of requests, since the machine's speed drifts.
   const [first = 0, middle = 0, last = 0] = inParts(after, LEAK.parts).map(
     (part) => (growthOf(holding, part) * answersIn(after)) / LEAK.parts / answersIn(part),
   );
-  const slowing = Math.sqrt(last / first);
+  // Where a leak hides behind a cache, the growth slows less and less.
+  const slowing = Math.max(middle / first, last / middle);
   const limit = levelOf(holding, after) + (last * slowing) / (1 - slowing);
   return (
-    Math.max(middle / first, last / middle) < CATCHING_UP.slowing &&
-    limit < CATCHING_UP.overBase * levelOf(holding, before)
+    slowing < SLOWING && limit < LEAKS[holding].mostBeside(levelOf(holding, before), levelOf(holding, after))
   );
 }
 

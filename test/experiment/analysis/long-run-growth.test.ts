@@ -107,6 +107,16 @@ describe('beside a base with 330 MB', () => {
   });
 });
 
+test.each([
+  ['a cache of open files', { openFiles: (at) => 20 + 8000 * (1 - Math.exp(-at / 120)) }, 0],
+  ['a larger one that fills quickly', { openFiles: (at) => 20 + 12_000 * (1 - Math.exp(-at / 40)) }, 0],
+  ['a cache of 30 MB', { memoryBytes: (at) => 6e7 + 3e7 * (1 - Math.exp(-at / 120)) }, 0],
+  ['one of 90 MB', { memoryBytes: (at) => 6e7 + 9e7 * (1 - Math.exp(-at / 120)) }, 3],
+  ['a leak of files beside a cache', { openFiles: (at) => 20 * at + 800 * (1 - Math.exp(-at / 30)) }, 3],
+])('%s is judged by where it is heading', async (_, changes, status) => {
+  expect((await gate(changes)).status).toBe(status);
+});
+
 test('a rise that noise blurs in the first horizon is looked at again', async () => {
   const cost = (at) => 0.7 * (1 + at / 1200) * (at > 17 && at < 21 ? 1.015 : 1);
   expect(await gate({ cost })).toMatchObject({ text: expect.stringContaining('gets dearer'), longRounds: 2 });

@@ -407,6 +407,16 @@ const CHANGES = {
       fetched ? fetched.then(() => plain(request, response)) : plain(request, response);
   },
 
+  // One request in a hundred wants one of 8,000 files, which it keeps open.
+  'open-files'() {
+    const files = new Map();
+    return (request, response) => {
+      const id = Math.floor(Math.random() * 800_000);
+      if (id < 8000 && !files.has(id)) files.set(id, openSync(__filename));
+      plain(request, response);
+    };
+  },
+
   // The end of the page waits for another service.
   'streamed-page': () => (request, response) => {
     response.write(`<main>${work(50_000)}</main>`);
