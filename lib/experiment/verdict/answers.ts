@@ -68,7 +68,10 @@ function changeOf(
     newAnswer(statusesOf(then), statusesOf(now)) ?? newAnswer(was.map(describe), is.map(describe));
   if (other) return `answers ${other.share} of ${route} with ${other.is}, where the base gives ${other.was}.`;
   const later = laterFirstByte(then, now);
-  return later && `begins to answer ${route} after ${later.is}, where the base streams from ${later.was} on.`;
+  return (
+    later &&
+    `sends its first byte for ${route} after ${later.is}, where the base streams it after ${later.was}.`
+  );
 }
 
 const longestBeside = (baseBytes: number): number =>

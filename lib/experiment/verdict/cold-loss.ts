@@ -1,11 +1,11 @@
 // Whether a loss in short starts may be that of a cold server, such as one that is filling a cache or building an index.
 import { trendOf } from '../../common/trend';
-import { costOf, inParts, joinSteps, type Step } from '../../measure/recording';
-import type { TrialResult } from '../../measure/trial';
+import { costOf, growthOf, inParts, joinSteps, type Step } from '../../measure/recording';
 import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
 import { median, pairedEstimate, pValue } from '../statistics';
+import { watchedSteps } from './faults';
 import { longRunOf } from './horizon';
 import { completeRounds, estimateOf } from './pairs';
 import { sideEffects } from './side-effects';
@@ -26,6 +26,7 @@ export function awaitsLongStarts(phase: Phase, history: History): boolean {
     history.scored(contrast.to)[0]?.result.pace?.hasManyKeys ||
     history.secondsSpent(name) >= SLOW_LOSS_HORIZONS * horizonSeconds ||
     mayBeStartingUp(contrast, history) ||
+    mayPutOffWork(contrast, history) ||
     isMoving(contrast, horizonSeconds, history);
   const isInDoubt = history.rounds(name).some(({ kind }) => kind === 'horizon')
     ? (contrast: Contrast): boolean =>
@@ -37,20 +38,32 @@ export function awaitsLongStarts(phase: Phase, history: History): boolean {
   );
 }
 
+/** The median of the base's starts, and of the change's. */
+function usualOf(contrast: Contrast, history: History, figureOf: (trial: TrialRecord) => number): number[] {
+  return [contrast.from, contrast.to].map((arm) => median(history.scored(arm).map(figureOf)));
+}
+
+const growsMore = (bytes: number, othersBytes: number): boolean =>
+  bytes > STARTING_UP.growthBytes + STARTING_UP.growthOverBase * Math.max(0, othersBytes);
+
 function mayBeStartingUp(contrast: Contrast, history: History): boolean {
-  const usual = (figureOf: (result: TrialResult) => number): number[] =>
-    [contrast.from, contrast.to].map((arm) =>
-      median(history.scored(arm).map(({ result }) => figureOf(result))),
-    );
-  const [baseIdle = 0, idle = 0] = usual(({ idleCpus = 0 }) => idleCpus);
-  const [baseGrowth = 0, growth = 0] = usual(({ series = [] }) =>
+  const [baseIdle = 0, idle = 0] = usualOf(contrast, history, ({ result }) => result.idleCpus ?? 0);
+  const [baseGrowth = 0, growth = 0] = usualOf(contrast, history, ({ result: { series = [] } }) =>
     series.length > 0 ? series.at(-1)!.memoryBytes - series[0]!.memoryBytes : 0,
   );
   return (
     estimateOf(contrast, 'cpu', history).mean > STARTING_UP.loss ||
     idle - baseIdle > STARTING_UP.idleCpus ||
-    growth > STARTING_UP.growthBytes + STARTING_UP.growthOverBase * Math.max(0, baseGrowth)
+    growsMore(growth, baseGrowth)
   );
+}
+
+/** A base that collects a large batch looks cheap until it writes that out. */
+function mayPutOffWork(contrast: Contrast, history: History): boolean {
+  const [base = 0, own = 0] = usualOf(contrast, history, (trial) =>
+    growthOf('memoryBytes', watchedSteps(trial)),
+  );
+  return growsMore(base, own);
 }
 
 /** By enough to change what would be said of the loss. */

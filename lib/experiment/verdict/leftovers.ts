@@ -2,7 +2,6 @@
 import { joinSteps } from '../../measure/recording';
 import { bytes, whole } from '../analysis/sentences';
 import type { TrialRecord } from '../journal/records';
-import { CLEAR_GAIN } from './watched';
 
 /** Any growth counts only when it is this many times the base's. */
 export const OVER_BASE = 1.5;
@@ -59,7 +58,7 @@ const KINDS: readonly Kind[] = [
     unit: 'items',
     // A much faster server can outrun a queue's workers, by up to a job for each further request.
     isSuspect: (start) =>
-      exceeds('items', start, Math.max(LEAST.items, start.after.answers - CLEAR_GAIN * start.before.answers)),
+      exceeds('items', start, Math.max(LEAST.items, start.after.answers - OVER_BASE * start.before.answers)),
     weighedIn: 'items',
     what: 'keys or queued items in Redis that never expire',
     format: whole,

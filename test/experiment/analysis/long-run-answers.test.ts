@@ -77,12 +77,7 @@ test.each([
 );
 
 test.each([
-  [
-    'is held back to its end',
-    [1, 150],
-    [150, 150],
-    /begins to answer .* after 150 ms, where .* from 1 ms on/,
-  ],
+  ['is held back to its end', [1, 150], [150, 150], /first byte .* after 150 ms, where .* after 1 ms/],
   ['begins a few milliseconds later', [1, 150], [8, 150], /any loss is under/],
   ['was never streamed', [150, 150], [165, 165], /any loss is under/],
   ['is now streamed', [150, 150], [1, 150], /any loss is under/],

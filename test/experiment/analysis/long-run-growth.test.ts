@@ -44,6 +44,12 @@ test.each([
 
 test.each([
   ['a queue that its workers fall behind fails', { addedItems: (at) => 50 * at }, 3, 120],
+  [
+    'so does one whose server is a fifth faster for it',
+    { addedItems: (at) => 50 * at, answers: () => 1200 },
+    3,
+    120,
+  ],
   ['a list that is cut at 2,000 passes', { addedItems: (at) => Math.min(2000, 50 * at) }, 0, 120],
   ['a few more keys need no longer start', { addedItems: () => 100 }, 0, 30],
   ['a faster server may outrun its workers', { addedItems: (at) => 50 * at, answers: () => 2000 }, 0, 30],

@@ -197,6 +197,11 @@ test.each([
   expect(await gate(changes)).toMatchObject({ status: 0, isLong: true });
 });
 
+test('small batches pass beside a base that puts its work off for 20 s', async () => {
+  const base = { cost: (at) => (at % 20 < 19 ? 1 : 6), memoryBytes: (at) => 6e7 + (at % 20) * 4e6 };
+  expect(await gate({ cost: () => 1.06 }, {}, {}, base)).toMatchObject({ status: 0, isLong: true });
+});
+
 test.each([0, 8])('a one-off cost in short starts that differ widely is no loss (%d)', async (step) => {
   const cost = (at) => (at < 2 ? [1.05, 1.19][Math.floor(step++ / 8) % 2] : 1.005);
   expect(await gate({ cost, startSeconds: 10 })).toMatchObject({ status: 0, isLong: true });
