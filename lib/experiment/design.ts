@@ -117,8 +117,8 @@ export interface MemorySlo {
 }
 
 export interface Watch {
-  /** By percentile, how much each route's latency may grow, as a fraction. */
-  readonly margins: Readonly<Partial<Record<Percentile, number>>>;
+  /** By percentile, mean and worst, how much each route's latency may grow, as a fraction. */
+  readonly margins: Readonly<Partial<Record<Percentile | 'latency' | 'max', number>>>;
   /** The same for figures of the whole arm. With these it also watches what is answered. Default: none. */
   readonly figures?: Readonly<Partial<Record<Metric, number>>>;
   readonly limits: readonly RouteSlo[];

@@ -36,11 +36,12 @@ workload_stop() {
 }
 
 # workload_count_written FILE: how many files it has written since then and kept, apart from the services' data, and
-# the bytes that all of them take. Even an empty one takes an inode, and counts as a block.
+# the bytes that all of them take. Even an empty one takes an inode, and counts as a block. PostgreSQL bounds its
+# own log, but far beyond what a start writes.
 workload_count_written() {
   local scratch=$SERVER_LOG.workload/scratch
   [[ -L $scratch ]] || return 0
-  find "$scratch/" -ignore_readdir_race -path "$scratch/shown" -prune -o -type f -newer "$1" \
+  find "$scratch/" -ignore_readdir_race \( -path "$scratch/shown" -o -name pg_wal \) -prune -o -type f -newer "$1" \
     \( -path "$scratch/data/*" -printf '0 %k\n' -o -printf '1 %k\n' \) |
     awk '{ files += $1; kib += $2 ? $2 : 4 } END { printf "%.0f %.0f\n", files, kib * 1024 }'
 }

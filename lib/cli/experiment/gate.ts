@@ -18,6 +18,8 @@ import type { ExperimentFlags } from './options';
 const LATENCY_MARGIN = 0.1;
 /** A closed loop's tail depends on how the server shares itself among a full queue, and moves for no loss. */
 const CLOSED_LOOP_TAIL_MARGIN = 0.5;
+/** Requests can move from a route's quick path to its slow one, and leave its percentiles where they were. */
+const ROUTE_MEAN_MARGIN = 0.25;
 
 /** Each is noisier than the figure that is judged. A worst latency is one sample, and a heap has its own luck. */
 const FIGURE_MARGINS = { throughput: 0.05, cpu: 0.1, max: 1.5, memory: 0.5 };
@@ -61,9 +63,10 @@ export function gateMethodOf({
   const figures = Object.fromEntries(
     Object.entries(FIGURE_MARGINS).map(([name, least]) => [name, widened(least)]),
   );
+  const routeMargins = { latency: widened(ROUTE_MEAN_MARGIN), max: figures.max };
   if (rate === undefined) {
     const tail = widened(CLOSED_LOOP_TAIL_MARGIN);
-    const margins = { p50: widened(LATENCY_MARGIN), p90: tail, p99: tail };
+    const margins = { p50: widened(LATENCY_MARGIN), p90: tail, p99: tail, ...routeMargins };
     const mostConnections = connections === undefined ? ARTICLE_CONNECTIONS : undefined;
     const mayUseAllCpus = lab === 'local' && (serverCpus ?? clientCpus) === undefined;
     return { gate, watch: { margins, figures, ...limits, mostConnections, mayUseAllCpus } };
@@ -76,7 +79,7 @@ export function gateMethodOf({
     metric: margin === undefined ? 'p50' : 'p99',
     margin: allowed,
     watch: {
-      margins: { p50: allowed, p90: allowed, p99: allowed },
+      margins: { p50: allowed, p90: allowed, p99: allowed, ...routeMargins },
       figures,
       ...limits,
       lastMargin: undefined,

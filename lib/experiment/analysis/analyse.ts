@@ -4,7 +4,6 @@ import { causesOf } from '../causes';
 import type { Phase } from '../design';
 import { History } from '../history';
 import type { Results } from '../journal/records';
-import { isPercentile } from '../metrics';
 import { typeOf } from '../types';
 import { summariseArm } from './arms';
 import { knobsCompetedForCpu, metricFor } from '../verdict/choice-of-metric';
@@ -13,7 +12,7 @@ import { concurrencyChecks, withoutConcurrency } from '../verdict/concurrency';
 import { judgeGate } from '../verdict/gate';
 import { machineDifferencesOf } from './machine-summaries';
 import { notesOf } from './notes';
-import { compareWatched } from '../verdict/watched';
+import { compareWatched, isOfRequests } from '../verdict/watched';
 import { failureSentences } from './sentences';
 import type { Analysis, ArmSummary, Comparison, Findings, InvalidTrial } from './types';
 
@@ -60,8 +59,8 @@ export function analyse(journal: Results): Analysis {
     comparisons,
     ...(explained && { causes: results.finished ? causesOf(explained, history) : [] }),
     ...(watched && {
-      routeComparisons: watched.filter(({ metric }) => isPercentile(metric)),
-      watchedComparisons: watched.filter(({ metric }) => !isPercentile(metric)),
+      routeComparisons: watched.filter(isOfRequests),
+      watchedComparisons: watched.filter((each) => !isOfRequests(each)),
     }),
     ...(judged &&
       gate &&

@@ -3,7 +3,14 @@ import { mergeHistograms } from '../../measure/load-tools/merge';
 import type { Measurement } from '../../measure/measurement';
 import { sum } from '../../common/sum';
 import type { TrialRecord } from '../journal/records';
-import { type Percentile, PERCENTILES, requestsNeededFor, SAMPLES_BEYOND_PERCENTILE } from '../metrics';
+import {
+  type Metric,
+  metricOf,
+  type Percentile,
+  PERCENTILES,
+  requestsNeededFor,
+  SAMPLES_BEYOND_PERCENTILE,
+} from '../metrics';
 import { median } from '../statistics';
 import type { ArmSummary } from './types';
 
@@ -33,6 +40,12 @@ export function latenciesOf({ result: { measurement } }: TrialRecord, route: Rou
   const name = isSingle ? route.single : route;
   const own = name === null ? measurement : measurement?.routes?.find((each) => each.name === name);
   return (isSingle ? own?.single : own) ?? undefined;
+}
+
+/** Of a route, its mean or worst latency. Null unless that has a logarithm. */
+export function figureIn(trial: TrialRecord, metric: Metric, route: Route): number | null {
+  if (route === null) return metricOf(trial.result, metric);
+  return latenciesOf(trial, route)?.latencyUs[metric === 'max' ? 'max' : 'mean'] || null;
 }
 
 export function poolLatency(trials: readonly TrialRecord[], route: Route = null): PooledLatency {

@@ -4,7 +4,7 @@ import type { Answers, BodyCount, Measurement, Timing } from '../../measure/meas
 import { bytes, percentage } from '../analysis/sentences';
 import type { Phase } from '../design';
 import type { History } from '../history';
-import { heavierResponses, laterFirstByte } from './delivery';
+import { heavierResponses, laterFirstByte, lostKeepAlive } from './delivery';
 import { estimateOf } from './pairs';
 
 /** An answer counts as new once it is this common, and its odds are this many times the base's. */
@@ -46,11 +46,10 @@ export function changedAnswers({ arms, contrasts }: Phase, history: History): st
         (then && !isAllowed(route, history) && changeOf(route || 'the requests', then, now, speedUp)) || []
       );
     });
-    const heavier = heavierResponses(before, after, (usual) => longestBeside(usual * Math.max(1, speedUp)));
-    if (heavier && changes.length === 0 && !isAllowed('', history))
-      changes.push(
-        `sends ${heavier.is} for each response with its headers, where the base sends ${heavier.was}.`,
-      );
+    const overall =
+      lostKeepAlive(before, after) ??
+      heavierResponses(before, after, (usual) => longestBeside(usual * Math.max(1, speedUp)));
+    if (overall && changes.length === 0 && !isAllowed('', history)) changes.push(overall);
     const name = arms.find(({ id }) => id === contrast.to)?.label;
     return changes.map((change) => `${name} ${change} ${ADVICE}`);
   });
@@ -66,12 +65,9 @@ function changeOf(
   const describe = describerFor(was, speedUp);
   const other =
     newAnswer(statusesOf(then), statusesOf(now)) ?? newAnswer(was.map(describe), is.map(describe));
-  if (other) return `answers ${other.share} of ${route} with ${other.is}, where the base gives ${other.was}.`;
-  const later = laterFirstByte(then, now);
-  return (
-    later &&
-    `sends its first byte for ${route} after ${later.is}, where the base streams it after ${later.was}.`
-  );
+  return other
+    ? `answers ${other.share} of ${route} with ${other.is}, where the base gives ${other.was}.`
+    : laterFirstByte(route, then, now);
 }
 
 const longestBeside = (baseBytes: number): number =>

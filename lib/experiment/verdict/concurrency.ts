@@ -11,7 +11,7 @@ import type { Results, TrialRecord } from '../journal/records';
 import { type Metric, metricOf, METRICS } from '../metrics';
 import { changedAnswers } from './answers';
 import { secondsUsed } from './budget';
-import { completeRounds } from './pairs';
+import { busyCpusOf, completeRounds } from './pairs';
 import type { Check } from './side-effects';
 import { CLEAR_GAIN } from './watched';
 
@@ -145,11 +145,16 @@ function checksOf(phase: Phase, history: History): Check[] {
     const [problem] = history.attempts(contrast.from).at(-1)?.result.problems ?? [];
     const reason =
       losses.length > 0 && !problem
-        ? `A start on ${setting} showed no large loss.`
+        ? `A start on ${setting} showed no large loss.${onAllCpus ? busyCpusSentence(contrast, history) : ''}`
         : `It could not be compared with the base on ${setting}. ${problem?.symptom ?? ''}`;
     return { status: 0, reason: reason.trim() };
   };
   return [...changedAnswers(phase, history).map(failed), ...phase.contrasts.map(checkOf)];
+}
+
+/** Other programs, or a base with one thread, can leave nothing to see. */
+function busyCpusSentence({ from }: Contrast, history: History): string {
+  return ` The base kept ${busyCpusOf(history.valid(from).at(-1)!).toFixed(1)} CPUs busy.`;
 }
 
 /** For each start that the lab did not spoil: the end of a sentence on how the change did worse, if it did. */

@@ -21,7 +21,7 @@ import { judgePhase } from './comparisons';
 import { estimateOf } from './pairs';
 import { type Check, sideEffects } from './side-effects';
 import { usualStartChecks } from './usual-start';
-import { compareWatched, levelsOf } from './watched';
+import { compareWatched, isOfRequests, levelsOf } from './watched';
 
 /** A server that fails one start in three gets through this many about once in 400 runs. Slow starts get fewer. */
 const LEAST_ROUNDS_TO_PASS = 15;
@@ -186,8 +186,8 @@ function horizonChecks({ horizonSeconds, contrasts, arms }: Phase, history: Hist
 
 /** Where a route has several figures, they say the same. Its single requests say it most plainly. */
 function oneForEachRoute(comparisons: readonly RouteComparison[]): RouteComparison[] {
-  const keyOf = ({ to, route, metric }: RouteComparison): string =>
-    `${to} ${isPercentile(metric) ? `/${route}` : metric}`;
+  const keyOf = (each: RouteComparison): string =>
+    `${each.to} ${isOfRequests(each) ? `/${each.route}` : each.metric}`;
   const plainestLast = comparisons.toSorted((a, b) => Number(a.single ?? 0) - Number(b.single ?? 0));
   return [...new Map(plainestLast.map((each) => [keyOf(each), each])).values()];
 }
@@ -196,13 +196,13 @@ function lossCheck(comparison: RouteComparison, history: History): Check {
   const { route, metric, label, single, margin } = comparison;
   const [before, after] = levelsOf(comparison, history).map((level) => figure(metric, level));
   const size = `That is ${changeOf(comparison)}, and ${percentage(margin)} is allowed.`;
-  if (!isPercentile(metric))
+  if (!isOfRequests(comparison))
     return { status: 3, reason: `${label}: ${METRICS[metric].label} is ${after} against ${before}. ${size}` };
   const what = route === null ? 'requests are' : `${route} is`;
   const how = single ? ' when sent one at a time' : '';
   return {
     status: 3,
-    reason: `${label}: ${what} slower, with a ${metric} of ${after} against ${before}${how}. ${size}`,
+    reason: `${label}: ${what} slower, with a ${isPercentile(metric) ? metric : METRICS[metric].label} of ${after} against ${before}${how}. ${size}`,
   };
 }
 
@@ -217,18 +217,19 @@ function isOpen(comparison: RouteComparison): boolean {
   const { metric, route, margin, single, pairs } = comparison;
   if (looksWorse(comparison)) return true;
   const growth = { ...METRICS[metric], margin: Math.max(margin, ROUTE_GROWTH_TO_RULE_OUT) };
-  const hasSamples = isPercentile(metric)
+  const hasSamples = isOfRequests(comparison)
     ? !single && (metric === 'p50' || route === null)
     : metric !== 'max' && pairs > 0;
   return hasSamples && !rulesOutLoss(comparison, growth);
 }
 
 /** Of the many percentiles some look worse by chance, so they need more. */
-function isLikelyLoss({ metric, ratio, low, high, margin }: RouteComparison): boolean {
+function isLikelyLoss(comparison: RouteComparison): boolean {
+  const { metric, ratio, low, high, margin } = comparison;
   const isOver = (value: number | null, allowed: number): boolean =>
     value !== null && isLoss(value, { ...METRICS[metric], margin: allowed });
   const isAllOver = (allowed: number): boolean => isOver(low, allowed) && isOver(high, allowed);
-  return isPercentile(metric)
+  return isOfRequests(comparison) && metric !== 'max'
     ? isAllOver(margin)
     : isOver(ratio, SUSPICIOUS_MARGINS * margin) || (isOver(ratio, margin) && isAllOver(0));
 }
@@ -257,7 +258,7 @@ function openChecks(open: readonly RouteComparison[], history: History): Check[]
       : ([0, 'neither shown nor ruled out'] as const);
   const named = likely.length > 0 ? likely : open.filter((each) => !looksBetter(each));
   return oneForEachRoute(named).map((each) => {
-    const what = isPercentile(each.metric) ? `A slowdown of ${each.route ?? 'all requests'}` : 'A loss';
+    const what = isOfRequests(each) ? `A slowdown of ${each.route ?? 'all requests'}` : 'A loss';
     return { status, reason: `${what} is ${state}: ${changeOf(each)}.` };
   });
 }

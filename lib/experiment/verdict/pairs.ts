@@ -4,16 +4,16 @@ import { joinSteps } from '../../measure/recording';
 import type { Contrast } from '../design';
 import { type History, sampleOf } from '../history';
 import type { TrialRecord } from '../journal/records';
-import { isPercentile, type Metric, metricOf, type Percentile, requestsNeededFor } from '../metrics';
+import { isPercentile, type Metric, type Percentile, requestsNeededFor } from '../metrics';
 import { geometricMean, type LogEstimate, mean, pairedEstimate, welchEstimate } from '../statistics';
-import { type Latencies, latenciesOf, pool, type Route } from '../analysis/latency';
+import { figureIn, type Latencies, latenciesOf, pool, type Route } from '../analysis/latency';
 
 /** Merging histograms is slow, and an experiment that may stop early asks again after every round. */
 const pooledFigures = new WeakMap<Latencies, Map<string, number>>();
 
 /**
  * Each round or pass is a sample or, where both arms ran on several copies of a machine, each host is.
- * Only a percentile can be of one route.
+ * Only a latency can be of one route.
  */
 export function estimateOf(
   contrast: Contrast,
@@ -25,7 +25,7 @@ export function estimateOf(
   const samplesOf = (passes: readonly TrialRecord[][]): number[][] => {
     const samples = independent(passes);
     const levelOf = (trials: TrialRecord[]): number =>
-      geometricMean(trials.map(({ result }) => metricOf(result, metric) ?? NaN));
+      geometricMean(trials.map((trial) => figureIn(trial, metric, route) ?? NaN));
     return isPercentile(metric)
       ? percentileSamples(samples, metric, route)
       : samples.map((sides) => sides.map(levelOf));
@@ -54,11 +54,12 @@ export function estimateOf(
  * limit the rate, the machine's speed moves only the latter.
  */
 export function busyCpusEstimate(rounds: readonly TrialRecord[][]): LogEstimate {
-  const busyCpusOf = ({ result: { series = [] } }: TrialRecord): number => {
-    const { cpuSeconds, seconds } = joinSteps(series.filter(({ purpose }) => purpose === 'timed'));
-    return cpuSeconds / seconds;
-  };
   return pairedEstimate(logRatiosOf(rounds.map((trials) => trials.map(busyCpusOf))));
+}
+
+export function busyCpusOf({ result: { series = [] } }: TrialRecord): number {
+  const { cpuSeconds, seconds } = joinSteps(series.filter(({ purpose }) => purpose === 'timed'));
+  return cpuSeconds / seconds;
 }
 
 /** For each sample, each side's trials. Passes in different boots share the luck of those, and so make one. */

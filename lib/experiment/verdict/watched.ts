@@ -1,7 +1,6 @@
 // The figures that a gate watches beside its metric, as one family of questions.
 import { sum } from '../../common/sum';
-import { valuesOf } from '../analysis/arms';
-import { poolLatency, type Route } from '../analysis/latency';
+import { figureIn, poolLatency, type Route } from '../analysis/latency';
 import { routeNames } from '../analysis/route-summaries';
 import type { RouteComparison } from '../analysis/types';
 import type { Contrast, Phase } from '../design';
@@ -37,6 +36,8 @@ function freesConnections({ from, to }: Contrast, history: History): boolean {
 
 type Question = Pick<RouteComparison, 'route' | 'metric' | 'margin' | 'single'>;
 
+export const isOfRequests = ({ route, metric }: Question): boolean => route !== null || isPercentile(metric);
+
 export const routeOf = ({ route, single }: Question): Route => (single ? { single: route } : route);
 
 /** The figure of each side, as a report would give it. */
@@ -45,7 +46,7 @@ export function levelsOf(question: Question & Contrast, history: History): [numb
   const levelOf = (arm: string): number =>
     isPercentile(metric)
       ? (poolLatency(history.scored(arm), routeOf(question)).estimate(metric) ?? NaN)
-      : geometricMean(valuesOf(history.scored(arm), metric));
+      : geometricMean(history.scored(arm).flatMap((trial) => figureIn(trial, metric, question.route) ?? []));
   return [levelOf(from), levelOf(to)];
 }
 
@@ -70,6 +71,10 @@ function questionsOf(contrast: Contrast, judged: Metric, history: History): Ques
     ),
     ...(hasSingles ? routes : []).map(
       (route) => ({ route, metric: 'p50', margin: margins.p50, single: true }) as const,
+    ),
+    // A slow route hides these in the figures of all requests.
+    ...(isBusier ? [] : names).flatMap((route) =>
+      (['latency', 'max'] as const).map((metric) => ({ route, metric, margin: margins[metric] })),
     ),
     ...METRIC_NAMES.map((metric) => ({ route: null, metric, margin: figures[metric] })),
   ];

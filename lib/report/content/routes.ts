@@ -71,7 +71,8 @@ function verdictOf({ judged }: Row): Cell {
   if (verdict === 'invalid') return { text: 'too few requests', tone: 'quiet' };
   if (verdict === 'inconclusive') return { text: 'not shown worse', tone: 'quiet' };
   return {
-    text: verdict === 'same' ? verdict : `${verdict}: ${metric} ${change(ratio)}`,
+    text:
+      verdict === 'same' ? verdict : `${verdict}: ${metric === 'latency' ? 'mean' : metric} ${change(ratio)}`,
     tone: VERDICT_TONES[verdict],
   };
 }

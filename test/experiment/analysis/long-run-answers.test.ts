@@ -89,3 +89,12 @@ test.each([
   });
   expect((await gate(taking(after), {}, {}, taking(before))).text).toMatch(reason);
 });
+
+test.each([
+  [0, 1000, 3],
+  [0, 50, 0],
+  [1000, 1000, 0],
+])('%d reconnects in 1,000 responses that become %d give status %d', async (before, after, status) => {
+  const closing = (reconnects) => ({ latencies: () => ({ requests: 1000, reconnects }) });
+  expect((await gate(closing(after), {}, {}, closing(before))).status).toBe(status);
+});

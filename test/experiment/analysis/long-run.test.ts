@@ -445,6 +445,31 @@ test('it does not settle for that where a long start points to a larger loss', a
   expect((await gate({ noise: 0.08, cost })).status).toBe(4);
 });
 
+test.each([
+  [
+    'more requests on its slow path',
+    { mean: 44_000 },
+    /search is slower, with a mean latency of 44 ms against 30 ms/,
+  ],
+  ['a rare wait', { max: 320_000 }, /search is slower, with a worst latency of 320 ms against 90 ms/],
+  ['a little of both', { mean: 33_000, max: 150_000 }, /any loss is under 2%/],
+])('a route beside a far slower one, with %s', async (_, changes, reason) => {
+  const search = { mean: 30_000, p50: 20_000, p90: 80_000, p99: 85_000, max: 90_000 };
+  const pay = { mean: 5e5, p50: 5e5, p90: 5e5, p99: 5e5, max: 5e5 };
+  const routesWith = (own) => ({
+    slowestUs: () => 5e5,
+    latencies: () => ({
+      routes: Object.entries({ search: { ...search, ...own }, pay }).map(([name, latencyUs]) => ({
+        name,
+        requests: 1000,
+        errors: {},
+        latencyUs,
+      })),
+    }),
+  });
+  expect((await gate(routesWith(changes), {}, {}, routesWith({}))).text).toMatch(reason);
+});
+
 test('a limit on memory is checked', async () => {
   const statusAt = async (limit) => (await gate({}, { slo: gateLimits(limit) })).status;
   expect([await statusAt('memory=64 MiB'), await statusAt('memory<50MB')]).toEqual([0, 3]);

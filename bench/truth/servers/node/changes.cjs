@@ -32,6 +32,13 @@ function rebuildIndex() {
   while (process.cpuUsage().user < until) work(20_000);
 }
 
+/** Each search waits for as long as `waitMs` says of its number, and the far slower /pay for 500 ms. */
+function searching(waitMs) {
+  let searches = 0;
+  return (request, response) =>
+    setTimeout(() => plain(request, response), request.url === '/pay' ? 500 : waitMs(++searches));
+}
+
 /** Answers one waiting request in each turn of the event loop. `shed` answers those beyond the eighth. */
 function queued(take, shed) {
   const waiting = [];
@@ -416,6 +423,10 @@ const CHANGES = {
       plain(request, response);
     };
   },
+
+  'near-searches': () => searching((count) => (count % 6 === 0 ? 80 : 20)),
+  'far-searches': () => searching((count) => (count % 5 < 2 ? 80 : 20)),
+  'traced-searches': () => searching((count) => (count % 150 === 0 ? 380 : count % 6 === 0 ? 80 : 20)),
 
   // The end of the page waits for another service.
   'streamed-page': () => (request, response) => {
