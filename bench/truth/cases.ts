@@ -158,6 +158,7 @@ const GROUPS: Readonly<Record<string, readonly Case[]>> = {
       causes: [{ kind: 'memory', name: /python|uvicorn|server/ }],
     }),
     loss('smaller-pool', 'shop/wide-pool narrow-pool', { figure: 'throughput' }),
+    loss('outbox-backlog', 'shop/batched-outbox serial-outbox'),
     twin('rename', 'shop/base renamed', { ...SMALL, dueSeconds: 180 }),
   ],
   gains: [

@@ -38,15 +38,11 @@ export function withoutValues(text: string): string {
     .slice(0, LONGEST_TEXT);
 }
 
-/** From the output of `tunelab-host server statements`, before and after that many requests. */
-export function readStatements(
-  before: string,
-  after: string,
-  requests: number,
-): { statements: Statement[]; notices: string[] } {
-  const [statements, notices]: [Statement[], string[]] = [[], []];
+/** From two outputs of `tunelab-host server statements`. Each service's dearest come first. */
+export function countsBetween(before: string, after: string): { counts: Statement[]; notices: string[] } {
+  const [counts, notices]: [Statement[], string[]] = [[], []];
   const earlier = splitSections(before);
-  for (const [service, last] of requests > 0 ? splitSections(after) : []) {
+  for (const [service, last] of splitSections(after)) {
     const first = earlier.get(service) ?? '';
     const error = /^.*\b(ERROR|error|FATAL): .*/m.exec(`${first}\n${last}`.replace(/^\{.*/gm, ''))?.[0];
     if (error) {
@@ -65,22 +61,34 @@ export function readStatements(
         for (const figure of STATEMENT_FIGURES) total[figure] += sign * (row[figure] ?? 0);
         totals.set(name, total);
       }
-    const each = (count: number): number => Number((count / requests).toPrecision(5));
-    statements.push(
+    counts.push(
       ...[...totals]
-        // The lab's own reading is one call.
-        .filter(([, { calls }]) => calls > 1)
-        .sort(([, a], [, b]) => b.us - a.us)
-        .slice(0, MOST_STATEMENTS)
-        .map(([name, { calls, buffers, rows, us }]) => ({
-          service,
-          name,
-          calls: each(calls),
-          buffers: each(buffers),
-          rows: each(rows),
-          us: each(us),
-        })),
+        .map(([name, total]) => ({ service, name, ...total }))
+        .sort((a, b) => b.us - a.us)
+        .filter(({ calls }) => calls > 0)
+        .slice(0, MOST_STATEMENTS),
     );
   }
+  return { counts, notices };
+}
+
+/** For each of that many requests. */
+export function readStatements(
+  before: string,
+  after: string,
+  requests: number,
+): { statements: Statement[]; notices: string[] } {
+  const { counts, notices } = countsBetween(before, requests > 0 ? after : '');
+  const each = (count: number): number => Number((count / requests).toPrecision(5));
+  const statements = counts
+    // The lab's own reading is one call.
+    .filter(({ calls }) => calls > 1)
+    .map(({ calls, buffers, rows, us, ...named }) => ({
+      ...named,
+      calls: each(calls),
+      buffers: each(buffers),
+      rows: each(rows),
+      us: each(us),
+    }));
   return { statements, notices };
 }

@@ -1,4 +1,5 @@
 import type { TweakStatus } from '../labs/engine/status';
+import type { Backlog } from './backlog';
 import type { HostCounters } from './counters/types';
 import type { LoadShape } from './load-shape';
 import type { Measurement } from './measurement';
@@ -124,6 +125,8 @@ export interface TrialResult {
   readonly liveHeapBytes?: number;
   /** In a long start with Redis: how many more keys and members it holds that never expire. */
   readonly addedItems?: number;
+  /** In a long start with PostgreSQL: the tables that may be queues. */
+  readonly backlogs?: readonly Backlog[];
   readonly ring?: RingReading & { readonly load: RingLoad };
   readonly network?: NetworkUse;
   readonly statements?: readonly Statement[];

@@ -69,10 +69,18 @@ count_statements() { [[ -z ${job[has_services]} ]] || "$TUNELAB_HOST" server sta
 # Its own commands must not count among the statements.
 count_items() { [[ -z ${job[has_services]} || -z ${job[is_long]} ]] || "$TUNELAB_HOST" server items >"items-$1.txt"; }
 
+# Workers that are behind go on after the load has ended.
+count_idle_statements() {
+  [[ -n ${job[is_long]} ]] && grep -qsiE '\b(UPDATE|DELETE)\b' statements-after.txt || return 0
+  sleep 2
+  count_statements later
+}
+
 arm_finish() {
   [[ -e processes.txt ]] || return 0
   [[ -n ${job[brief]} ]] || check_after_load
   count_statements after
+  count_idle_statements
   count_items after
   [[ -z ${job[is_long]} ]] || "$TUNELAB_HOST" server written "$PWD/processes.txt" >written.txt
   [[ -z ${job[is_long]} ]] || count_live_heaps >heaps.txt 2>heaps.error

@@ -1,4 +1,5 @@
-// What can be counted only at the end of a long start: files on disk, their size, a JVM's live heap, and Redis's items.
+// What can be counted only at the end of a long start: files on disk, their size, a JVM's live heap, and queues.
+import { sum } from '../../common/sum';
 import { joinSteps } from '../../measure/recording';
 import { bytes, whole } from '../analysis/sentences';
 import type { TrialRecord } from '../journal/records';
@@ -10,7 +11,7 @@ const LEAST = { files: 50, diskBytes: 1e7, diskBytesEach: 1000, heapBytes: 5e6, 
 /** Of what a longer start's added requests would bring. A cache keeps less for each as its hits rise. */
 const SHARE_OF_GROWTH = 0.6;
 
-type Unit = 'files' | 'diskBytes' | 'heapBytes' | 'items';
+type Unit = 'files' | 'diskBytes' | 'heapBytes' | 'items' | 'rows';
 /** With all the load of the start, since the warm-up leaves things behind too. */
 type Count = Readonly<Record<Unit | 'answers' | 'seconds', number>>;
 
@@ -29,6 +30,16 @@ function exceeds(unit: Unit, { before, after }: Leftovers, least: number): boole
   const usual = (before[unit] * after.answers) / before.answers;
   return after[unit] > Math.max(usual + least, OVER_BASE * usual);
 }
+
+const queueOf = (unit: Unit, what: string): Kind => ({
+  unit,
+  // A much faster server can outrun a queue's workers, by up to a job for each further request.
+  isSuspect: (start) =>
+    exceeds(unit, start, Math.max(LEAST.items, start.after.answers - OVER_BASE * start.before.answers)),
+  weighedIn: unit,
+  what,
+  format: whole,
+});
 
 const KINDS: readonly Kind[] = [
   {
@@ -54,24 +65,20 @@ const KINDS: readonly Kind[] = [
     what: 'live objects in its heap',
     format: bytes,
   },
-  {
-    unit: 'items',
-    // A much faster server can outrun a queue's workers, by up to a job for each further request.
-    isSuspect: (start) =>
-      exceeds('items', start, Math.max(LEAST.items, start.after.answers - OVER_BASE * start.before.answers)),
-    weighedIn: 'items',
-    what: 'keys or queued items in Redis that never expire',
-    format: whole,
-  },
+  queueOf('items', 'keys or queued items in Redis that never expire'),
+  queueOf('rows', 'rows in PostgreSQL that its workers have yet to reach'),
 ];
 
 export function leftoversOf(from: TrialRecord, to: TrialRecord): Leftovers {
+  // Rows that nothing is working on may need no work.
+  const queues = to.result.backlogs?.filter(({ isWorkedOn }) => isWorkedOn).map(({ table }) => table);
   const countOf = ({ result }: TrialRecord): Count => ({
     ...joinSteps(result.series ?? []),
     files: result.writtenFiles ?? 0,
     diskBytes: result.writtenBytes ?? 0,
     heapBytes: result.liveHeapBytes ?? 0,
     items: Math.max(0, result.addedItems ?? 0),
+    rows: sum((result.backlogs ?? []).map(({ table, rows }) => (queues?.includes(table) ? rows : 0))),
   });
   return { before: countOf(from), after: countOf(to) };
 }

@@ -1,6 +1,7 @@
 // What the server's host finds after the load: statements, functions, and what the server has left behind.
 import { sum } from '../../common/sum';
 import { NO_OWN_CODE } from '../../workload';
+import { backlogsOf } from '../backlog';
 import { functionTimes, ownFrames, readProfile } from '../profile';
 import { readStatements } from '../statements';
 import type { TrialResult } from '../trial';
@@ -16,7 +17,7 @@ const UNSEEN_HEAP =
 export interface Details {
   readonly figures: Pick<
     TrialResult,
-    'statements' | 'functions' | 'writtenFiles' | 'writtenBytes' | 'liveHeapBytes' | 'addedItems'
+    'statements' | 'functions' | 'writtenFiles' | 'writtenBytes' | 'liveHeapBytes' | 'addedItems' | 'backlogs'
   >;
   readonly folded?: Buffer | null;
   readonly notices: readonly string[];
@@ -41,11 +42,13 @@ export function readDetails(
   const itemsIn = (text: string): number => sum((text.match(/^\d+$/gm) ?? []).map(Number));
   const refusal = /^ERROR: (.*)/m.exec(before + after)?.[1];
   const addedItems = refusal ? 0 : itemsIn(after) - itemsIn(before);
+  const backlogs = backlogsOf(counted('before'), counted('after'), counted('later'));
   return {
     figures: {
       ...(writtenBytes && { writtenFiles, writtenBytes }),
       ...(liveHeapBytes && { liveHeapBytes }),
       ...(addedItems && { addedItems }),
+      ...(backlogs.length > 0 && { backlogs }),
       ...(archive.has('statements-after.txt') && notices.length === 0 && { statements }),
       ...(samples && isOwn && cpuUs && { functions: functionTimes(samples, isOwn, cpuUs) }),
     },

@@ -57,6 +57,18 @@ test.each([
   expect(await gate(changes)).toMatchObject({ status, longestSeconds });
 });
 
+const jobs = (rowsAt, isWorkedOn = true) => ({
+  backlogs: (at) => [{ table: 'jobs', rows: rowsAt(at), isWorkedOn }],
+});
+test.each([
+  ['a queue that its workers fall behind fails', jobs((at) => 50 * at), {}, 3, 120],
+  ['jobs that are due 20 s later pass', jobs(() => 1000), {}, 0, 120],
+  ['rows that no longer need an update pass', jobs((at) => 50 * at, false), {}, 0, 30],
+  ['rows that the base leaves alone too pass', jobs((at) => 50 * at), jobs((at) => 50 * at, false), 0, 30],
+])('in PostgreSQL, %s', async (_, changes, base, status, longestSeconds) => {
+  expect(await gate(changes, {}, {}, base)).toMatchObject({ status, longestSeconds });
+});
+
 test('a cache on disk that is dearer for half a minute, and fills for many more, passes', async () => {
   const filling = { writtenFiles: (at) => 150 * at, cost: (at) => 1.09 * Math.exp(-at / 190) };
   const found = await gate(filling);

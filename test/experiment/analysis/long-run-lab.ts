@@ -19,6 +19,7 @@ const HEALTHY = {
   writtenBytes: () => 0,
   liveHeapBytes: () => undefined,
   addedItems: () => undefined,
+  backlogs: () => undefined,
   /** What differs on more than 16 connections. It gets how many such starts came before. */
   withManyConnections: () => ({}),
   onAllCpus: {},
@@ -85,6 +86,7 @@ function labWith({ seed = 1, ...changes }, base) {
         4096 * arm.writtenFiles(warmedSeconds + seconds) + arm.writtenBytes(warmedSeconds + seconds),
       liveHeapBytes: arm.liveHeapBytes(warmedSeconds + seconds),
       addedItems: arm.addedItems(warmedSeconds + seconds),
+      backlogs: arm.backlogs(warmedSeconds + seconds),
       pace: arm.pace,
       limiter: arm.limiter,
       cpuUsPerRequest: { server, client: 20, total: server + 20 },

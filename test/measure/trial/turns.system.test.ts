@@ -192,6 +192,37 @@ describeWith(['namespaces', 'nft', 'cc', 'redis-server'], 'a long start with Red
   });
 });
 
+describeWith(['namespaces', 'nft', 'cc', 'psql'], 'a long start with PostgreSQL', () => {
+  const startWith = (statements) => {
+    const prelude = `const psql = require('child_process').spawn('psql', { stdio: ['pipe', 'ignore', 'inherit'] });
+      let statements = ${JSON.stringify(`${statements}\n`)};`;
+    const handler =
+      "if (request.url === '/work') { psql.stdin.write(statements); statements = ''; } response.end()";
+    const setup = "psql --command 'CREATE TABLE jobs (id int); CREATE TABLE orders (id int)'";
+    return longStartOf(serverSpec(handler, { prelude, services: { postgres: { setup } } }));
+  };
+
+  test('counts the rows that a worker has yet to reach', async () => {
+    const { problems, backlogs } = await startWith(`INSERT INTO jobs SELECT generate_series(1, 5000);
+      INSERT INTO orders SELECT generate_series(1, 30);
+      UPDATE orders SET id = 0 WHERE id <= 10;
+      DELETE FROM jobs WHERE id = (SELECT min(id) FROM jobs) \\watch 0.2`);
+    expect(problems).toEqual([]);
+    expect(backlogs).toHaveLength(2);
+    expect(backlogs).toContainEqual({ table: 'orders', rows: 20, isWorkedOn: false });
+    const { rows, isWorkedOn } = backlogs.find(({ table }) => table === 'jobs');
+    expect([rows > 4000, rows < 5000, isWorkedOn]).toEqual([true, true, true]);
+  });
+
+  test("does not take the database's log for data that piles up", async () => {
+    const { problems, writtenBytes } = await startWith(
+      "SELECT pg_logical_emit_message(true, '', repeat('x', 50000000));",
+    );
+    expect(problems).toEqual([]);
+    expect(writtenBytes ?? 0).toBeLessThan(1e7);
+  });
+});
+
 describeWith(['namespaces', 'nft', 'cc', 'wrk'], 'arms that share one host, as on aws, ssh and vm', () => {
   let lab, testbed;
   beforeAll(async () => {

@@ -1,5 +1,6 @@
 """A shop on FastAPI and PostgreSQL, with the change that $CHANGE names."""
 
+import asyncio
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,6 +11,15 @@ from fastapi import FastAPI
 
 CHANGE = os.environ.get("CHANGE")
 POOL = int(os.environ.get("POOL", "10"))
+OUTBOX_BATCH = int(os.environ.get("OUTBOX_BATCH", "0"))
+
+
+async def deliver_outbox(pool: asyncpg.Pool) -> None:
+    """Each batch takes 10 ms, as a distant receiver would."""
+    oldest = "SELECT id FROM outbox ORDER BY id LIMIT $1"
+    while OUTBOX_BATCH:
+        await pool.execute(f"DELETE FROM outbox WHERE id IN ({oldest})", OUTBOX_BATCH)
+        await asyncio.sleep(0.01)
 
 
 @asynccontextmanager
@@ -20,7 +30,9 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         if CHANGE == "tripled-memory":
             pages = int(Path("/proc/self/statm").read_text().split()[1])
             app.state.table = b"x" * (2 * pages * os.sysconf("SC_PAGE_SIZE"))
+        worker = asyncio.create_task(deliver_outbox(pool))
         yield
+        worker.cancel()
 
 
 app = FastAPI(lifespan=lifespan)
@@ -57,6 +69,11 @@ async def quote(product: int) -> list[dict]:
     """Holds its connection for 10 ms, as a distant database would."""
     statement = "SELECT cents FROM products, pg_sleep(0.01) WHERE id = $1"
     return await rows(statement, product)
+
+
+@app.post("/orders/{order}/receipt")
+async def send_receipt(order: int) -> list[dict]:
+    return await rows("INSERT INTO outbox (order_id) VALUES ($1) RETURNING id", order)
 
 
 @app.get("/orders/{order}")

@@ -14,3 +14,4 @@ CREATE INDEX reviews_by_product ON reviews (product_id);
 CREATE INDEX orders_by_customer ON orders (customer_id);
 CREATE INDEX items_by_order ON items (order_id);
 VACUUM ANALYZE;
+CREATE TABLE outbox (id bigserial PRIMARY KEY, order_id int);
