@@ -4,16 +4,18 @@ set -e
 
 find_program() { program=$(command -v redis-server || command -v redis6-server || command -v valkey-server); }
 
-# What never expires, and what no limit on memory evicts. Collections count by their members, in each database's
-# first 100,000 keys.
+# What never expires, and what no limit on memory evicts. Ten years is as good as never: it is what a timestamp gives
+# when taken for a time to live. Such keys and the members of collections count in each database's first 100,000 keys.
 COUNT_ITEMS="if redis.call('INFO', 'memory'):find('maxmemory:[1-9].*maxmemory_policy:allkeys') then return 0 end
   local total, sizes = 0, { list = 'LLEN', set = 'SCARD', zset = 'ZCARD', hash = 'HLEN', stream = 'XLEN' }
   for db, keys, expiring in redis.call('INFO', 'keyspace'):gmatch('db(%d+):keys=(%d+),expires=(%d+)') do
     redis.call('SELECT', db)
     total = total + keys - expiring
     for _, key in ipairs(redis.call('SCAN', 0, 'COUNT', 100000)[2]) do
-      local size = sizes[redis.call('TYPE', key).ok]
-      if size and redis.call('TTL', key) == -1 then total = total + redis.call(size, key) - 1 end
+      local size, ttl = sizes[redis.call('TYPE', key).ok], redis.call('TTL', key)
+      local isFarOff = ttl > 10 * 365 * 86400
+      if isFarOff then total = total + 1 end
+      if size and (isFarOff or ttl == -1) then total = total + redis.call(size, key) - 1 end
     end
   end
   return total"

@@ -8,9 +8,17 @@ import type { Contrast } from '../design';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
 import { type Metric, metricOf, METRICS, requestsNeededFor } from '../metrics';
-import { isLoss, type LogEstimate, mean, pairedEstimate, studentQuantile, variance } from '../statistics';
+import {
+  isLoss,
+  type LogEstimate,
+  mean,
+  pairedEstimate,
+  pValue,
+  studentQuantile,
+  variance,
+} from '../statistics';
 import { type Sign, watchedSteps } from './faults';
-import { busyCpusEstimate, completeRounds, estimateOf } from './pairs';
+import { busyCpusEstimate, busyCpusOf, completeRounds, estimateOf } from './pairs';
 import { answersMore } from './watched';
 
 /** The least gaps from the short starts that matter. One long turn is as noisy as the machine. */
@@ -32,14 +40,19 @@ const RARE_LUCK = { deviations: 4, starts: 4 };
 const COLD = { ratio: 1.5, starts: 3 };
 /** Beyond the margin, and beyond what the machine's noise gives so many times in a row. */
 const LASTING = { loss: 0.5, starts: 4 };
+/** The rate of so idle a server owes nothing to its JIT or the machine's speed. A loss that is fading may yet end. */
+const WAITING = { busyCpus: 0.1, alpha: 0.005, shareOfLoss: 0.7 };
 
 type Pair = readonly [from: TrialRecord, to: TrialRecord];
+
+const ratioIn = (metric: Metric, [from, to]: readonly TrialRecord[]): number =>
+  (metricOf(to!.result, metric) ?? NaN) / (metricOf(from!.result, metric) ?? NaN);
 
 export function contrastDrift(contrast: Contrast, long: Pair, history: History): Sign[] {
   const [from, to] = long;
   const [before, after] = [watchedSteps(from), watchedSteps(to)];
   const short = completeRounds(contrast, (arm) => history.scored(arm));
-  const ratio = (metric: Metric): number => metricOf(to.result, metric)! / metricOf(from.result, metric)!;
+  const ratio = (metric: Metric): number => ratioIn(metric, long);
   const isPaired = after[0]?.purpose === 'cost';
   // A drift near the limit must not be dismissed because the start that should confirm it fell just short.
   const isFirst = from === history.watched(contrast.from)[0];
@@ -85,8 +98,6 @@ export function lastingLoss(contrast: Contrast, long: Pair, history: History): S
   const { watch, margin } = history.design;
   const starts = completeRounds(contrast, (arm) => history.valid(arm));
   if (!watch?.figures || starts.length < LASTING.starts || long[1].result.pace?.endedCold) return [];
-  const ratioIn = (metric: Metric, [from, to]: readonly TrialRecord[]): number =>
-    (metricOf(to!.result, metric) ?? NaN) / (metricOf(from!.result, metric) ?? NaN);
   const [before = NaN, after = NaN] = long.map((trial) =>
     costOf(inParts(watchedSteps(trial), ONE_OFF.parts).at(-1)!),
   );
@@ -100,6 +111,22 @@ export function lastingLoss(contrast: Contrast, long: Pair, history: History): S
   const change = percentChange(ratioIn(metric, long));
   const reason = `${contrast.label}: ${METRICS[metric].label} is far worse in all ${starts.length} starts, and ${change} under continuous load.`;
   return [{ key: 'lasting', isFault: true, isWorse: true, isClear: true, reason }];
+}
+
+/** A nearly idle server takes minutes to warm up, and a longer wait for each request need not be sat through. */
+export function waitSign(contrast: Contrast, long: Pair, history: History): Sign | undefined {
+  const margin = history.design.watch?.figures?.throughput ?? Infinity;
+  const starts = completeRounds(contrast, (arm) => history.valid(arm));
+  const ratios = starts.map((start) => ratioIn('throughput', start));
+  const [usual, lasting] = [pairedEstimate(ratios.map(Math.log)), ratioIn('throughput', long)];
+  const waitsLonger =
+    starts.length >= LASTING.starts &&
+    long.every((trial) => busyCpusOf(trial) < WAITING.busyCpus && !trial.result.pace?.hasManyKeys) &&
+    ratios.every((ratio) => isLoss(ratio, { ...METRICS.throughput, margin })) &&
+    pValue(usual) < WAITING.alpha &&
+    Math.log(lasting) < WAITING.shareOfLoss * usual.mean;
+  const reason = `${contrast.label}: requests wait longer. Throughput is lower in all ${starts.length} starts, and ${percentChange(lasting)} after continuous load.`;
+  return waitsLonger ? { key: 'wait', isFault: true, isWorse: true, isClear: true, reason } : undefined;
 }
 
 /** For an arm that is compared with nothing. */
@@ -122,14 +149,14 @@ function latencySigns(contrast: Contrast, long: Pair, rateLoss: number, history:
   return (names.length > 0 ? names : [null]).flatMap((route) =>
     percentiles.flatMap((percentile) => {
       // Merged, since a rare route's figure in one short start says little.
-      const ratioIn = (trialsOf: (trial: TrialRecord) => TrialRecord[]): number => {
+      const pooledRatio = (trialsOf: (trial: TrialRecord) => TrialRecord[]): number => {
         const [before = NaN, after = NaN] = long.map((trial) => {
           const { requests, estimate } = poolLatency(trialsOf(trial), single ? { single: route } : route);
           return requests >= requestsNeededFor(percentile, beyond) ? estimate(percentile)! : NaN;
         });
         return after / before;
       };
-      const gap = ratioIn((trial) => [trial]) / ratioIn(({ arm }) => history.scored(arm));
+      const gap = pooledRatio((trial) => [trial]) / pooledRatio(({ arm }) => history.scored(arm));
       const reason = differing(contrast.label + (route === null ? '' : `, at ${route}`), percentile, gap);
       const sign = { key: `${percentile} ${route}`, isFault: false, isWorse: true, reason };
       return Math.log(gap) > SLOWER[percentile] + rateLoss ? sign : [];

@@ -2,7 +2,7 @@
 import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { RoundKind } from '../journal/records';
-import { contrastDrift, lastingLoss, levelDrift } from './drift';
+import { contrastDrift, lastingLoss, levelDrift, waitSign } from './drift';
 import { bloatSign, pauseSign, type Sign, spinSign, stallSign, tailSign, watchedSteps } from './faults';
 import { growthSigns } from './growth';
 import { leftoversOf } from './leftovers';
@@ -107,6 +107,7 @@ function signsOf(contrast: Contrast, phase: Phase, history: History): Sign[][] {
       pauseSign(name, from!, to!, history),
       bloatSign(name, from!, to!, history),
       spinSign(name, from!, to!, history),
+      waitSign(contrast, [from!, to!], history),
     ];
     const drift = (history.isLong(phase.name) ? lastingLoss : contrastDrift)(contrast, [from!, to!], history);
     return [...faults, ...drift].filter((sign) => sign !== undefined);

@@ -277,6 +277,31 @@ describe('a cache that takes longer to fill than the horizon', () => {
   });
 });
 
+describe('a nearly idle server that is slow to warm up', () => {
+  const idle = { cost: (at) => Math.exp(-at / 50), busyCpus: () => 0.02, startSeconds: 8 };
+  /** Too uneven for four short starts to decide. */
+  const slower = (short, long = short) => {
+    let start = 0;
+    return (seconds) => (seconds > 2 ? long : short * (start++ % 2 ? 1.025 : 0.975));
+  };
+
+  test('fails after one long start if it always waits longer', async () => {
+    expect(await gate({ ...idle, rate: slower(0.9) }, {}, {}, idle)).toMatchObject({
+      status: 3,
+      longRounds: 1,
+      text: expect.stringContaining('requests wait longer'),
+    });
+  });
+
+  test.each([
+    ['its loss fades', { rate: slower(0.88, 0.94) }],
+    ['it may be filling a cache', { rate: slower(0.9), pace: { hasManyKeys: true } }],
+    ['it is in fact busy', { rate: slower(0.9), busyCpus: () => 0.5 }],
+  ])('gets more long starts if %s', async (_, changes) => {
+    expect((await gate({ ...idle, ...changes }, {}, {}, idle)).longRounds).toBeGreaterThan(1);
+  });
+});
+
 describe('arms that keep their CPUs equally busy', () => {
   const pace = { isCpuBound: true };
   const slowedWhenLong = (seconds) => (seconds > 2 ? 0.6 : 1);

@@ -174,10 +174,13 @@ describeWith(['namespaces', 'nft', 'cc', 'redis-server'], 'a long start with Red
     'SADD d 1 2',
     'HSET e f 1 g 2',
     'EXPIRE e 99',
+    'SET f 1 EX 1800000000',
+    'RPUSH g 1 2',
+    'EXPIRE g 1800000000000',
   ];
 
   test.each([
-    ['counts what never expires', '--save ""', { addedItems: 6 }],
+    ['counts what never expires', '--save ""', { addedItems: 9 }],
     ['counts nothing that it may evict', '--maxmemory 50mb --maxmemory-policy allkeys-lru', {}],
     ['says so where it may not count', '--rename-command EVAL ""', { isRefused: true }],
   ])('%s', async (_, options, expected) => {
