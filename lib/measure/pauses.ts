@@ -18,12 +18,14 @@ export function pausedSteps(steps: readonly Step[]): boolean[] {
   const rateOf = ({ answers, seconds }: Step): number => answers / seconds;
   const hasEnough = median(steps.map(({ answers }) => answers)) >= PAUSE.leastAnswers;
   const least = PAUSE.shareOfRate * median(steps.map(rateOf));
+  // Where one route is always slow, all connections now and then wait for it by chance.
+  const usualUs = steps.map(({ slowestUs }) => slowestUs).sort((a, b) => a - b)[steps.length >> 2] ?? 0;
   // The requests that were held up are answered in the pause's last step, or the one after.
   return steps.map((step, at) => {
     if (!(hasEnough && rateOf(step) < least)) return false;
     const end = steps.findIndex((later, index) => index >= at && rateOf(later) >= least);
     const held = steps.slice(at, end < 0 ? undefined : end + 1);
-    return joinSteps(held).slowestUs > LEAST_STALL_US;
+    return joinSteps(held).slowestUs > usualUs + LEAST_STALL_US;
   });
 }
 
