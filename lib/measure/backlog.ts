@@ -1,14 +1,7 @@
 // Tables that may be queues: a request inserts a row, and a worker updates or deletes it.
 import { sum } from '../common/sum';
 import { countsBetween } from './statements';
-
-export interface Backlog {
-  readonly table: string;
-  /** Inserted, less those that the busiest statement has updated or deleted. */
-  readonly rows: number;
-  /** Such a statement still changed rows after the load had ended. */
-  readonly isWorkedOn: boolean;
-}
+import type { Backlog } from './trial';
 
 const INNERMOST = /\([^()]*\)/;
 const WRITE =

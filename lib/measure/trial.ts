@@ -1,5 +1,4 @@
 import type { TweakStatus } from '../labs/engine/status';
-import type { Backlog } from './backlog';
 import type { HostCounters } from './counters/types';
 import type { LoadShape } from './load-shape';
 import type { Measurement } from './measurement';
@@ -69,6 +68,15 @@ export interface Memory {
   readonly growthBytesPerRequest: number;
   /** Their parts of `bytes`, by name. */
   readonly services?: Readonly<Record<string, number>>;
+}
+
+/** A table of PostgreSQL that may be a queue. */
+export interface Backlog {
+  readonly table: string;
+  /** Inserted, less those that the busiest statement has updated or deleted. */
+  readonly rows: number;
+  /** Such a statement still changed rows after the load had ended. */
+  readonly isWorkedOn: boolean;
 }
 
 /** What one statement of a database did for each request to the server, over a whole start. */
