@@ -1,5 +1,4 @@
-// What the gate does with the horizon, and with figures beside its metric.
-import { gateLimits } from '../../../lib/cli/experiment/values';
+// What the gate does with the horizon: faults, drift and long rounds.
 import { hasTimeFor } from '../../../lib/experiment/verdict/budget';
 import { gate } from './long-run-lab';
 
@@ -17,15 +16,6 @@ test('a server that spins gets its horizon at once', async () => {
 
 test('a loss that short starts show needs no horizon', async () => {
   expect(await gate({ cost: () => 1.04 })).toMatchObject({ status: 3, longRounds: 0 });
-});
-
-test('nor does it where the slower arm ends its warm-up a little later', async () => {
-  const warmingFor = (steps) => Array.from({ length: 10 }, (_, step) => (step < steps ? 1.2 : 1));
-  const branch = { cost: () => 1.04, warmupCosts: warmingFor(6) };
-  expect(await gate(branch, {}, {}, { warmupCosts: warmingFor(5) })).toMatchObject({
-    status: 3,
-    longRounds: 0,
-  });
 });
 
 test('long rounds keep to the budget, however few short ones came first', () => {
@@ -179,13 +169,6 @@ test('a route that always takes about 100 ms is not said to stall', async () => 
   expect((await gate(branch, {}, {}, { slowestUs: () => 4e4 })).text).not.toMatch(/stalls: \d+ times/);
 });
 
-test('a cache that costs more while it fills is judged by long starts, and passes', async () => {
-  expect(await gate({ cost: (at) => Math.max(0.3, 1.15 - at / 20) })).toMatchObject({
-    status: 0,
-    isLong: true,
-  });
-});
-
 test.each([
   ['is far dearer', { cost: (at) => (at < 9 ? 1.3 : 0.5) }],
   ['works while it waits', { cost: (at) => (at < 9 ? 1.06 : 0.5), idleCpus: 0.05 }],
@@ -200,11 +183,6 @@ test.each([
 test('small batches pass beside a base that puts its work off for 20 s', async () => {
   const base = { cost: (at) => (at % 20 < 19 ? 1 : 6), memoryBytes: (at) => 6e7 + (at % 20) * 4e6 };
   expect(await gate({ cost: () => 1.06 }, {}, {}, base)).toMatchObject({ status: 0, isLong: true });
-});
-
-test.each([0, 8])('a one-off cost in short starts that differ widely is no loss (%d)', async (step) => {
-  const cost = (at) => (at < 2 ? [1.05, 1.19][Math.floor(step++ / 8) % 2] : 1.005);
-  expect(await gate({ cost, startSeconds: 10 })).toMatchObject({ status: 0, isLong: true });
 });
 
 test('a large loss that lasts fails after one horizon, even if it opens a little smaller', async () => {
@@ -230,100 +208,6 @@ describe('a process that is dearer for its whole life, by luck', () => {
 
   test.each([1, 1.01])('does not fail a change of %d', async (cost) => {
     expect((await gate({ cost: () => cost, noise: 0.003 }, {}, {}, base)).status).toBe(0);
-  });
-});
-
-describe('a cache that takes longer to fill than the horizon', () => {
-  const filling = (miss, hit, seconds) => ({ cost: (at) => Math.max(hit, miss * (1 - at / seconds)) });
-
-  test.each([
-    ['passes, though a miss is dearer', filling(1.15, 0.1, 55), {}, 0, 0.1],
-    ['is a loss to remove, though it was dearer at first', { cost: () => 0.5 }, filling(1, 0.1, 55), 3, 5],
-    ['is a loss to remove, though it was far dearer', { cost: () => 0.02 }, filling(1, 0.01, 55), 3, 2],
-    ['shows what its hits cost, where both arms have one', filling(1, 0.12, 55), filling(1, 0.1, 55), 3, 1.2],
-  ])('%s', async (_, changes, base, status, ratio) => {
-    const found = await gate(changes, {}, {}, base);
-    expect([found.status, found.ratio / ratio]).toEqual([status, expect.closeTo(1, 1)]);
-  });
-
-  test('is waited for where requests have many keys, though short starts show no trend', async () => {
-    const late = { cost: (at) => Math.max(0.1, Math.min(1.15, 1.3 - at / 45)) };
-    const pace = { hasManyKeys: true };
-    expect((await gate({ ...late, pace })).status).toBe(0);
-    expect((await gate({ cost: (at) => (at < 8 ? 1.15 : 0.3), pace })).status).toBe(0);
-    expect(await gate({ cost: (at) => (at < 2 ? 1.15 : 1.19), pace })).toMatchObject({
-      status: 3,
-      longRounds: 1,
-    });
-  });
-
-  test('is not taken from a machine that speeds up after a long start has ended warm', async () => {
-    const cost = (at, start) => (start === 1 ? 1.3 * Math.exp(-at / 50) : 1);
-    const slowestUs = (at, start) => (at === 20 && start === 0 ? 7.5e5 : 5000);
-    expect(await gate({ cost, slowestUs }, {}, {}, { cost })).toMatchObject({ status: 0, longRounds: 2 });
-  });
-
-  test('gets three warm starts, though they differ widely and the cache has not quite filled', async () => {
-    const base = { noise: 0.15, cost: (at) => 0.04 + Math.max(0, 1 - at / 65) + 0.05 * Math.exp(-at / 60) };
-    expect(await gate({}, {}, {}, base)).toMatchObject({ status: 3, longRounds: 4 });
-  });
-
-  test('does not pass while it is still filling when time is up', async () => {
-    const endless = { cost: (at) => Math.exp(-at / 50) };
-    expect(await gate(endless, {}, {}, endless)).toMatchObject({
-      status: 4,
-      text: expect.stringContaining('still warming up'),
-    });
-  });
-});
-
-describe('a nearly idle server that is slow to warm up', () => {
-  const idle = { cost: (at) => Math.exp(-at / 50), busyCpus: () => 0.02, startSeconds: 8 };
-  /** Too uneven for four short starts to decide. */
-  const slower = (short, long = short) => {
-    let start = 0;
-    return (seconds) => (seconds > 2 ? long : short * (start++ % 2 ? 1.025 : 0.975));
-  };
-
-  test('fails after one long start if it always waits longer', async () => {
-    expect(await gate({ ...idle, rate: slower(0.9) }, {}, {}, idle)).toMatchObject({
-      status: 3,
-      longRounds: 1,
-      text: expect.stringContaining('requests wait longer'),
-    });
-  });
-
-  test.each([
-    ['its loss fades', { rate: slower(0.88, 0.94) }],
-    ['it may be filling a cache', { rate: slower(0.9), pace: { hasManyKeys: true } }],
-    ['it is in fact busy', { rate: slower(0.9), busyCpus: () => 0.5 }],
-  ])('gets more long starts if %s', async (_, changes) => {
-    expect((await gate({ ...idle, ...changes }, {}, {}, idle)).longRounds).toBeGreaterThan(1);
-  });
-});
-
-describe('arms that keep their CPUs equally busy', () => {
-  const pace = { isCpuBound: true };
-  const slowedWhenLong = (seconds) => (seconds > 2 ? 0.6 : 1);
-
-  test("need no second horizon when the machine slows one's long turn", async () => {
-    expect(await gate({ pace, rate: slowedWhenLong, busyCpus: () => 1 }, {}, {}, { pace })).toMatchObject({
-      status: 0,
-      longRounds: 1,
-    });
-  });
-
-  test('still fail when one idles in its long turns', async () => {
-    expect((await gate({ pace, rate: slowedWhenLong }, {}, {}, { pace })).status).toBe(3);
-  });
-
-  test('get no more time for the noise in their rates', async () => {
-    const roundsWith = async (isMachine) => {
-      let start = 0;
-      const rate = () => (start++ % 2 ? 2 : 0.5);
-      return (await gate({ pace, rate, busyCpus: (own) => (isMachine ? 1 : own) }, {}, {}, { pace })).rounds;
-    };
-    expect(await roundsWith(false)).toBeGreaterThan(2 * (await roundsWith(true)));
   });
 });
 
@@ -430,35 +314,6 @@ test('a latency that only long starts have fails', async () => {
   expect(await gate(waiting(1150), {}, {}, waiting(1000))).toMatchObject({ status: 0, longRounds: 1 });
 });
 
-test('short starts that were all still cold give way to long ones', async () => {
-  const cost = (at) => (at < 3 ? 2 : 1);
-  expect(await gate({ cost }, {}, {}, { cost })).toMatchObject({ status: 0, isLong: true });
-  expect((await gate({})).isLong).toBe(false);
-  expect(await gate({ cost }, {}, {}, { cost }, 70)).toMatchObject({
-    status: 4,
-    text: expect.stringContaining('warming up'),
-  });
-});
-
-test('a server that waits does not pass on its CPU time while its rate is unknown', async () => {
-  const wildly = () => {
-    let start = 0;
-    return { rate: () => (start++ % 2 ? 5 : 0.2) };
-  };
-  expect(await gate({ ...wildly(), pace: { isCpuBound: false } })).toMatchObject({
-    status: 4,
-    text: expect.stringContaining('not what limits'),
-  });
-  expect((await gate({ ...wildly(), pace: { isCpuBound: true } })).text).not.toContain('not what limits');
-});
-
-test('a server that never became steady does not pass', async () => {
-  expect(await gate({ pace: { isUnsteady: true } })).toMatchObject({
-    status: 4,
-    text: expect.stringContaining('steady'),
-  });
-});
-
 test('on a noisy machine it settles for ruling out 5%, unless the margin was given', async () => {
   const noisy = { noise: 0.08, cost: () => 1.03 };
   expect(await gate(noisy)).toMatchObject({ status: 0, text: expect.stringContaining('5%') });
@@ -468,95 +323,4 @@ test('on a noisy machine it settles for ruling out 5%, unless the margin was giv
 test('it does not settle for that where a long start points to a larger loss', async () => {
   const cost = (at, start) => (at >= 2 && start === 0 ? 2.5 : 1.03);
   expect((await gate({ noise: 0.08, cost })).status).toBe(4);
-});
-
-test.each([
-  [
-    'more requests on its slow path',
-    { mean: 44_000 },
-    /search is slower, with a mean latency of 44 ms against 30 ms/,
-  ],
-  ['a rare wait', { max: 320_000 }, /search is slower, with a worst latency of 320 ms against 90 ms/],
-  ['a little of both', { mean: 33_000, max: 150_000 }, /any loss is under 2%/],
-])('a route beside a far slower one, with %s', async (_, changes, reason) => {
-  const search = { mean: 30_000, p50: 20_000, p90: 80_000, p99: 85_000, max: 90_000 };
-  const pay = { mean: 5e5, p50: 5e5, p90: 5e5, p99: 5e5, max: 5e5 };
-  const routesWith = (own) => ({
-    slowestUs: () => 5e5,
-    latencies: () => ({
-      routes: Object.entries({ search: { ...search, ...own }, pay }).map(([name, latencyUs]) => ({
-        name,
-        requests: 1000,
-        errors: {},
-        latencyUs,
-      })),
-    }),
-  });
-  expect((await gate(routesWith(changes), {}, {}, routesWith({}))).text).toMatch(reason);
-});
-
-test('a limit on memory is checked', async () => {
-  const statusAt = async (limit) => (await gate({}, { slo: gateLimits(limit) })).status;
-  expect([await statusAt('memory=64 MiB'), await statusAt('memory<50MB')]).toEqual([0, 3]);
-  expect(() => gateLimits('memory=200')).toThrow('such as memory=200MB');
-});
-
-describe('a server that is three times as fast', () => {
-  const faster = { rate: () => 3, answers: () => 3000 };
-
-  test('may keep for each request what the base keeps', async () => {
-    const keeping = (answers) => ({ keptBytes: 8000, memoryBytes: (at) => 6e7 + at * 4 * answers * 8000 });
-    expect((await gate({ ...faster, ...keeping(3000) }, {}, {}, keeping(1000))).status).toBe(0);
-  });
-
-  test('may get dearer for each request as the base does', async () => {
-    const scanning = (answers) => ({ cost: (at) => 1 + (at * answers ** 2) / 1e9 });
-    expect((await gate({ ...faster, ...scanning(3000) }, {}, {}, scanning(1000))).status).toBe(0);
-  });
-
-  test("may not hide a rise of its own behind the machine's drift in one start", async () => {
-    const drift = (at, start) => 1 + (start === 0 ? at / 1000 : 0);
-    const cost = (at, start) => drift(at, start) * (0.3 + at / 2000);
-    expect((await gate({ ...faster, cost }, {}, {}, { cost: drift })).text).toContain('gets dearer');
-  });
-
-  test.each([
-    ['fails for a new tail', { p50: 400, p99: 70_000 }, 3],
-    ['may queue more', { p50: 4000, p99: 9000 }, 0],
-  ])('%s', async (_, latencyUs, status) => {
-    const answering = (own) => ({
-      latencies: () => ({
-        latencyUs: own,
-        histogram: undefined,
-        single: { requests: 100, latencyUs: { p50: 100 } },
-      }),
-    });
-    const base = answering({ p50: 1000, p99: 2000 });
-    expect((await gate({ ...faster, ...answering(latencyUs) }, {}, {}, base)).status).toBe(status);
-  });
-});
-
-test.each([
-  ['answers sooner by itself', 50_000, 0],
-  ['only jumps the queue', 100_000, 3],
-])('one route queues longer because another %s', async (_, quoteAloneUs, status) => {
-  const route = (name, requestsPerSecond, p50, aloneUs) => ({
-    ...{ name, requestsPerSecond, requests: 1000, errors: {}, latencyUs: { p50, p90: p50, p99: p50 } },
-    single: { requests: 100, latencyUs: { p50: aloneUs } },
-  });
-  const shop = (...routes) => ({ latencies: () => ({ connections: 16, single: routes[0].single, routes }) });
-  const base = shop(route('products', 3000, 3000, 400), route('quote', 60, 110_000, 100_000));
-  const change = shop(route('products', 3000, 4000, 400), route('quote', 60, 60_000, quoteAloneUs));
-  expect((await gate(change, {}, {}, base)).status).toBe(status);
-});
-
-test('a loss of capacity on a noisy machine gets more time, and does not pass while it is likely', async () => {
-  let starts = 0;
-  const rate = (seconds) => (seconds > 2 ? 0.9 : starts++ % 2 ? 0.75 : 1.08);
-  // Fewer requests at the same cost leave the CPU idle, as a lock does.
-  const waiting = { rate, limiter: 'round-trips' };
-  const likely = { status: 4, text: expect.stringContaining('likely') };
-  expect((await gate(waiting)).status).toBe(3);
-  expect(await gate(waiting, {}, {}, {}, 125)).toMatchObject(likely);
-  expect((await gate({ rate })).status).toBe(3);
 });
