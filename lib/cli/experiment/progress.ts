@@ -3,7 +3,7 @@ import { metricFor } from '../../experiment/verdict/choice-of-metric';
 import { estimateOf } from '../../experiment/verdict/pairs';
 import { percentChange, WIDEST_INTERVAL } from '../../experiment/analysis/sentences';
 import type { History } from '../../experiment/history';
-import { type Forecast, forecast } from '../../experiment/runner/forecast';
+import { type Forecast, forecast, secondsToProveLoss } from '../../experiment/runner/forecast';
 import type { Activity } from '../../experiment/runner/run';
 import { PROFILE_ROUND } from '../../experiment/runner/schedule';
 import type { Testbed } from '../../measure/testbed';
@@ -62,7 +62,8 @@ export function showProgress(testbed: Testbed): Progress {
     // The second round is the first to know what a start costs.
     if (!isLiveTerminal() && Date.now() < nextLogAt && round > 2 && kind === 'short') return;
     nextLogAt = Date.now() + Math.max(LOG_INTERVAL_MS, (Date.now() - startedAt) / 2);
-    const heading = headingOf(phase, round, kind, forecast(history, testbed));
+    const lossSeconds = kind === 'short' ? secondsToProveLoss(phase, history, testbed) : undefined;
+    const heading = headingOf(phase, round, kind, timeLeft(forecast(history, testbed), lossSeconds));
     const estimates = estimatesOf(phase, history);
     const width = Math.max(...estimates.map(({ label }) => label.length));
     rows = estimates
@@ -114,13 +115,19 @@ function headingOf(
   { name, rounds, stopping, horizonSeconds }: Phase,
   round: number,
   kind: RoundKind,
-  left: Forecast,
+  left: string,
 ): string {
   if (round === PROFILE_ROUND) return 'Profiling';
   const which =
     kind === 'short' ? (stopping ? '' : ` of ${rounds}`) : `, with ${horizonSeconds} s of continuous load`;
-  const about = left.atMost && !left.mostSeconds ? 'up to' : 'about';
-  return `Round ${round}${which}${name === 'main' ? '' : ` (${name})`}, ${about} ${duration(left.seconds)} left`;
+  return `Round ${round}${which}${name === 'main' ? '' : ` (${name})`}, ${left}`;
+}
+
+function timeLeft({ seconds, atMost, mostSeconds }: Forecast, lossSeconds = Infinity): string {
+  const usual = `${atMost && !mostSeconds ? 'up to' : 'about'} ${duration(seconds)}`;
+  return lossSeconds < seconds
+    ? `about ${duration(lossSeconds)} left if the loss holds, or else ${usual}`
+    : `${usual} left`;
 }
 
 /** Plain t intervals, which show the noise from the third round on. No verdict rests on them. */

@@ -6,6 +6,8 @@ import type { History } from '../history';
 import type { RoundKind, TrialRecord } from '../journal/records';
 import { typeOf } from '../types';
 import { hasTimeFor, mayStopEarly, spendingOf } from '../verdict/budget';
+import { awaitsLongStarts } from '../verdict/cold-loss';
+import { roundsToProveLoss } from '../verdict/likely-loss';
 import { RESERVED_SECONDS } from './ceiling';
 import { ServerHosts } from './hosts';
 import {
@@ -67,6 +69,16 @@ export function forecast(history: History, testbed: Testbed): Forecast {
     atMost: Boolean(later?.seconds || (phase && mayStopEarly(phase, history)) || mayRepeatArms),
     ...(limit && limit > seconds && !later?.seconds && { mostSeconds: limit }),
   };
+}
+
+/** Until the verdict, if the loss that the rounds so far point to is real. Undefined where they point to none. */
+export function secondsToProveLoss(phase: Phase, history: History, testbed: Testbed): number | undefined {
+  const rounds = history.isLong(phase.name) ? undefined : roundsToProveLoss(phase, history);
+  if (rounds === undefined) return undefined;
+  const horizonSeconds = awaitsLongStarts(phase, history) ? phase.horizonSeconds : undefined;
+  const cutShort = { ...phase, rounds: Math.min(rounds, phase.rounds), horizonSeconds, reservesRound: false };
+  const { seconds, reboots } = pendingWork(cutShort, history, testbed);
+  return seconds + reboots * history.lab.rebootSeconds;
 }
 
 function pendingWork(phase: Phase, history: History, testbed: Testbed): Work {

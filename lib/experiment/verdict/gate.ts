@@ -14,8 +14,8 @@ import type { Failures, Gate, JudgedContrast, RouteComparison } from '../analysi
 import type { Phase, RouteSlo } from '../design';
 import type { History } from '../history';
 import type { TrialRecord } from '../journal/records';
-import { isPercentile, METRICS, requestsNeededFor } from '../metrics';
-import { gateStatus, isLoss, median, ratioOf, rulesOutLoss } from '../statistics';
+import { isPercentile, type Metric, METRICS, requestsNeededFor } from '../metrics';
+import { gateStatus, isLoss, type Judgement, median, ratioOf, rulesOutLoss } from '../statistics';
 import { isUsualTimeUp } from './budget';
 import { judgePhase } from './comparisons';
 import { estimateOf } from './pairs';
@@ -128,7 +128,10 @@ export function wantsLongRound(phase: Phase, history: History): boolean {
 }
 
 /** A clear loss may still prove smaller than the margin, so it must exceed that by about a standard error. */
-function isWellBeyond(margin: number, { verdict, ratio, low, high, metric }: JudgedContrast): boolean {
+export function isWellBeyond(
+  margin: number,
+  { verdict, ratio, low, high, metric }: Judgement & { readonly metric: Metric },
+): boolean {
   if (verdict !== 'worse' || ratio === null || low === null || high === null) return false;
   const step = (high / ratio) ** STANDARD_ERROR_SHARE;
   return [ratio / step, ratio * step].every((each) => isLoss(each, { ...METRICS[metric], margin }));

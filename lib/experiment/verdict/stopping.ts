@@ -3,7 +3,7 @@ import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { RoundKind } from '../journal/records';
 import { METRICS } from '../metrics';
-import { isLoss } from '../statistics';
+import { isLoss, type Judgement } from '../statistics';
 import { hasTimeFor, mayStopEarly, spareLoadSeconds, spendingOf } from './budget';
 import { awaitsLongStarts } from './cold-loss';
 import { judgePhase } from './comparisons';
@@ -14,7 +14,7 @@ import { LONG_LOOK } from './growth';
 import { longRunOf } from './horizon';
 
 /** No interval decides sooner, and a failing arm should have a count worth reporting. */
-const LEAST_ROUNDS_TO_DECIDE = 3;
+export const LEAST_ROUNDS_TO_DECIDE = 3;
 /** Short starts may never agree, as when the cost comes in lumps. A loss that they show within a minute needs no horizon. */
 const HORIZON_DUE = {
   'cold loss': { rounds: 0, seconds: 0 },
@@ -90,9 +90,21 @@ export function longerBySeconds(phase: Phase, history: History): number {
 export const isLostUnlessCold = (phase: Phase, history: History): boolean =>
   progressOf(phase, history) === 'cold loss';
 
+/** Whether a change's interval is narrow enough to stop at. */
+export function isSizedFor({ stopping }: Phase, { design: { margin } }: History) {
+  return ({ unchanged, ratio, high }: Judgement & { readonly unchanged?: boolean }): boolean => {
+    if (unchanged || ratio === null || high === null) return Boolean(unchanged);
+    const enough = Math.max(
+      QUOTABLE.margins * Math.log1p(margin),
+      QUOTABLE.share * Math.abs(Math.log(ratio)),
+    );
+    return Math.log(high / ratio) <= (stopping?.precise ? Math.log1p(margin) : enough);
+  };
+}
+
 /** A loss needs no horizon, and so ends the phase. */
 function progressOf(phase: Phase, history: History): 'lost' | keyof typeof HORIZON_DUE {
-  const { stopping, contrasts, name } = phase;
+  const { contrasts, name } = phase;
   if (!mayStopEarly(phase, history) || contrasts.length === 0) return 'open';
   const { gate, margin } = history.design;
   const isMoot = ({ from, to, parts = [] }: Contrast): boolean =>
@@ -103,14 +115,7 @@ function progressOf(phase: Phase, history: History): 'lost' | keyof typeof HORIZ
   if (rounds < LEAST_ROUNDS_TO_DECIDE) return 'open';
 
   const judged = judgePhase(phase, history).filter((each) => !isMoot(each));
-  const isSized = ({ unchanged, ratio, high }: JudgedContrast): boolean => {
-    if (unchanged || ratio === null || high === null) return unchanged;
-    const enough = Math.max(
-      QUOTABLE.margins * Math.log1p(margin),
-      QUOTABLE.share * Math.abs(Math.log(ratio)),
-    );
-    return Math.log(high / ratio) <= (stopping?.precise ? Math.log1p(margin) : enough);
-  };
+  const isSized = isSizedFor(phase, history);
   const isDecided = (each: JudgedContrast): boolean =>
     each.verdict !== 'inconclusive' &&
     each.verdict !== 'invalid' &&

@@ -1,6 +1,6 @@
 import { analyse, anytimePValue, anytimeQuantile } from '../../../lib/experiment';
 import { History } from '../../../lib/experiment/history';
-import { forecast } from '../../../lib/experiment/runner/forecast';
+import { forecast, secondsToProveLoss } from '../../../lib/experiment/runner/forecast';
 import { compareDesign } from '../../../lib/experiment/types/compare/design';
 import { ladderDesign } from '../../../lib/experiment/types/ladder/design';
 import { EXTREME } from '../../../lib/tuning';
@@ -92,6 +92,21 @@ test('the wide intervals of the first rounds do not stretch the forecast, and la
   };
   expect(await longestForecast(0.02)).toBeLessThanOrEqual(40);
   expect(await longestForecast(0.2)).toBeGreaterThan(80);
+});
+
+test('a loss in the first round gets a forecast of its own, and a gain none', async () => {
+  const afterFirstRound = async (xps) => {
+    const [lab, seen] = [simulatedLab({ turns: true, noise: 0, processNoise: 0.005, gains: { xps } }), []];
+    const onActivity = ({ type, round, phase, history }) =>
+      type === 'measuring' &&
+      round === 2 &&
+      seen.push(secondsToProveLoss(phase, history, lab), lab.state.seconds);
+    await simulate(compare(untilDecided(100)), lab, { onActivity });
+    return { expected: seen[0], taken: lab.state.seconds - seen[1] };
+  };
+  const { expected, taken } = await afterFirstRound(0.95);
+  expect(Math.abs(expected / taken - 1)).toBeLessThan(0.3);
+  expect((await afterFirstRound(1.05)).expected).toBeUndefined();
 });
 
 test('stages that change nothing get no trials, and the next is compared through them', async () => {
