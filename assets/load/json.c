@@ -96,6 +96,13 @@ static void print_counts(const struct tally *total, const struct counts *counts)
     print_single(counts);
 }
 
+static void print_untimed(const int64_t *slowest) {
+  for (int place = 0; place < SLOWEST_KEPT && slowest[place]; place++)
+    printf("%s%" PRId64, place ? "," : ",\"untimedSlowestUs\":[", slowest[place] / MICROSECOND);
+  if (*slowest)
+    putchar(']');
+}
+
 static void print_routes(const struct tally *total, const struct options *options) {
   fputs(",\"routes\":[", stdout);
   for (int route = 0, listed = 0; route < options->request_count; route++) {
@@ -107,6 +114,7 @@ static void print_routes(const struct tally *total, const struct options *option
     if (request->expected_status)
       printf(",\"expectedStatus\":%d", request->expected_status);
     print_counts(total, &total->routes[route]);
+    print_untimed(total->routes[route].untimed_slowest);
     putchar('}');
   }
   putchar(']');

@@ -94,6 +94,12 @@ void tally_check(struct tally *tally, const struct request *request, int status,
   }
 }
 
+static void note_untimed(struct counts *counts, int64_t latency) {
+  int64_t *slowest = counts->untimed_slowest;
+  for (int place = SLOWEST_KEPT - 1; place >= 0 && latency > slowest[place]; place--)
+    slowest[place] = place ? earlier(latency, slowest[place - 1]) : latency;
+}
+
 void tally_response(struct tally *tally, const struct exchange *exchange, int status,
                     const struct body *body, int64_t now) {
   const struct request *request = exchange->request;
@@ -122,6 +128,8 @@ void tally_response(struct tally *tally, const struct exchange *exchange, int st
     record_latency(tally, exchange, now);
     if (now - exchange->sent > tally->options->timeout)
       tally_error(tally, request, ERROR_TIMEOUT, 0);
+  } else if (tally->checks_all && !tally->is_single) {
+    note_untimed(counts, now - exchange->due);
   }
   if (is_measured || tally->checks_all)
     tally_check(tally, request, status, body);
@@ -151,6 +159,8 @@ static void add_counts(struct counts *sum, const struct counts *part) {
   for (int kind = 0; kind < BODY_KINDS; kind++)
     for (int size = 0; size < BODY_SIZE_CLASSES; size++)
       add_bodies(&sum->bodies[kind][size], part->bodies[kind][size]);
+  for (int place = 0; place < SLOWEST_KEPT; place++)
+    note_untimed(sum, part->untimed_slowest[place]);
   sum->streaming += part->streaming;
   sum->single_streaming += part->single_streaming;
   histogram_add(&sum->single_latency, &part->single_latency);

@@ -24,7 +24,7 @@ enum {
   CAUSE_STREAM_RESET = -4,
 };
 
-enum { STATUS_LIMIT = 1000 };
+enum { STATUS_LIMIT = 1000, SLOWEST_KEPT = 3 };
 
 // A request from when it is queued until it is answered.
 struct exchange {
@@ -46,6 +46,9 @@ struct counts {
   // Of every response that was checked, measured or not. Bodies are a sample.
   uint64_t checked, statuses[STATUS_LIMIT];
   struct bodies bodies[BODY_KINDS][BODY_SIZE_CLASSES];
+  // The worst latencies of the responses that were checked under load but not measured, worst
+  // first.
+  int64_t untimed_slowest[SLOWEST_KEPT];
   // Of the requests that were sent one at a time, and so never queued.
   struct histogram single_latency;
   // The time from each body's first byte to its last, summed over those two histograms' samples.

@@ -9,8 +9,9 @@
 //   worst latency (these three in microseconds) and the errors. With --step, the line goes on with
 //   RESPONSES:WORST_US:SILENCE_US for each step. The last is the longest wait without any response.
 // single DURATION
-//   A closed loop's turn with one request in flight and no think time. Outside a flow, no request
-//   weighs under a tenth of the heaviest. The JSON has its latencies under `single`.
+//   A closed loop's turn with one request in flight and no think time. Outside a flow, one that was
+//   timed under five times goes first, twice, and none weighs under a tenth of the heaviest. The
+//   JSON has the latencies under `single`.
 // check
 //   From here on, the responses of warm-ups are judged too.
 // end

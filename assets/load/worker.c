@@ -16,6 +16,22 @@ static bool may_send(const struct worker *worker, const struct connection *conne
   return !connection->thinking;
 }
 
+// A route that the timed turns have hardly seen goes first, or a slow server's would have no
+// figure.
+const struct request *worker_next_single_request(struct worker *worker) {
+  enum { FEW_TIMED = 5, WANTED = 2 };
+  const struct options *options = worker->options;
+  const struct request *rarest = NULL;
+  for (int index = 0; index < options->request_count; index++) {
+    const struct counts *counts = &worker->tally.routes[index];
+    const struct request *request = &options->requests[index];
+    if (counts->requests < FEW_TIMED && counts->single_latency.total < WANTED &&
+        (!rarest || request->weight < rarest->weight))
+      rarest = request;
+  }
+  return rarest ? rarest : mix_next(&worker->single_mix, options, mix_least_single_weight(options));
+}
+
 static void start_user(struct worker *worker, struct connection *connection) {
   if (user_is_starting(connection->user) && !worker->tally.error_count &&
       connection_has_room(worker, connection))

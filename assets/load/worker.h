@@ -55,10 +55,12 @@ struct worker {
 // The thread's function.
 void *worker_run(void *worker);
 
+const struct request *worker_next_single_request(struct worker *worker);
+
 static inline const struct request *worker_next_request(struct worker *worker, int64_t due) {
   const struct options *options = worker->options;
   if (worker->tally.is_single)
-    return mix_next(&worker->single_mix, options, mix_least_single_weight(options));
+    return worker_next_single_request(worker);
   return mix_next(tally_covers(&worker->tally, due) ? &worker->mix : &worker->warmup_mix, options,
                   0);
 }

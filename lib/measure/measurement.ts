@@ -77,6 +77,8 @@ export interface RouteMeasurement extends Answers, Timing {
   /** Absent when any status from 200 to 399 is right. */
   readonly expectedStatus?: number;
   readonly unexpectedStatuses: StatusCounts;
+  /** The three worst latencies under the load that was not timed, as side by side. Worst first. */
+  readonly untimedSlowestUs?: readonly number[];
   /** Encoded like the measurement's own. */
   readonly histogram: string;
 }

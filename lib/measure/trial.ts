@@ -79,6 +79,14 @@ export interface Backlog {
   readonly isWorkedOn: boolean;
 }
 
+/** The answers to requests that differ only in the value of one variable. */
+export interface VariantAnswers {
+  readonly route: string;
+  readonly place: string;
+  /** Of each value's body; null for an error. */
+  readonly digests: readonly (string | null)[];
+}
+
 /** What one statement of a database did for each request to the server, over a whole start. */
 export interface Statement {
   readonly service: string;
@@ -135,6 +143,8 @@ export interface TrialResult {
   readonly addedItems?: number;
   /** In a long start with PostgreSQL: the tables that may be queues. */
   readonly backlogs?: readonly Backlog[];
+  /** In an arm's first starts, where its requests vary. */
+  readonly variantAnswers?: readonly VariantAnswers[];
   readonly ring?: RingReading & { readonly load: RingLoad };
   readonly network?: NetworkUse;
   readonly statements?: readonly Statement[];

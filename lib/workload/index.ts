@@ -20,6 +20,7 @@ export { NO_OWN_CODE, type OwnCode } from './own-code';
 export { READY_SERVERS } from './ready';
 export { hideSecrets } from './secrets';
 export type * from './types';
+export { type Variants, variantsOf } from './variants';
 
 /** What `init` writes. */
 export const WORKLOAD_FILE = 'tunelab.yaml';

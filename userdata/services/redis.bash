@@ -6,6 +6,7 @@ find_program() { program=$(command -v redis-server || command -v redis6-server |
 
 # What never expires, and what no limit on memory evicts. Ten years is as good as never: it is what a timestamp gives
 # when taken for a time to live. Such keys and the members of collections count in each database's first 100,000 keys.
+# A hash's first 32 fields are one record, which another version may keep as a string.
 COUNT_ITEMS="if redis.call('INFO', 'memory'):find('maxmemory:[1-9].*maxmemory_policy:allkeys') then return 0 end
   local total, sizes = 0, { list = 'LLEN', set = 'SCARD', zset = 'ZCARD', hash = 'HLEN', stream = 'XLEN' }
   for db, keys, expiring in redis.call('INFO', 'keyspace'):gmatch('db(%d+):keys=(%d+),expires=(%d+)') do
@@ -15,7 +16,8 @@ COUNT_ITEMS="if redis.call('INFO', 'memory'):find('maxmemory:[1-9].*maxmemory_po
       local size, ttl = sizes[redis.call('TYPE', key).ok], redis.call('TTL', key)
       local isFarOff = ttl > 10 * 365 * 86400
       if isFarOff then total = total + 1 end
-      if size and (isFarOff or ttl == -1) then total = total + redis.call(size, key) - 1 end
+      local free = size == 'HLEN' and 32 or 1
+      if size and (isFarOff or ttl == -1) then total = total + math.max(0, redis.call(size, key) - free) end
     end
   end
   return total"

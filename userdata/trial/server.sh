@@ -84,6 +84,7 @@ arm_finish() {
   count_items after
   [[ -z ${job[is_long]} ]] || "$TUNELAB_HOST" server written "$PWD/processes.txt" >written.txt
   [[ -z ${job[is_long]} ]] || count_live_heaps >heaps.txt 2>heaps.error
+  [[ ! -e $request/variants.conf ]] || (cd "$request" && digest_variants) >variants.txt 2>variants.error
   if [[ -n ${job[profile]} ]]; then profile_finish profile; fi
   "$TUNELAB_HOST" server log >server.log
   "$TUNELAB_HOST" server stop
@@ -97,6 +98,13 @@ count_live_heaps() {
     timeout 60 jcmd "$pid" GC.class_histogram | awk '$1 == "Total" { print $3; found = 1 } END { exit !found }' ||
       echo unknown
   done
+}
+
+# A request that fails gets no line. The bodies may be private, and stay on this host.
+digest_variants() {
+  curl --disable --silent --show-error --parallel --parallel-max 4 --config variants.conf ||
+    echo 'Some variants got no answer.' >&2
+  find . -name 'answer-*' -printf '%P\0' | xargs -0 -r sha256sum
 }
 
 check_after_load() {

@@ -5,6 +5,7 @@ import { bytes, percentage } from '../analysis/sentences';
 import type { Phase } from '../design';
 import type { History } from '../history';
 import { heavierResponses, laterFirstByte, lostKeepAlive } from './delivery';
+import { mixedUpAnswers } from './mixed-up-answers';
 import { estimateOf } from './pairs';
 
 /** An answer counts as new once it is this common, and its odds are this many times the base's. */
@@ -14,6 +15,9 @@ const NEW_ANSWER = { leastCount: 10, leastShare: 0.002, overBase: 10 };
  * thing. Loopback hides what a long one costs, as when compression is lost.
  */
 const RESIZED = { factor: 4, leastLongBytes: 4096, forPacking: 8 };
+
+/** Its lengths fall in at least this many powers of two. */
+const LIST_DOUBLINGS = 3;
 
 const KINDS: Readonly<Record<BodyCount['kind'], string>> = {
   empty: 'an empty body',
@@ -39,13 +43,21 @@ export function changedAnswers({ arms, contrasts }: Phase, history: History): st
       history.attempts(arm).flatMap(({ result }) => (result.valid && result.measurement) || []),
     );
     const speedUp = Math.exp(estimateOf(contrast, 'throughput', history).mean) || 1;
+    const { variantAnswers = [] } = history.valid(contrast.from)[0]?.result ?? {};
+    const varies = (route: string): boolean => variantAnswers.some((each) => !route || each.route === route);
     const baseRoutes = byRoute(before);
     const changes = [...byRoute(after)].flatMap(([route, now]) => {
       const then = baseRoutes.get(route);
       return (
-        (then && !isAllowed(route, history) && changeOf(route || 'the requests', then, now, speedUp)) || []
+        (then &&
+          !isAllowed(route, history) &&
+          changeOf(route || 'the requests', then, now, { speedUp, varies: varies(route) })) ||
+        []
       );
     });
+    if (changes.length === 0)
+      for (const [route, change] of mixedUpAnswers(contrast, history))
+        if (!history.design.mayDiffer?.includes(route)) changes.push(change);
     const overall =
       lostKeepAlive(before, after) ??
       heavierResponses(before, after, (usual) => longestBeside(usual * Math.max(1, speedUp)));
@@ -59,10 +71,10 @@ function changeOf(
   route: string,
   then: readonly RouteAnswers[],
   now: readonly RouteAnswers[],
-  speedUp: number,
+  { speedUp, varies }: { readonly speedUp: number; readonly varies: boolean },
 ): string | undefined {
   const [was, is] = [bodiesOf(then), bodiesOf(now)];
-  const describe = describerFor(was, speedUp);
+  const describe = describerFor(was, speedUp, !varies && isShorterList(was, is));
   const other =
     newAnswer(statusesOf(then), statusesOf(now)) ?? newAnswer(was.map(describe), is.map(describe));
   return other
@@ -70,10 +82,24 @@ function changeOf(
     : laterFirstByte(route, then, now);
 }
 
+/** A list that fills and empties, such as a queue's, has every length up to its longest, and that may be less. */
+function isShorterList(was: readonly BodyCount[], is: readonly BodyCount[]): boolean {
+  const [before = [], after = []] = [was, is].map((bodies) => [
+    ...new Set(bodies.map(({ underBytes }) => Math.ceil(Math.log2(underBytes)))),
+  ]);
+  return (
+    Math.min(before.length, after.length) >= LIST_DOUBLINGS && Math.max(...after) < Math.max(...before) - 1
+  );
+}
+
 const longestBeside = (baseBytes: number): number =>
   Math.max(RESIZED.leastLongBytes, RESIZED.factor * baseBytes);
 
-function describerFor(base: readonly BodyCount[], speedUp: number): (body: BodyCount) => Counts[number] {
+function describerFor(
+  base: readonly BodyCount[],
+  speedUp: number,
+  mayBeShort: boolean,
+): (body: BodyCount) => Counts[number] {
   const sorted = base.toSorted((a, b) => a.underBytes - b.underBytes);
   let half = sum(base.map(({ count }) => count)) / 2;
   const usual = sorted.find(({ count }) => (half -= count) <= 0);
@@ -95,7 +121,8 @@ function describerFor(base: readonly BodyCount[], speedUp: number): (body: BodyC
   return (body) => {
     const { kind, underBytes, indented } = comparable(body);
     const isRepacked = body.kind === usual?.kind && (kind === 'compressed' || (usual.indented && !indented));
-    const short = (usual?.underBytes ?? 0) / RESIZED.factor / (isRepacked ? RESIZED.forPacking : 1);
+    const short =
+      (mayBeShort ? 0 : (usual?.underBytes ?? 0)) / RESIZED.factor / (isRepacked ? RESIZED.forPacking : 1);
     const size =
       underBytes > long ? ` of over ${bytes(long)}` : underBytes <= short ? ` of under ${bytes(short)}` : '';
     return [kind === 'empty' ? KINDS.empty : KINDS[kind] + size, body.count];

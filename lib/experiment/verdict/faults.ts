@@ -104,6 +104,19 @@ export function stallSign(
   };
 }
 
+/** Beside a route that is always slow, the slowest request of each step shows no stall of another. */
+export function routeStallSigns(name: string, from: TrialRecord, to: TrialRecord): Sign[] {
+  const hiddenUnder = STALL.overBase * median(watchedSteps(from).map(({ slowestUs }) => slowestUs));
+  return (to.result.measurement?.routes ?? []).flatMap(({ name: route, untimedSlowestUs: slowest = [] }) => {
+    const base = from.result.measurement?.routes?.find((each) => each.name === route);
+    const usual = Math.max(base?.untimedSlowestUs?.[0] ?? NaN, base?.latencyUs.max ?? 0);
+    const [worst = 0, , third = 0] = slowest;
+    if (!(third > Math.max(STALL.leastUs, STALL.overBase * usual) && third < hiddenUnder)) return [];
+    const reason = `${name} stalls at ${route}: its slowest request took ${time(worst)}, against ${time(usual)}.`;
+    return { key: `stall ${route}`, isFault: true, isWorse: true, starts: STALLS.starts, reason };
+  });
+}
+
 /** Requests that are too few for p99, and too quick for a stall, but keep coming. */
 export function tailSign(
   name: string,

@@ -87,6 +87,7 @@ export function growthSigns(name: string, all: readonly LongStart[], horizonSeco
   const starts = { usual: all.filter((start) => !isLook(start)), looks: all.filter(isLook) };
   return [
     ...(Object.keys(LEAKS) as Holding[]).map((holding) => leakSign(holding, name, starts)),
+    sharedGrowthSign(name, starts),
     leftoverSign(name, starts),
     riseSign(name, starts, horizonSeconds),
   ].filter((sign) => sign !== undefined);
@@ -111,7 +112,7 @@ function leakSign(holding: Holding, name: string, { usual, looks }: Starts): Sig
       !levelsOff(holding, start) &&
       levelOf(holding, start.after) > LEAK.overBase * levelOf(holding, start.before),
   );
-  const suspect = usual.findLast((start) => !start.endedCold && leaks(start));
+  const suspect = usual.findLast((start) => !start.endedCold && (leaks(start) || fillsUp(holding, start)));
   const start = plain ?? (suspect && (looks[0] ?? suspect));
   if (!start || !leaks(start) || (start === looks[0] && levelsOff(holding, start))) return undefined;
   const reason = `${name} ${describe(start)}, and was still growing after ${secondsOf(start.after)} s.`;
@@ -126,16 +127,35 @@ function leakSign(holding: Holding, name: string, { usual, looks }: Starts): Sig
   };
 }
 
+/** Much, and in every part. A JVM does that with any heap, and its live objects are counted instead. */
+function fillsUp(holding: Holding, start: LongStart): boolean {
+  return (
+    growthOf(holding, start.after) > LEAKS[holding].clear &&
+    isSustained(holding, start.after) &&
+    !levelsOff(holding, start) &&
+    start.leftovers.after.heapBytes === 0
+  );
+}
+
+/** Until the base's entries begin to expire, an arm whose entries never do grows no faster. */
+function sharedGrowthSign(name: string, { usual, looks }: Starts): Sign | undefined {
+  if (looks.length > 0 || !usual.some((start) => !start.endedCold && fillsUp('memoryBytes', start)))
+    return undefined;
+  return { ...growing('filling', false, `${name} takes up ever more memory.`), isWorse: false };
+}
+
+function isSustained(holding: Holding, steps: readonly Step[]): boolean {
+  const least = LEAK.leastPart * growthOf(holding, steps);
+  return inParts(steps, LEAK.parts).every((part) => growthOf(holding, part) >= least);
+}
+
 const levelOf = (holding: Holding, steps: readonly Step[]): number => steps.at(-1)?.[holding] ?? 0;
 
 /** Beyond what the base keeps for as many requests. */
 function leaked(holding: Holding, { before, after }: LongStart): number {
   const growth = growthOf(holding, after);
   const usual = (growthOf(holding, before) * answersIn(after)) / answersIn(before);
-  const isSustained = inParts(after, LEAK.parts).every(
-    (part) => growthOf(holding, part) >= LEAK.leastPart * growth,
-  );
-  return isSustained && growth > LEAK.overBase * usual ? growth - Math.max(0, usual) : 0;
+  return isSustained(holding, after) && growth > LEAK.overBase * usual ? growth - Math.max(0, usual) : 0;
 }
 
 function levelsOff(holding: Holding, { before, after }: LongStart): boolean {

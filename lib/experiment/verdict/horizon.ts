@@ -3,7 +3,16 @@ import type { Contrast, Phase } from '../design';
 import type { History } from '../history';
 import type { RoundKind } from '../journal/records';
 import { contrastDrift, lastingLoss, levelDrift, waitSign } from './drift';
-import { bloatSign, pauseSign, type Sign, spinSign, stallSign, tailSign, watchedSteps } from './faults';
+import {
+  bloatSign,
+  pauseSign,
+  routeStallSigns,
+  type Sign,
+  spinSign,
+  stallSign,
+  tailSign,
+  watchedSteps,
+} from './faults';
 import { growthSigns } from './growth';
 import { leftoversOf } from './leftovers';
 import { completeRounds } from './pairs';
@@ -42,7 +51,7 @@ function weighSigns(phase: Phase, history: History): LongRun {
   const faults = overall.flatMap(({ isClear, reason }) => (isClear ? reason : []));
   if (faults.length > 0) return { faults, doubts: [] };
   const open = overall.filter(({ isOpen }) => isOpen);
-  const doubts = open.map(({ reason }) => reason);
+  const doubts = open.flatMap(({ isWorse, reason }) => (isWorse ? reason : []));
   const wanted = new Set<RoundKind>(open.some(({ isBeyondHorizon }) => !isBeyondHorizon) ? ['horizon'] : []);
   for (const rounds of starts) {
     for (const key of new Set(rounds.flat().map((sign) => sign.key))) {
@@ -103,7 +112,9 @@ function signsOf(contrast: Contrast, phase: Phase, history: History): Sign[][] {
   return completeRounds(contrast, (arm) => history.watched(arm)).map(([from, to]) => {
     const faults = [
       stallSign(name, watchedSteps(from!), watchedSteps(to!)),
-      answersMore(contrast, history) ? undefined : tailSign(name, from!, to!, history),
+      ...(answersMore(contrast, history)
+        ? []
+        : [tailSign(name, from!, to!, history), ...routeStallSigns(name, from!, to!)]),
       pauseSign(name, from!, to!, history),
       bloatSign(name, from!, to!, history),
       spinSign(name, from!, to!, history),

@@ -117,6 +117,10 @@ function mergeRoute(parts: readonly RouteMeasurement[]): RouteMeasurement {
     ),
     errors: mergeErrors(parts.map((part) => part.errors)),
     unexpectedStatuses: mergeStatuses(parts.map((part) => part.unexpectedStatuses)),
+    untimedSlowestUs: ofAll(parts.map((part) => part.untimedSlowestUs))
+      ?.flat()
+      .sort((a, b) => b - a)
+      .slice(0, 3),
     histogram: encodeIntoCompressedBase64(histogram),
   };
 }

@@ -7,6 +7,7 @@ import { readStatements } from '../statements';
 import type { TrialResult } from '../trial';
 import { Archive } from './archive';
 import type { TrialPlan } from './plan';
+import { readVariantAnswers } from './variant-answers';
 
 /** They may hold a user's values, so only what is read from them is kept. */
 const RAW = /^(statements-.*|profile\/(perf\.txt\.gz|python\.json))$/;
@@ -17,7 +18,14 @@ const UNSEEN_HEAP =
 export interface Details {
   readonly figures: Pick<
     TrialResult,
-    'statements' | 'functions' | 'writtenFiles' | 'writtenBytes' | 'liveHeapBytes' | 'addedItems' | 'backlogs'
+    | 'statements'
+    | 'functions'
+    | 'writtenFiles'
+    | 'writtenBytes'
+    | 'liveHeapBytes'
+    | 'addedItems'
+    | 'backlogs'
+    | 'variantAnswers'
   >;
   readonly folded?: Buffer | null;
   readonly notices: readonly string[];
@@ -26,11 +34,12 @@ export interface Details {
 }
 
 export function readDetails(
-  { spec, workload }: TrialPlan,
+  plan: TrialPlan,
   archive: Archive,
   requests: number,
   cpuUs: TrialResult['cpuUsPerRequest'],
 ): Details {
+  const { spec, workload } = plan;
   const counted = (when: string): string => archive.text(`statements-${when}.txt`);
   const { statements, notices } = readStatements(counted('before'), counted('after'), requests);
   const profile = spec.profile ? readProfile(archive.folder('profile').files) : undefined;
@@ -48,6 +57,7 @@ export function readDetails(
       ...(writtenBytes && { writtenFiles, writtenBytes }),
       ...(liveHeapBytes && { liveHeapBytes }),
       ...(addedItems && { addedItems }),
+      variantAnswers: readVariantAnswers(plan, archive),
       ...(backlogs.length > 0 && { backlogs }),
       ...(archive.has('statements-after.txt') && notices.length === 0 && { statements }),
       ...(samples && isOwn && cpuUs && { functions: functionTimes(samples, isOwn, cpuUs) }),

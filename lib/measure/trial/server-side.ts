@@ -11,6 +11,7 @@ import { linkOf } from './client-side';
 import type { Response, ServerEvidence } from './evidence';
 import { armKey, hasBriefChecks, originOf, type TrialPlan } from './plan';
 import { jobText, runStep, wordsText } from './step';
+import { variantFiles } from './variant-answers';
 
 /** Preparing may compile a variant of the server, and finishing may unwind a profile. */
 const STEP_TIMEOUT_SECONDS = 1800;
@@ -165,6 +166,7 @@ export function requestOf(plan: TrialPlan, { takesTurns, isLong, steer, pySpy }:
     job,
     ...Object.fromEntries(launchers.map((words, at) => [`client-${at}.words`, wordsText(words)])),
     'curl.conf': probeConfiguration(plan),
+    ...(!spec.profile && variantFiles(plan)),
     ...(!place.applied && { plan: planText(planFor(plan.tuning)) }),
   };
 }

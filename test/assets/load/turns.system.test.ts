@@ -74,13 +74,31 @@ describeEngines('taking turns', (engine) => {
     expect(await load.end()).toMatchObject({ requests: 0, single: { requests: answered } });
   });
 
-  it('gives a rare request a tenth of the heaviest weight in a single turn', async () => {
+  it('sends untimed requests first in a single turn, and a rare one with a tenth of the heaviest weight', async () => {
     const paths = [];
     const url = await serveHttp((request, response) => paths.push(request.url) && response.end());
     const load = await startTurns(url, engine, '--request=1000 GET /list', '--request=1 GET /rare');
-    while (paths.length < 44) await load.ask('single 20ms');
+    while (paths.length < 48) await load.ask('single 20ms');
     await load.end();
-    expect(paths.slice(0, 44).filter((path) => path === '/rare')).toHaveLength(4);
+    expect(paths.slice(0, 4)).toEqual(['/rare', '/rare', '/list', '/list']);
+    expect(paths.slice(4, 48).filter((path) => path === '/rare')).toHaveLength(4);
+  });
+
+  it("keeps each route's three worst latencies of the load that it only checks", async () => {
+    const waits = [600, 200, 400];
+    const url = await serveHttp((request, response) =>
+      setTimeout(() => response.end(), request.url === '/pay' ? waits.shift() : 0),
+    );
+    const load = await startTurns(url, engine, '-c1', '--request=1 GET /pay', '--request=1 GET /list');
+    load.child.stdin.write('check\n');
+    while (waits.length > 0) await load.turn('50ms 0');
+    const [{ untimedSlowestUs }] = (await load.end()).routes;
+    expect(untimedSlowestUs.map((us, at) => us > [590_000, 390_000, 190_000][at])).toEqual([
+      true,
+      true,
+      true,
+    ]);
+    expect(untimedSlowestUs).toEqual(untimedSlowestUs.toSorted((a, b) => b - a));
   });
 
   it.each([

@@ -98,3 +98,31 @@ test.each([
   const closing = (reconnects) => ({ latencies: () => ({ requests: 1000, reconnects }) });
   expect((await gate(closing(after), {}, {}, closing(before))).status).toBe(status);
 });
+
+test.each([
+  ['all become one', () => 'abc', () => 'aaa', 3],
+  ['two become one', () => 'abc', () => 'xyy', 3],
+  ['all change, and still differ', () => 'abc', () => 'xyz', 0],
+  ['were alike before', () => 'abb', () => 'xyy', 0],
+  ['are alike in one start by chance', () => 'abc', (round) => (round ? 'xyz' : 'xxx'), 0],
+  ['held the time before', (round) => (round ? 'abc' : 'def'), () => 'xxx', 0],
+  ['were errors before', () => ['a', null, null], () => 'aaa', 0],
+  ['are errors now', () => 'abc', () => ['a', null, null], 0],
+])('the bodies for three values %s', async (_, before, after, status) => {
+  const answering = (digestsIn) => ({
+    variantAnswers: (round) => [{ route: 'list', place: 'path', digests: [...digestsIn(round)] }],
+  });
+  expect((await gate(answering(after), {}, {}, answering(before))).status).toBe(status);
+  expect((await gate(answering(after), {}, { mayDiffer: ['list'] }, answering(before))).status).toBe(0);
+});
+
+test("a queue's list may become far shorter, unlike one that is always empty or a search's results", async () => {
+  const lists = (...sizes) => ({
+    bodies: sizes.map((underBytes) => ({ kind: 'list', underBytes, count: underBytes })),
+  });
+  const [long, short] = [lists(1000, 4000, 16_000, 32_000), lists(200, 500, 1000)];
+  const varying = { variantAnswers: () => [{ route: 'search', place: 'path', digests: [] }] };
+  expect((await gate(short, {}, {}, long)).status).toBe(0);
+  expect((await gate(lists(200), {}, {}, long)).status).toBe(3);
+  expect((await gate(short, {}, {}, { ...long, ...varying })).status).toBe(3);
+});

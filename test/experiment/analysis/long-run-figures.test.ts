@@ -9,6 +9,12 @@ test.each([
     /search is slower, with a mean latency of 44 ms against 30 ms/,
   ],
   ['a rare wait', { max: 320_000 }, /search is slower, with a worst latency of 320 ms against 90 ms/],
+  [
+    'stalls that only the horizon sees',
+    { untimed: [6e5, 4e5, 3e5] },
+    /stalls at search: .* 600 ms, against 90 ms/,
+  ],
+  ['two slow requests in the horizon', { untimed: [6e5, 4e5, 9e4] }, /any loss is under 2%/],
   ['a little of both', { mean: 33_000, max: 150_000 }, /any loss is under 2%/],
 ])('a route beside a far slower one, with %s', async (_, changes, reason) => {
   const search = { mean: 30_000, p50: 20_000, p90: 80_000, p99: 85_000, max: 90_000 };
@@ -21,6 +27,7 @@ test.each([
         requests: 1000,
         errors: {},
         latencyUs,
+        untimedSlowestUs: latencyUs.untimed ?? [latencyUs.max],
       })),
     }),
   });

@@ -162,3 +162,16 @@ test('a cost that soon doubles fails when it is added, and passes when it is rem
 test('a steady gain passes beside a base that is getting cheaper', async () => {
   expect((await gate({ cost: () => 0.8 }, {}, {}, { cost: (at) => 1 - at / 1000 })).status).toBe(0);
 });
+
+test.each([
+  ['never expire fail', Infinity, 3],
+  ['expire as soon pass', 30, 0],
+])("where the base's entries expire after the horizon, entries that %s", async (_, seconds, status) => {
+  const keeping = (keptSeconds) => ({ memoryBytes: (at) => 6e7 + 3e6 * Math.min(keptSeconds, at) });
+  expect(await gate(keeping(seconds), {}, {}, keeping(30))).toMatchObject({ status, longestSeconds: 120 });
+});
+
+test('memory that grows alike in both arms does not keep a gate without time for a longer start from passing', async () => {
+  const growing = { memoryBytes: (at) => 6e7 + 3e6 * at };
+  expect(await gate(growing, {}, {}, growing, 100)).toMatchObject({ status: 0, longestSeconds: 30 });
+});

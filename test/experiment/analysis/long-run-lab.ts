@@ -20,6 +20,8 @@ const HEALTHY = {
   liveHeapBytes: () => undefined,
   addedItems: () => undefined,
   backlogs: () => undefined,
+  /** It gets how many rounds came before. */
+  variantAnswers: () => undefined,
   /** What differs on more than 16 connections. It gets how many such starts came before. */
   withManyConnections: () => ({}),
   onAllCpus: {},
@@ -87,6 +89,7 @@ function labWith({ seed = 1, ...changes }, base) {
       liveHeapBytes: arm.liveHeapBytes(warmedSeconds + seconds),
       addedItems: arm.addedItems(warmedSeconds + seconds),
       backlogs: arm.backlogs(warmedSeconds + seconds),
+      variantAnswers: arm.variantAnswers(rounds),
       pace: arm.pace,
       limiter: arm.limiter,
       cpuUsPerRequest: { server, client: 20, total: server + 20 },

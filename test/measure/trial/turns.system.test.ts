@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -15,7 +16,10 @@ import { resultsOf, roomy, specOf, testbedContract, trialsOf } from '../testbed-
 const scratch = scratchFolders();
 
 /** A Node server. `handler` is the body of its function of `request` and `response`. */
-function serverSpec(handler, { prelude = '', shape = {}, services = {} } = {}) {
+function serverSpec(
+  handler,
+  { prelude = '', shape = {}, services = {}, requests = [{ path: '/work' }] } = {},
+) {
   const folder = join(scratch(), 'server');
   mkdirSync(folder);
   const serve = `require('http').createServer((request, response) => { ${handler} }).listen(process.env.PORT);`;
@@ -24,7 +28,7 @@ function serverSpec(handler, { prelude = '', shape = {}, services = {} } = {}) {
     name: 'sample',
     server: { start: `exec ${process.execPath} server.cjs` },
     services,
-    requests: [{ path: '/work' }],
+    requests,
     ready: { path: '/' },
   };
   writeFileSync(join(folder, 'tunelab.json'), JSON.stringify(file));
@@ -142,6 +146,24 @@ describeWith(['namespaces', 'nft', 'cc'], 'the local testbed', () => {
   });
 });
 
+describeWith(['namespaces', 'nft', 'cc'], 'the variants of requests', () => {
+  test('are sent with their methods, headers and bodies, and only digests are kept', async () => {
+    const handler = `response.statusCode = request.url === '/?page=3' ? 404 : 200;
+      response.write(request.method + (request.headers['x-user'] ?? ''));
+      request.pipe(response);`;
+    const requests = [
+      { name: 'list', path: '/?page=${random:1-3}', headers: { 'x-user': '${pick:"a,b}' } },
+      { name: 'find', method: 'POST', path: '/', body: '@one\n${pick:x,y}' },
+    ];
+    const digests = (...bodies) => bodies.map((body) => body && hash('sha256', body).slice(0, 12));
+    expect((await longStartOf(serverSpec(handler, { requests }))).variantAnswers).toEqual([
+      { route: 'list', place: 'path', digests: digests('GET"a', 'GET"a', null) },
+      { route: 'list', place: 'x-user header', digests: digests('GET"a', 'GETb') },
+      { route: 'find', place: 'body', digests: digests('POST@one\nx', 'POST@one\ny') },
+    ]);
+  });
+});
+
 describeWith(['namespaces', 'nft', 'cc', 'javac', 'jcmd'], 'a long start of a JVM', () => {
   const server = packagePath('bench/truth/servers/jvm/endless-sessions.yaml');
   const longStart = () => longStartOf(specOf('stock', { server }), 5);
@@ -177,10 +199,12 @@ describeWith(['namespaces', 'nft', 'cc', 'redis-server'], 'a long start with Red
     'SET f 1 EX 1800000000',
     'RPUSH g 1 2',
     'EXPIRE g 1800000000000',
+    'HSET record name a price 2',
+    `HSET index ${Array.from({ length: 34 }, (_, field) => `${field} 1`).join(' ')}`,
   ];
 
   test.each([
-    ['counts what never expires', '--save ""', { addedItems: 9 }],
+    ['counts what never expires', '--save ""', { addedItems: 13 }],
     ['counts nothing that it may evict', '--maxmemory 50mb --maxmemory-policy allkeys-lru', {}],
     ['says so where it may not count', '--rename-command EVAL ""', { isRefused: true }],
   ])('%s', async (_, options, expected) => {

@@ -1,0 +1,7 @@
+server:
+  start: node records.cjs
+services:
+  redis:
+ready: { path: /health }
+requests:
+  - path: /

@@ -1,0 +1,8 @@
+server:
+  start: node routes.cjs
+  env: { CHANGE: swapped-rates }
+ready: { path: /health }
+requests:
+  - { path: /, weight: 94 }
+  - { path: /offers, weight: 5 }
+  - { path: /checkout, weight: 1 }

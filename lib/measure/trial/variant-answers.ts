@@ -1,0 +1,55 @@
+// After the load, the server's host sends fixed variants of the requests, and keeps a digest of each answer.
+import { curlConfiguration, type Variants, variantsOf } from '../../workload';
+import { requestsOf } from '../load-tools/job';
+import type { VariantAnswers } from '../trial';
+import type { Archive, Files } from './archive';
+import { originOf, type TrialPlan } from './plan';
+
+/** Two show whether an answer depends on its request alone. */
+const STARTS = 2;
+const DIGEST_LENGTH = 12;
+/** curl frames the request itself, and a compressed body may hold the time. */
+const NOT_SENT = /^(content-length|connection|transfer-encoding|accept-encoding)$/i;
+
+const variantsIn = ({ workload, spec }: TrialPlan): Variants[] =>
+  variantsOf(requestsOf({ workload, shape: spec.shape, url: '', threads: 1 }));
+
+/** For an arm's request to the server's host. */
+export function variantFiles(plan: TrialPlan): Files {
+  const { place, workload, patienceSeconds } = plan;
+  const sent = variantsIn(plan).flatMap(({ requests }, variable) =>
+    requests.map((request, value) => ({ ...request, name: `${variable}-${value}` })),
+  );
+  if (sent.length === 0 || (place.applied?.trials ?? 0) >= STARTS) return {};
+  const transfers = sent.map(({ name, method, path, headers, body }) =>
+    curlConfiguration(
+      {
+        url: originOf(plan, 0) + path,
+        protocol: workload.protocol,
+        headers: Object.entries(headers).filter(([header]) => !NOT_SENT.test(header)),
+      },
+      [
+        ...['fail', 'globoff', 'path-as-is', 'insecure', 'noproxy = *', 'max-filesize = 16777216'],
+        ...[`max-time = ${patienceSeconds}`, `request = ${method}`, `output = answer-${name}`],
+        ...(body === undefined ? [] : [`data-binary = @body-${name}`]),
+      ],
+    ),
+  );
+  return {
+    'variants.conf': transfers.join('next\n'),
+    ...Object.fromEntries(
+      sent.flatMap(({ name, body }) => (body === undefined ? [] : [[`body-${name}`, body]])),
+    ),
+  };
+}
+
+export function readVariantAnswers(plan: TrialPlan, archive: Archive): VariantAnswers[] | undefined {
+  if (!archive.has('variants.txt')) return undefined;
+  const lines = archive.text('variants.txt').matchAll(/^(\w+) +answer-(\S+)$/gm);
+  const digests = new Map([...lines].map(([, digest, name]) => [name, digest!.slice(0, DIGEST_LENGTH)]));
+  return variantsIn(plan).map(({ route, place, requests }, variable) => ({
+    route,
+    place,
+    digests: requests.map((_, value) => digests.get(`${variable}-${value}`) ?? null),
+  }));
+}
