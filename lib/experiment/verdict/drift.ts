@@ -37,7 +37,9 @@ const SLOWER = { p50: Math.log(1.25), p99: Math.log(2), samplesBeyond: { loaded:
 /** The standard deviation of a ratio. The luck of a start and the machine's noise give half of this. */
 const LUMPS = { spread: 0.06, starts: 3 };
 const RARE_LUCK = { deviations: 4, starts: 4 };
-const COLD = { ratio: 1.5, starts: 3 };
+const COLD = { ratio: 1.5, ownRatio: 1.2, starts: 3 };
+/** With the error of its readings. */
+const ONE_CPU = 1.05;
 /** Beyond the margin, and beyond what the machine's noise gives so many times in a row. */
 const LASTING = { loss: 0.5, starts: 4 };
 /** The rate of so idle a server owes nothing to its JIT or the machine's speed. A loss that is fading may yet end. */
@@ -65,7 +67,10 @@ export function contrastDrift(contrast: Contrast, long: Pair, history: History):
     driftSign(contrast.label, metric, found, estimateOf(contrast, metric, history), { loss, better });
   const busyGap = busyCpusEstimate([[from, to]]).mean - busyCpusEstimate(short).mean;
   // What is left to move the rate is the machine's speed, which changes between the two long turns.
-  const isAsBusy = isPaired && from.result.pace?.isCpuBound && Math.abs(busyGap) < DRIFT.busyCpus;
+  const isAsBusy =
+    isPaired &&
+    from.result.pace?.isCpuBound &&
+    (Math.abs(busyGap) < DRIFT.busyCpus || fillsOneCpu([...short, long]));
   const leastRateLoss = hasIdleCpu ? DRIFT.withIdleCpu : DRIFT.unpaired;
   const luck = isPaired && isFirst ? luckOf(contrast, [before, after], history) : 1;
   const costDrift = (by: number): Sign | undefined =>
@@ -79,6 +84,10 @@ export function contrastDrift(contrast: Contrast, long: Pair, history: History):
     ...latencySigns(contrast, long, Math.max(0, rateLoss), history),
   ].filter((sign) => sign !== undefined);
 }
+
+/** Each then gets less of it only when another program takes a share. */
+const fillsOneCpu = (starts: readonly (readonly TrialRecord[])[]): boolean =>
+  starts.flat().every((trial) => trial.result.limiter === 'server-cpu' && busyCpusOf(trial) < ONE_CPU);
 
 /**
  * A rare process is a tenth dearer for its whole life. Unlike drift, that shows already at the age of the short starts.
@@ -164,7 +173,10 @@ function latencySigns(contrast: Contrast, long: Pair, rateLoss: number, history:
   );
 }
 
-/** A busy machine slows some starts. Only a server that was still cold makes every short one dearer than a long one ends. */
+/**
+ * A server that was still cold makes every short start dearer than a long one ends. So can a machine that has sped up,
+ * but then the long one is not dearer at their age.
+ */
 function coldSign(label: string, long: TrialRecord, history: History): Sign | undefined {
   const ending = inParts(watchedSteps(long), 3)[2]!;
   const short = history
@@ -173,6 +185,10 @@ function coldSign(label: string, long: TrialRecord, history: History): Sign | un
     .filter(({ length }) => length > 0);
   if (ending.length === 0 || short.length < COLD.starts) return undefined;
   if (!(Math.min(...short.map(costOf)) > COLD.ratio * costOf(ending))) return undefined;
+  const latest = history.scored(long.arm).at(-1)!;
+  const watched = watchedSteps(latest);
+  const young = long.result.series!.filter((_, at) => watched.includes(latest.result.series![at]!));
+  if (!(costOf(young) > COLD.ownRatio * costOf(ending))) return undefined;
   const reason = `${label}: the servers were still warming up in their short starts.`;
   return { key: 'cold', isFault: false, isWorse: true, isClear: true, reason };
 }

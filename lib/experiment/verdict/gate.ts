@@ -198,7 +198,7 @@ function oneForEachRoute(comparisons: readonly RouteComparison[]): RouteComparis
 function lossCheck(comparison: RouteComparison, history: History): Check {
   const { route, metric, label, single, margin } = comparison;
   const [before, after] = levelsOf(comparison, history).map((level) => figure(metric, level));
-  const size = `That is ${changeOf(comparison)}, and ${percentage(margin)} is allowed.`;
+  const size = `That is ${changeOf(comparison)}, and ${percentage(Number(margin.toPrecision(3)))} is allowed.`;
   if (!isOfRequests(comparison))
     return { status: 3, reason: `${label}: ${METRICS[metric].label} is ${after} against ${before}. ${size}` };
   const what = route === null ? 'requests are' : `${route} is`;

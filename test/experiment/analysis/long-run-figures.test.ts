@@ -112,7 +112,20 @@ describe('arms that keep their CPUs equally busy', () => {
   });
 
   test('still fail when one idles in its long turns', async () => {
-    expect((await gate({ pace, rate: slowedWhenLong }, {}, {}, { pace })).status).toBe(3);
+    const idling = { pace, rate: slowedWhenLong, limiter: 'round-trips' };
+    expect((await gate(idling, {}, {}, { pace })).status).toBe(3);
+  });
+
+  test('or leaves one of its two CPUs idle', async () => {
+    const both = { pace, busyCpus: (rate) => 2 * rate };
+    expect((await gate({ ...both, rate: slowedWhenLong }, {}, {}, both)).status).toBe(3);
+  });
+
+  test('need no second horizon when another program takes a share of their one CPU', async () => {
+    expect(await gate({ pace, rate: slowedWhenLong }, {}, {}, { pace })).toMatchObject({
+      status: 0,
+      longRounds: 1,
+    });
   });
 
   test('get no more time for the noise in their rates', async () => {

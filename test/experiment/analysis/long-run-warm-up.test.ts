@@ -101,6 +101,11 @@ test('short starts that were all still cold give way to long ones', async () => 
   });
 });
 
+test('but not where it is the machine that has sped up', async () => {
+  const luck = (seconds) => (seconds < 30 ? 2 : 1);
+  expect(await gate({ luck }, {}, {}, { luck })).toMatchObject({ status: 0, isLong: false });
+});
+
 test('a server that never became steady does not pass', async () => {
   expect(await gate({ pace: { isUnsteady: true } })).toMatchObject({
     status: 4,
