@@ -1,9 +1,11 @@
 #include "record/holdings.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "common/clock.h"
@@ -45,6 +47,18 @@ static bool is_memory_file(int folder, const char *descriptor) {
   char name[16] = "";
   return readlinkat(folder, descriptor, name, sizeof name - 1) > 0 &&
          (strncmp(name, "/memfd:", 7) == 0 || strncmp(name, "/dev/shm/", 9) == 0);
+}
+
+// With its closed files. Only in a sandbox or a container is all of it the process's own.
+static int64_t private_shm_bytes(int pid) {
+  char path[64];
+  struct stat own, hosts;
+  struct statvfs usage;
+  snprintf(path, sizeof path, "/proc/%d/root/dev/shm", pid);
+  if (stat(path, &own) || stat("/dev/shm", &hosts) || own.st_dev == hosts.st_dev ||
+      statvfs(path, &usage))
+    return 0;
+  return (int64_t)((usage.f_blocks - usage.f_bfree) * usage.f_frsize);
 }
 
 static void count_files(struct holder *holder) {
@@ -90,6 +104,7 @@ static void count_slowly(struct holder *first, bool may_duplicate) {
   for (struct holder *each = first; each; each = each->next) {
     count_files(each);
     each->files += mapped_files(each->pid);
+    each->in_memory_files = later(each->in_memory_files, private_shm_bytes(each->pid));
     each->duplicated = may_duplicate ? duplicated_bytes(each->pid) : 0;
   }
   slow_count_due += REST_FOR_EACH_SLOW_NANOSECOND * (clock_read(CLOCK_THREAD_CPUTIME_ID) - began);

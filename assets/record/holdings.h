@@ -9,7 +9,7 @@ struct holder {
   int pid, files;
   // `duplicated` is the part of `anonymous` that a fork has left in other processes' counts too.
   int64_t anonymous, duplicated;
-  // What its open memfd and /dev/shm files take, mapped or not.
+  // What its open memfd and /dev/shm files take, mapped or not, or all of a /dev/shm of its own.
   int64_t in_memory_files;
 };
 

@@ -83,8 +83,8 @@ export interface Backlog {
 export interface VariantAnswers {
   readonly route: string;
   readonly place: string;
-  /** Of each value's body; null for an error. */
-  readonly digests: readonly (string | null)[];
+  /** For each time that they were sent, a digest of each value's body; null for an error. */
+  readonly passes: readonly (readonly (string | null)[])[];
 }
 
 /** What one statement of a database did for each request to the server, over a whole start. */
@@ -141,6 +141,7 @@ export interface TrialResult {
   readonly liveHeapBytes?: number;
   /** In a long start with Redis: how many more keys and members it holds that never expire. */
   readonly addedItems?: number;
+  readonly addedItemBytes?: number;
   /** In a long start with PostgreSQL: the tables that may be queues. */
   readonly backlogs?: readonly Backlog[];
   /** In an arm's first starts, where its requests vary. */

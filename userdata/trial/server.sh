@@ -38,6 +38,7 @@ arm_enter() {
 arm_prepare() {
   server_start_afresh "${1:-restart}" 2>start.error || return 0
   list_processes >processes.txt
+  [[ ! -e $request/variants.conf ]] || digest_variants 2>variants.error
   count_items before
   count_statements before
   read -r REPLY </proc/stat && echo "$REPLY" >stat.txt
@@ -64,6 +65,20 @@ list_processes() {
   [[ -z ${job[has_services]} ]] || "$TUNELAB_HOST" server services | sed 's/^/service:/'
 }
 
+# The first pass fills any cache for the second. A request that fails gets no line, and the bodies stay on this host.
+digest_variants() {
+  local pass
+  for pass in 1 2; do
+    (
+      cd "$request" || exit
+      rm -f answer-*
+      curl --disable --silent --show-error --parallel --parallel-max 4 --config variants.conf ||
+        echo 'Some variants got no answer.' >&2
+      find . -name 'answer-*' -printf '%P\0' | xargs -0 -r sha256sum
+    ) >"variants-$pass.txt"
+  done
+}
+
 count_statements() { [[ -z ${job[has_services]} ]] || "$TUNELAB_HOST" server statements >"statements-$1.txt"; }
 
 # Its own commands must not count among the statements.
@@ -84,7 +99,6 @@ arm_finish() {
   count_items after
   [[ -z ${job[is_long]} ]] || "$TUNELAB_HOST" server written "$PWD/processes.txt" >written.txt
   [[ -z ${job[is_long]} ]] || count_live_heaps >heaps.txt 2>heaps.error
-  [[ ! -e $request/variants.conf ]] || (cd "$request" && digest_variants) >variants.txt 2>variants.error
   if [[ -n ${job[profile]} ]]; then profile_finish profile; fi
   "$TUNELAB_HOST" server log >server.log
   "$TUNELAB_HOST" server stop
@@ -98,13 +112,6 @@ count_live_heaps() {
     timeout 60 jcmd "$pid" GC.class_histogram | awk '$1 == "Total" { print $3; found = 1 } END { exit !found }' ||
       echo unknown
   done
-}
-
-# A request that fails gets no line. The bodies may be private, and stay on this host.
-digest_variants() {
-  curl --disable --silent --show-error --parallel --parallel-max 4 --config variants.conf ||
-    echo 'Some variants got no answer.' >&2
-  find . -name 'answer-*' -printf '%P\0' | xargs -0 -r sha256sum
 }
 
 check_after_load() {

@@ -8,7 +8,7 @@ import { typeOf } from '../types';
 import { summariseArm } from './arms';
 import { knobsCompetedForCpu, metricFor } from '../verdict/choice-of-metric';
 import { comparePhase } from '../verdict/comparisons';
-import { concurrencyChecks, withoutConcurrency } from '../verdict/concurrency';
+import { lastStartChecks, withoutLastStarts } from '../verdict/last-starts';
 import { judgeGate } from '../verdict/gate';
 import { machineDifferencesOf } from './machine-summaries';
 import { notesOf } from './notes';
@@ -21,7 +21,7 @@ const BUSY_CPU_DOUBT =
 
 /** Everything that a journal says. It needs no lab, and the same journal always gives the same answer. */
 export function analyse(journal: Results): Analysis {
-  const results = withoutConcurrency(journal);
+  const results = withoutLastStarts(journal);
   const { at, command, design, testbed, version } = results.experiment;
   const history = History.of(results);
   const arms = history.phases.flatMap((phase) => phase.arms.map((arm) => summariseArm(arm, phase, history)));
@@ -64,7 +64,7 @@ export function analyse(journal: Results): Analysis {
     }),
     ...(judged &&
       gate &&
-      results.finished && { gate: judgeGate(judged, history, concurrencyChecks(History.of(journal))) }),
+      results.finished && { gate: judgeGate(judged, history, lastStartChecks(History.of(journal))) }),
     invalidTrials: invalidTrialsOf(results),
   };
   const type = typeOf(design);

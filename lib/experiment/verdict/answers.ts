@@ -35,6 +35,12 @@ const KINDS: Readonly<Record<BodyCount['kind'], string>> = {
 type RouteAnswers = Answers & Timing;
 type Counts = readonly (readonly [what: string, count: number])[];
 
+interface Circumstances {
+  readonly speedUp: number;
+  /** The route's requests have placeholders. */
+  readonly varies: boolean;
+}
+
 const ADVICE = 'If that is meant, give the request `expect: { mayDiffer: true }`.';
 
 export function changedAnswers({ arms, contrasts }: Phase, history: History): string[] {
@@ -71,10 +77,10 @@ function changeOf(
   route: string,
   then: readonly RouteAnswers[],
   now: readonly RouteAnswers[],
-  { speedUp, varies }: { readonly speedUp: number; readonly varies: boolean },
+  circumstances: Circumstances,
 ): string | undefined {
   const [was, is] = [bodiesOf(then), bodiesOf(now)];
-  const describe = describerFor(was, speedUp, !varies && isShorterList(was, is));
+  const describe = describerFor(was, is, circumstances);
   const other =
     newAnswer(statusesOf(then), statusesOf(now)) ?? newAnswer(was.map(describe), is.map(describe));
   return other
@@ -97,8 +103,8 @@ const longestBeside = (baseBytes: number): number =>
 
 function describerFor(
   base: readonly BodyCount[],
-  speedUp: number,
-  mayBeShort: boolean,
+  own: readonly BodyCount[],
+  { speedUp, varies }: Circumstances,
 ): (body: BodyCount) => Counts[number] {
   const sorted = base.toSorted((a, b) => a.underBytes - b.underBytes);
   let half = sum(base.map(({ count }) => count)) / 2;
@@ -107,6 +113,9 @@ function describerFor(
   // A list that grows with the requests is further along on a faster server.
   const lead = longest > shortest ? Math.max(1, speedUp) : 1;
   const long = longestBeside(lead * longest);
+  const mayBeShort = !varies && isShorterList(base, own);
+  const isMinified =
+    usual?.indented && usual.underBytes > RESIZED.leastLongBytes && !own.some(({ indented }) => indented);
   // Compression hides a body's kind, and how long it was.
   const comparable = (body: BodyCount): BodyCount => {
     // Fields that change places can move a record's own word of failure into view, or out of it.
@@ -114,6 +123,9 @@ function describerFor(
     const isReordered = ({ kind }: BodyCount): boolean =>
       ['error list', 'error object'].includes([kind, body.kind].sort().join(' '));
     if (asLong.length > 0 && asLong.every(isReordered)) return { ...body, kind: asLong[0]!.kind };
+    // So can the loss of its indentation, in a body that is far longer than an error message.
+    if (isMinified && body.kind === 'error' && body.underBytes > usual.underBytes / RESIZED.factor)
+      return { ...body, kind: usual.kind };
     if (usual?.kind !== 'compressed') return body.kind === 'compressed' ? (usual ?? body) : body;
     const isPlainlyOther = ['empty', 'error'].includes(body.kind) || body.underBytes > long;
     return isPlainlyOther ? body : { ...body, kind: usual.kind };

@@ -11,7 +11,9 @@ const LEAST = { files: 50, diskBytes: 1e7, diskBytesEach: 1000, heapBytes: 5e6, 
 /** Of what a longer start's added requests would bring. A cache keeps less for each as its hits rise. */
 const SHARE_OF_GROWTH = 0.6;
 
-type Unit = 'files' | 'diskBytes' | 'heapBytes' | 'items' | 'rows';
+const TAKES_FROM_QUEUE = /^(B?[LRZ]M?POP|B?LMOVE|SPOP|LTRIM|LREM|ZREM|XREAD|XACK)/;
+
+type Unit = 'files' | 'diskBytes' | 'heapBytes' | 'items' | 'itemBytes' | 'rows';
 /** With all the load of the start, since the warm-up leaves things behind too. */
 type Count = Readonly<Record<Unit | 'answers' | 'seconds', number>>;
 
@@ -78,9 +80,14 @@ export function leftoversOf(from: TrialRecord, to: TrialRecord): Leftovers {
     diskBytes: result.writtenBytes ?? 0,
     heapBytes: result.liveHeapBytes ?? 0,
     items: Math.max(0, result.addedItems ?? 0),
+    itemBytes: Math.max(0, result.addedItemBytes ?? 0),
     rows: sum((result.backlogs ?? []).map(({ table, rows }) => (queues?.includes(table) ? rows : 0))),
   });
-  return { before: countOf(from), after: countOf(to) };
+  const [before, after] = [countOf(from), countOf(to)];
+  // The same records can be a few strings or many members. Only those of a queue count whatever their size.
+  const isQueue = to.result.statements?.some(({ name }) => TAKES_FROM_QUEUE.test(name));
+  const isReshaped = !isQueue && before.itemBytes > 0 && !exceeds('itemBytes', { before, after }, 0);
+  return { before, after: isReshaped ? { ...after, items: 0 } : after };
 }
 
 /** The end of a sentence, unless nothing piles up, or the far longer `look` shows that it ends. */

@@ -34,6 +34,11 @@ function freesConnections({ from, to }: Contrast, history: History): boolean {
   return sum(freed) > FREED_SHARE * connections;
 }
 
+/** Whether routes may queue more for no fault of theirs. Their single requests then stand for them. */
+export const isBusier = (contrast: Contrast, history: History): boolean =>
+  history.scored(contrast.from)[0]?.result.measurement?.single !== undefined &&
+  (answersMore(contrast, history) || freesConnections(contrast, history));
+
 type Question = Pick<RouteComparison, 'route' | 'metric' | 'margin' | 'single'>;
 
 export const isOfRequests = ({ route, metric }: Question): boolean => route !== null || isPercentile(metric);
@@ -57,11 +62,11 @@ function questionsOf(contrast: Contrast, judged: Metric, history: History): Ques
   // A gate on latency also watches all requests together, whose tail has the most samples.
   const routes = [...names, ...(names.length === 0 || isPercentile(judged) ? [null] : [])];
   const hasSingles = first[0]?.result.measurement?.single !== undefined && margins.p50 !== undefined;
-  const isBusier = hasSingles && (answersMore(contrast, history) || freesConnections(contrast, history));
+  const mayQueue = hasSingles && isBusier(contrast, history);
   // Single requests then stand for the median, and the tail may grow as the median did.
   const marginOf = (route: string | null, metric: Percentile): number | undefined => {
     const margin = margins[metric];
-    if (!isBusier || margin === undefined) return margin;
+    if (!mayQueue || margin === undefined) return margin;
     const queueing = Math.exp(estimateOf(contrast, 'p50', history, route).mean);
     return metric === 'p50' ? undefined : (1 + margin) * Math.max(1, queueing || 1) - 1;
   };
@@ -73,7 +78,7 @@ function questionsOf(contrast: Contrast, judged: Metric, history: History): Ques
       (route) => ({ route, metric: 'p50', margin: margins.p50, single: true }) as const,
     ),
     // A slow route hides these in the figures of all requests.
-    ...(isBusier ? [] : names).flatMap((route) =>
+    ...(mayQueue ? [] : names).flatMap((route) =>
       (['latency', 'max'] as const).map((metric) => ({ route, metric, margin: margins[metric] })),
     ),
     ...METRIC_NAMES.map((metric) => ({ route: null, metric, margin: figures[metric] })),

@@ -24,6 +24,7 @@ export interface Details {
     | 'writtenBytes'
     | 'liveHeapBytes'
     | 'addedItems'
+    | 'addedItemBytes'
     | 'backlogs'
     | 'variantAnswers'
   >;
@@ -48,15 +49,18 @@ export function readDetails(
   const [writtenFiles, writtenBytes] = archive.text('written.txt').split(' ').map(Number);
   const liveHeapBytes = sum(archive.text('heaps.txt').split('\n').map(Number));
   const [before = '', after = ''] = ['before', 'after'].map((when) => archive.text(`items-${when}.txt`));
-  const itemsIn = (text: string): number => sum((text.match(/^\d+$/gm) ?? []).map(Number));
+  const totalIn = (text: string, unit: string): number =>
+    sum([...text.matchAll(new RegExp(`^${unit} (\\d+)$`, 'gm'))].map(([, count]) => Number(count)));
   const refusal = /^ERROR: (.*)/m.exec(before + after)?.[1];
-  const addedItems = refusal ? 0 : itemsIn(after) - itemsIn(before);
+  const [addedItems, addedItemBytes] = ['items', 'bytes'].map((unit) =>
+    refusal ? 0 : totalIn(after, unit) - totalIn(before, unit),
+  );
   const backlogs = backlogsOf(counted('before'), counted('after'), counted('later'));
   return {
     figures: {
       ...(writtenBytes && { writtenFiles, writtenBytes }),
       ...(liveHeapBytes && { liveHeapBytes }),
-      ...(addedItems && { addedItems }),
+      ...(addedItems && { addedItems, addedItemBytes }),
       variantAnswers: readVariantAnswers(plan, archive),
       ...(backlogs.length > 0 && { backlogs }),
       ...(archive.has('statements-after.txt') && notices.length === 0 && { statements }),

@@ -72,7 +72,10 @@ async function prepareOnce(plans: readonly TrialPlan[], job: ServerJob): Promise
     place.applied?.arm === armKey(spec) ? place.applied : undefined,
   );
   for (const [index, { place }] of plans.entries()) place.applied = known[index];
-  const archives = await onServers(plans, job, (index) => requestOf(plans[index]!, job));
+  const archives = await onServers(plans, job, (index) => ({
+    ...requestOf(plans[index]!, job),
+    ...variantFiles(plans[index]!),
+  }));
   return plans.map((plan, index) => {
     const archive = archives[index]!;
     const status = startedStatus(plan, archive, known[index]?.status);
@@ -166,7 +169,6 @@ export function requestOf(plan: TrialPlan, { takesTurns, isLong, steer, pySpy }:
     job,
     ...Object.fromEntries(launchers.map((words, at) => [`client-${at}.words`, wordsText(words)])),
     'curl.conf': probeConfiguration(plan),
-    ...(!spec.profile && variantFiles(plan)),
     ...(!place.applied && { plan: planText(planFor(plan.tuning)) }),
   };
 }

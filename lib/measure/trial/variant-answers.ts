@@ -1,4 +1,4 @@
-// After the load, the server's host sends fixed variants of the requests, and keeps a digest of each answer.
+// Before the load, the server's host sends fixed variants of the requests twice, and keeps a digest of each answer.
 import { curlConfiguration, type Variants, variantsOf } from '../../workload';
 import { requestsOf } from '../load-tools/job';
 import type { VariantAnswers } from '../trial';
@@ -44,12 +44,14 @@ export function variantFiles(plan: TrialPlan): Files {
 }
 
 export function readVariantAnswers(plan: TrialPlan, archive: Archive): VariantAnswers[] | undefined {
-  if (!archive.has('variants.txt')) return undefined;
-  const lines = archive.text('variants.txt').matchAll(/^(\w+) +answer-(\S+)$/gm);
-  const digests = new Map([...lines].map(([, digest, name]) => [name, digest!.slice(0, DIGEST_LENGTH)]));
+  if (!archive.has('variants-1.txt')) return undefined;
+  const digestOf = (pass: number, name: string): string | null =>
+    new RegExp(`^(\\w{${DIGEST_LENGTH}}).* answer-${name}$`, 'm').exec(
+      archive.text(`variants-${pass}.txt`),
+    )?.[1] ?? null;
   return variantsIn(plan).map(({ route, place, requests }, variable) => ({
     route,
     place,
-    digests: requests.map((_, value) => digests.get(`${variable}-${value}`) ?? null),
+    passes: [1, 2].map((pass) => requests.map((_, value) => digestOf(pass, `${variable}-${value}`))),
   }));
 }

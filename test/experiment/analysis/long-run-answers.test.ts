@@ -9,6 +9,9 @@ test('JSON may lose its indentation, but not its content', async () => {
   expect(await statusOf(json(1500))).toBe(0);
   expect(await statusOf(json(1500, true))).toBe(3);
   expect(await statusOf(json(100))).toBe(3);
+  const speakingOfErrors = (underBytes) => ({ bodies: [{ kind: 'error', underBytes, count: 1000 }] });
+  expect(await statusOf(speakingOfErrors(9000))).toBe(0);
+  expect(await statusOf(speakingOfErrors(2000))).toBe(3);
 });
 
 test.each([
@@ -101,16 +104,18 @@ test.each([
 
 test.each([
   ['all become one', () => 'abc', () => 'aaa', 3],
-  ['two become one', () => 'abc', () => 'xyy', 3],
+  ['two become one', () => 'abc', () => 'acc', 3],
+  ['become one that is new, as when an echo is dropped', () => 'abc', () => 'xxx', 0],
+  ['change places', () => 'abc', () => 'cba', 0],
   ['all change, and still differ', () => 'abc', () => 'xyz', 0],
-  ['were alike before', () => 'abb', () => 'xyy', 0],
-  ['are alike in one start by chance', () => 'abc', (round) => (round ? 'xyz' : 'xxx'), 0],
-  ['held the time before', (round) => (round ? 'abc' : 'def'), () => 'xxx', 0],
+  ['were alike before', () => 'abb', () => 'abb', 0],
+  ['are alike in one start by chance', () => 'abc', (round) => (round ? 'abc' : 'aaa'), 0],
+  ['held the time before', (round) => (round ? 'def' : 'abc'), () => 'aaa', 0],
   ['were errors before', () => ['a', null, null], () => 'aaa', 0],
   ['are errors now', () => 'abc', () => ['a', null, null], 0],
 ])('the bodies for three values %s', async (_, before, after, status) => {
   const answering = (digestsIn) => ({
-    variantAnswers: (round) => [{ route: 'list', place: 'path', digests: [...digestsIn(round)] }],
+    variantAnswers: (round) => [{ route: 'list', place: 'path', passes: [[...digestsIn(round)]] }],
   });
   expect((await gate(answering(after), {}, {}, answering(before))).status).toBe(status);
   expect((await gate(answering(after), {}, { mayDiffer: ['list'] }, answering(before))).status).toBe(0);
@@ -121,7 +126,7 @@ test("a queue's list may become far shorter, unlike one that is always empty or 
     bodies: sizes.map((underBytes) => ({ kind: 'list', underBytes, count: underBytes })),
   });
   const [long, short] = [lists(1000, 4000, 16_000, 32_000), lists(200, 500, 1000)];
-  const varying = { variantAnswers: () => [{ route: 'search', place: 'path', digests: [] }] };
+  const varying = { variantAnswers: () => [{ route: 'search', place: 'path', passes: [] }] };
   expect((await gate(short, {}, {}, long)).status).toBe(0);
   expect((await gate(lists(200), {}, {}, long)).status).toBe(3);
   expect((await gate(short, {}, {}, { ...long, ...varying })).status).toBe(3);

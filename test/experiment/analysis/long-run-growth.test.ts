@@ -175,3 +175,17 @@ test('memory that grows alike in both arms does not keep a gate without time for
   const growing = { memoryBytes: (at) => 6e7 + 3e6 * at };
   expect(await gate(growing, {}, {}, growing, 100)).toMatchObject({ status: 0, longestSeconds: 30 });
 });
+
+test.each([
+  ['take no more room pass', 1000, 'RPUSH', 0],
+  ['take twice the room fail', 2000, 'RPUSH', 3],
+  ['are a queue fail, whatever their room', 1000, 'BLMOVE', 3],
+])('in Redis, members in place of a growing string that %s', async (_, bytesEachSecond, name, status) => {
+  const storing = (items, bytes) => ({
+    addedItems: (at) => 1 + items * at,
+    addedItemBytes: (at) => bytes * at,
+  });
+  const statements = [{ service: 'redis', name, calls: 1, rows: 0, buffers: 0, us: 1 }];
+  const change = { ...storing(100, bytesEachSecond), statements };
+  expect((await gate(change, {}, {}, storing(0, 1000))).status).toBe(status);
+});

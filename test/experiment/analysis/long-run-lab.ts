@@ -19,12 +19,14 @@ const HEALTHY = {
   writtenBytes: () => 0,
   liveHeapBytes: () => undefined,
   addedItems: () => undefined,
+  addedItemBytes: () => undefined,
   backlogs: () => undefined,
   /** It gets how many rounds came before. */
   variantAnswers: () => undefined,
   /** What differs on more than 16 connections. It gets how many such starts came before. */
   withManyConnections: () => ({}),
   onAllCpus: {},
+  atEqualRate: {},
   /** A factor on the cost of a whole start. It gets the start's length, and how many rounds came before. */
   luck: () => 1,
   /** For each step of the warm-up, a factor on the first cost after it. */
@@ -88,6 +90,8 @@ function labWith({ seed = 1, ...changes }, base) {
         4096 * arm.writtenFiles(warmedSeconds + seconds) + arm.writtenBytes(warmedSeconds + seconds),
       liveHeapBytes: arm.liveHeapBytes(warmedSeconds + seconds),
       addedItems: arm.addedItems(warmedSeconds + seconds),
+      addedItemBytes: arm.addedItemBytes(warmedSeconds + seconds),
+      statements: arm.statements,
       backlogs: arm.backlogs(warmedSeconds + seconds),
       variantAnswers: arm.variantAnswers(rounds),
       pace: arm.pace,
@@ -113,6 +117,7 @@ function labWith({ seed = 1, ...changes }, base) {
       const arm = {
         ...usual,
         ...(specs[0].onAllCpus && usual.onAllCpus),
+        ...(specs[0].shape.rate && usual.atEqualRate),
         ...(isBusy && usual.withManyConnections(busyStarts)),
       };
       const result = resultOf(trial.result, arm, seconds, warmedSeconds);

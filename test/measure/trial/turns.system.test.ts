@@ -155,12 +155,22 @@ describeWith(['namespaces', 'nft', 'cc'], 'the variants of requests', () => {
       { name: 'list', path: '/?page=${random:1-3}', headers: { 'x-user': '${pick:"a,b}' } },
       { name: 'find', method: 'POST', path: '/', body: '@one\n${pick:x,y}' },
     ];
-    const digests = (...bodies) => bodies.map((body) => body && hash('sha256', body).slice(0, 12));
+    const twice = (...bodies) =>
+      Array(2).fill(bodies.map((body) => body && hash('sha256', body).slice(0, 12)));
     expect((await longStartOf(serverSpec(handler, { requests }))).variantAnswers).toEqual([
-      { route: 'list', place: 'path', digests: digests('GET"a', 'GET"a', null) },
-      { route: 'list', place: 'x-user header', digests: digests('GET"a', 'GETb') },
-      { route: 'find', place: 'body', digests: digests('POST@one\nx', 'POST@one\ny') },
+      { route: 'list', place: 'path', passes: twice('GET"a', 'GET"a', null) },
+      { route: 'list', place: 'x-user header', passes: twice('GET"a', 'GETb') },
+      { route: 'find', place: 'body', passes: twice('POST@one\nx', 'POST@one\ny') },
     ]);
+  });
+});
+
+describeWith(['namespaces', 'nft', 'cc'], "a server's memory", () => {
+  test('includes the files that it has left closed in /dev/shm', async () => {
+    const prelude = "require('child_process').execSync('head --bytes 200000000 /dev/zero >/dev/shm/pack');";
+    const { memory } = await longStartOf(serverSpec('response.end()', { prelude }));
+    expect(memory.bytes).toBeGreaterThan(2e8);
+    expect(memory.bytes).toBeLessThan(3e8);
   });
 });
 
@@ -199,12 +209,16 @@ describeWith(['namespaces', 'nft', 'cc', 'redis-server'], 'a long start with Red
     'SET f 1 EX 1800000000',
     'RPUSH g 1 2',
     'EXPIRE g 1800000000000',
-    'HSET record name a price 2',
-    `HSET index ${Array.from({ length: 34 }, (_, field) => `${field} 1`).join(' ')}`,
+    `SET long ${'x'.repeat(50_000)}`,
+    `SET expiring ${'x'.repeat(50_000)} EX 99`,
   ];
 
   test.each([
-    ['counts what never expires', '--save ""', { addedItems: 13 }],
+    [
+      'counts what never expires',
+      '--save ""',
+      { addedItems: 10, addedItemBytes: expect.closeTo(60_000, -4.5) },
+    ],
     ['counts nothing that it may evict', '--maxmemory 50mb --maxmemory-policy allkeys-lru', {}],
     ['says so where it may not count', '--rename-command EVAL ""', { isRefused: true }],
   ])('%s', async (_, options, expected) => {
@@ -213,9 +227,9 @@ describeWith(['namespaces', 'nft', 'cc', 'redis-server'], 'a long start with Red
       let commands = ${JSON.stringify(COMMANDS.map((command) => `${command}\r\n`).join(''))};`;
     const handler = "if (request.url === '/work') { redis.write(commands); commands = ''; } response.end()";
     const spec = serverSpec(handler, { prelude, services: { redis: { options } } });
-    const { problems, addedItems, notices } = await longStartOf(spec);
+    const { problems, addedItems, addedItemBytes, notices } = await longStartOf(spec);
     const isRefused = notices.some((notice) => notice.includes('keys were not counted')) || undefined;
-    expect({ problems, addedItems, isRefused }).toEqual({ problems: [], ...expected });
+    expect({ problems, addedItems, addedItemBytes, isRefused }).toEqual({ problems: [], ...expected });
   });
 });
 

@@ -5,14 +5,14 @@ import type { Phase } from '../../design';
 import type { ExperimentType } from '../../experiment-type';
 import { FIXED_ARMS, mainPhaseOf } from '../../fixed-arms';
 import type { History } from '../../history';
-import { concurrencyPhase, isConcurrencySettled, mayCheckConcurrency } from '../../verdict/concurrency';
+import { areLastStartsSettled, lastStartsPhase, mayCheckConcurrency } from '../../verdict/last-starts';
 import { judgeGate } from '../../verdict/gate';
 import type { CompareDesign } from './design';
 
 export const compare: ExperimentType<CompareDesign> = {
   ...FIXED_ARMS,
   nextPhase,
-  isSettled: isConcurrencySettled,
+  isSettled: areLastStartsSettled,
   explainedPhase: 'main',
   summarise: ({ commits }) => (commits ? { commits } : {}),
   answer: compareAnswer,
@@ -26,7 +26,9 @@ function nextPhase(design: CompareDesign, history: History): Phase | null {
       ...mainPhaseOf(design),
       ...(mayCheckConcurrency(design, design.arms) && { reservesRound: true }),
     };
-  return main.reservesRound && judgeGate(main, history).status === 0 ? concurrencyPhase(main, history) : null;
+  return design.watch?.figures && judgeGate(main, history).status === 0
+    ? lastStartsPhase(main, history)
+    : null;
 }
 
 function compareAnswer({ gate, arms, comparisons, method }: Findings): string {

@@ -122,3 +122,34 @@ describe('in the local lab, where the server has had half of the CPUs', () => {
     expect((await localGate(both, { ...both, ...PARALLEL }, flags)).status).toBe(0);
   });
 });
+
+describe('a route that waits longer on a faster server', () => {
+  const paying = (p50) => ({
+    latencies: () => {
+      const route = (name, us, aloneUs) => ({
+        ...{ name, requests: 1000, errors: {}, latencyUs: { p50: us, p90: us, p99: us } },
+        single: { requests: 100, latencyUs: { p50: aloneUs } },
+      });
+      const routes = [route('product', 20_000, 20_000), route('pay', p50, 100_000)];
+      return { routes, single: routes[0].single };
+    },
+  });
+  const gateWith = (p50, atEqualRate) =>
+    gate({ ...paying(p50), rate: () => 1.4, atEqualRate }, { connections: 16 }, {}, paying(100_000));
+
+  test('fails if it also does at equal rates', async () => {
+    const result = await gateWith(155_000, {});
+    expect(result).toMatchObject({ status: 3, checks: 3 });
+    expect(result.text).toMatch(
+      /at [\d,]+ req\/s is worse: its p50 latency at pay is 155 ms against 100 ms\.$/,
+    );
+  });
+
+  test('passes after one start if it does not', async () => {
+    expect(await gateWith(155_000, paying(100_000))).toMatchObject({ status: 0, checks: 1 });
+  });
+
+  test('gets no such start for a little', async () => {
+    expect(await gateWith(115_000, {})).toMatchObject({ status: 0, checks: 0 });
+  });
+});

@@ -1,23 +1,25 @@
-// A gate's last check. Few connections make turns quick, but hide a smaller pool, or a limit, above that number.
-// And half of a small machine's CPUs hide a lock, or fewer workers.
+// A gate's last starts, under other loads. Few connections make turns quick, but hide a smaller pool, or a limit, above
+// that number. Half of a small machine's CPUs hide a lock, or fewer workers. And a faster server's extra load hides a new queue.
 import { isPaced } from '../../measure/network';
 import type { Pace } from '../../measure/schedule';
+import { valuesOf } from '../analysis/arms';
 import { latenciesOf } from '../analysis/latency';
 import { routeNames } from '../analysis/route-summaries';
-import { figure } from '../analysis/sentences';
+import { figure, whole } from '../analysis/sentences';
 import type { Arm, Contrast, Design, Phase } from '../design';
 import type { History } from '../history';
 import type { Results, TrialRecord } from '../journal/records';
 import { type Metric, metricOf, METRICS } from '../metrics';
 import { changedAnswers } from './answers';
 import { secondsUsed } from './budget';
-import { busyCpusOf, completeRounds } from './pairs';
+import { busyCpusOf, completeRounds, estimateOf } from './pairs';
 import type { Check } from './side-effects';
-import { CLEAR_GAIN } from './watched';
+import { CLEAR_GAIN, isBusier } from './watched';
 
 const CONCURRENCY = 'concurrency';
 /** On all CPUs alone, for a base that cannot take more connections. */
 const PARALLELISM = 'parallelism';
+const EQUAL_RATE = 'equal-rate';
 /** A loss counts once this many starts in a row have shown it, and one start without it ends the check. */
 const STARTS = 3;
 
@@ -36,6 +38,12 @@ const QUESTIONS: readonly Question[] = [
   { metric: 'memory', allowed: 0.5, least: 5e7 },
 ];
 const SLOWER_ROUTE: Question = { metric: 'p50', allowed: 1, least: 10_000 };
+/** The rate leaves the base no queue to speak of, and no request waits for a connection. */
+const AT_EQUAL_RATE = {
+  shareOfBase: 0.7,
+  timesConnections: 4,
+  route: { metric: 'p50', allowed: 0.25, least: 2000 },
+} as const;
 /** The longest queue, at the base's rate. One that waits for no CPU may well answer faster when asked more. */
 const QUEUE_SECONDS = { cpuBound: 0.25, waiting: 2 };
 /** With fewer times the gate's connections, there is nothing new to see. */
@@ -43,7 +51,7 @@ const LEAST_GROWTH = 2;
 /** A load that takes less than this share of the server's CPU time leaves it most of the clients' CPUs. */
 const LIGHT_LOAD = 0.25;
 
-const isCheck = (phase: string): boolean => phase === CONCURRENCY || phase === PARALLELISM;
+const isCheck = (phase: string): boolean => [CONCURRENCY, PARALLELISM, EQUAL_RATE].includes(phase);
 const gateArmOf = (arm: string): string => arm.slice(arm.indexOf('/') + 1);
 
 const shortStartsOf = (arm: string, history: History): TrialRecord[] =>
@@ -55,7 +63,30 @@ export function mayCheckConcurrency({ watch }: Design, [base]: readonly Arm[]): 
 }
 
 /** What follows a gate that has passed so far. Null where there is nothing more to see. */
-export function concurrencyPhase(gate: Phase, history: History): Phase | null {
+export function lastStartsPhase(gate: Phase, history: History): Phase | null {
+  return (gate.reservesRound ? concurrencyPhase(gate, history) : null) ?? equalRatePhase(gate, history);
+}
+
+/** The routes that were let off a longer wait, since the change's load was heavier. */
+function queuedRoutes(contrast: Contrast, history: History): string[] {
+  const { allowed } = AT_EQUAL_RATE.route;
+  const margin = Math.max(allowed, history.design.watch?.margins?.p50 ?? Infinity);
+  return routeNames(history.scored(contrast.from).slice(0, 1)).filter(
+    (route) =>
+      isBusier(contrast, history) && estimateOf(contrast, 'p50', history, route).mean > Math.log1p(margin),
+  );
+}
+
+function equalRatePhase(gate: Phase, history: History): Phase | null {
+  const { id, spec } = gate.arms[0]!;
+  if (history.phases.at(-1)!.name === EQUAL_RATE || isPaced(spec.shape)) return null;
+  if (gate.contrasts.every((contrast) => queuedRoutes(contrast, history).length === 0)) return null;
+  const rate = Math.ceil(AT_EQUAL_RATE.shareOfBase * Math.min(...valuesOf(history.scored(id), 'throughput')));
+  const connections = AT_EQUAL_RATE.timesConnections * spec.shape.connections;
+  return checkPhase(EQUAL_RATE, { connections, rate }, gate, history);
+}
+
+function concurrencyPhase(gate: Phase, history: History): Phase | null {
   const { id, spec } = gate.arms[0]!;
   const { pace, cpuUsPerRequest: cost } = shortStartsOf(id, history).at(-1)?.result ?? {};
   if (!pace) return null;
@@ -77,17 +108,19 @@ export function concurrencyPhase(gate: Phase, history: History): Phase | null {
 
 interface Setting {
   readonly connections: number;
+  readonly rate?: number;
   readonly onAllCpus?: boolean;
 }
 
-const describe = ({ connections, onAllCpus }: Setting): string =>
-  `${connections} connections${onAllCpus ? ' and all CPUs' : ''}`;
+const describe = ({ connections, rate, onAllCpus }: Setting): string =>
+  rate ? `at ${whole(rate)} req/s` : `on ${connections} connections${onAllCpus ? ' and all CPUs' : ''}`;
 
 function checkPhase(name: string, setting: Setting, gate: Phase, history: History): Phase {
-  const { connections, onAllCpus } = setting;
+  const { connections, rate, onAllCpus } = setting;
   const idOf = (arm: string): string => `${name}/${arm}`;
   const paceOf = ({ id, spec }: Arm): Pace | undefined => {
     const pace = shortStartsOf(id, history).at(-1)?.result.pace;
+    if (pace && rate) return { ...pace, requestsPerSecond: rate, isCpuBound: false };
     const queue = connections / spec.shape.connections;
     return pace?.isCpuBound ? { ...pace, slowestSeconds: pace.slowestSeconds * queue } : pace;
   };
@@ -102,8 +135,8 @@ function checkPhase(name: string, setting: Setting, gate: Phase, history: Histor
     metric: 'cpu',
     arms: gate.arms.map((arm) => ({
       id: idOf(arm.id),
-      label: `${arm.label} on ${describe(setting)}`,
-      spec: { ...arm.spec, shape: { ...arm.spec.shape, connections }, ...(onAllCpus && { onAllCpus }) },
+      label: `${arm.label} ${describe(setting)}`,
+      spec: { ...arm.spec, shape: { ...arm.spec.shape, connections, rate }, ...(onAllCpus && { onAllCpus }) },
       pace: paceOf(arm),
     })),
     contrasts: gate.contrasts.map((each) => ({ ...each, from: idOf(each.from), to: idOf(each.to) })),
@@ -111,7 +144,7 @@ function checkPhase(name: string, setting: Setting, gate: Phase, history: Histor
 }
 
 /** Its few starts answer one question, and belong in no table of figures. */
-export function withoutConcurrency(results: Results): Results {
+export function withoutLastStarts(results: Results): Results {
   return {
     ...results,
     phases: results.phases.filter(({ name }) => !isCheck(name)),
@@ -119,12 +152,12 @@ export function withoutConcurrency(results: Results): Results {
   };
 }
 
-export const isConcurrencySettled = (phase: Phase, history: History): boolean =>
+export const areLastStartsSettled = (phase: Phase, history: History): boolean =>
   isCheck(phase.name) &&
   (changedAnswers(phase, history).length > 0 ||
     phase.contrasts.every((contrast) => lossesOf(contrast, history).includes(undefined)));
 
-export const concurrencyChecks = (history: History): Check[] =>
+export const lastStartChecks = (history: History): Check[] =>
   history.phases.filter(({ name }) => isCheck(name)).flatMap((phase) => checksOf(phase, history));
 
 function checksOf(phase: Phase, history: History): Check[] {
@@ -133,7 +166,7 @@ function checksOf(phase: Phase, history: History): Check[] {
   const advice = onAllCpus ? '--connections or --server-cpus' : '--connections';
   const failed = (reason: string): Check => ({
     status: 3,
-    reason: `${reason} If it never gets so many, give ${advice}.`,
+    reason: shape.rate ? reason : `${reason} If it never gets so many, give ${advice}.`,
   });
   const checkOf = (contrast: Contrast): Check => {
     const losses = lossesOf(contrast, history);
@@ -145,8 +178,8 @@ function checksOf(phase: Phase, history: History): Check[] {
     const [problem] = history.attempts(contrast.from).at(-1)?.result.problems ?? [];
     const reason =
       losses.length > 0 && !problem
-        ? `A start on ${setting} showed no large loss.${onAllCpus ? busyCpusSentence(contrast, history) : ''}`
-        : `It could not be compared with the base on ${setting}. ${problem?.symptom ?? ''}`;
+        ? `A start ${setting} showed no large loss.${onAllCpus ? busyCpusSentence(contrast, history) : ''}`
+        : `It could not be compared with the base ${setting}. ${problem?.symptom ?? ''}`;
     return { status: 0, reason: reason.trim() };
   };
   return [...changedAnswers(phase, history).map(failed), ...phase.contrasts.map(checkOf)];
@@ -160,15 +193,17 @@ function busyCpusSentence({ from }: Contrast, history: History): string {
 /** For each start that the lab did not spoil: the end of a sentence on how the change did worse, if it did. */
 function lossesOf(contrast: Contrast, history: History): (string | undefined)[] {
   const own = (arm: string): TrialRecord[] => [...history.valid(arm), ...history.failures(arm)];
-  const earlier = completeRounds(
-    { ...contrast, from: gateArmOf(contrast.from), to: gateArmOf(contrast.to) },
-    (arm) => shortStartsOf(arm, history),
-  );
+  const ofGate = { ...contrast, from: gateArmOf(contrast.from), to: gateArmOf(contrast.to) };
+  const isAtEqualRate = contrast.to.startsWith(EQUAL_RATE);
+  const earlier = isAtEqualRate ? [] : completeRounds(ofGate, (arm) => shortStartsOf(arm, history));
   return completeRounds(contrast, own).map((pair) => {
     const [from, to] = pair as [TrialRecord, TrialRecord];
     if (!from.result.valid) return undefined;
     if (!to.result.valid) return `fails where the base does not: ${to.result.problems[0]!.symptom}`;
-    const worse = questionsOf(pair, history).find(({ metric, route, allowed, least = 0 }) => {
+    const questions: Question[] = isAtEqualRate
+      ? queuedRoutes(ofGate, history).map((route) => ({ ...AT_EQUAL_RATE.route, route }))
+      : questionsOf(pair, history);
+    const worse = questions.find(({ metric, route, allowed, least = 0 }) => {
       const [before, after] = levelsIn(pair, metric, route);
       const worst = Math.max(1, ...earlier.map((trials) => timesWorse(trials, metric, route)));
       return timesWorse(pair, metric, route) > (1 + allowed) * worst && Math.abs(after - before) > least;
