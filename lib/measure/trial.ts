@@ -83,7 +83,7 @@ export interface Backlog {
 export interface VariantAnswers {
   readonly route: string;
   readonly place: string;
-  /** For each time that they were sent, a digest of each value's body; null for an error. */
+  /** When they were sent at once, and then one by one: a digest of each value's body; null for an error. */
   readonly passes: readonly (readonly (string | null)[])[];
 }
 

@@ -38,7 +38,9 @@ arm_enter() {
 arm_prepare() {
   server_start_afresh "${1:-restart}" 2>start.error || return 0
   list_processes >processes.txt
-  [[ ! -e $request/variants.conf ]] || digest_variants 2>variants.error
+  if [[ -e $request/variants.conf ]]; then
+    { digest_variants 4 >variants-1.txt && digest_variants 1 >variants-2.txt; } 2>variants.error
+  fi
   count_items before
   count_statements before
   read -r REPLY </proc/stat && echo "$REPLY" >stat.txt
@@ -65,19 +67,15 @@ list_processes() {
   [[ -z ${job[has_services]} ]] || "$TUNELAB_HOST" server services | sed 's/^/service:/'
 }
 
-# The first pass fills any cache for the second. A request that fails gets no line, and the bodies stay on this host.
-digest_variants() {
-  local pass
-  for pass in 1 2; do
-    (
-      cd "$request" || exit
-      rm -f answer-*
-      curl --disable --silent --show-error --parallel --parallel-max 4 --config variants.conf ||
-        echo 'Some variants got no answer.' >&2
-      find . -name 'answer-*' -printf '%P\0' | xargs -0 -r sha256sum
-    ) >"variants-$pass.txt"
-  done
-}
+# First several at once, and then one by one from any cache that they have filled. A request that fails gets no line,
+# and the bodies stay on this host.
+digest_variants() (
+  cd "$request" || exit
+  rm -f answer-*
+  timeout "${job[patience]}" curl --disable --silent --show-error --parallel --parallel-immediate --parallel-max "$1" \
+    --config variants.conf || echo 'Some variants got no answer.' >&2
+  find . -name 'answer-*' -printf '%P\0' | xargs -0 -r sha256sum
+)
 
 count_statements() { [[ -z ${job[has_services]} ]] || "$TUNELAB_HOST" server statements >"statements-$1.txt"; }
 

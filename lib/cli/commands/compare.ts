@@ -17,6 +17,7 @@ import { checkGateCanPass, type GateFlags, gateMethodOf } from '../experiment/ga
 import { allConditions, tuningCautions } from '../experiment/conditions';
 import { methodOf } from '../experiment/method';
 import { addExperimentOptions } from '../experiment/options';
+import { withEnoughConnections } from '../experiment/pilot';
 import { gateLimits } from '../experiment/values';
 import { collect } from '../values';
 import { readTuning } from '../tuning-argument';
@@ -52,8 +53,8 @@ export function define(command: Command): void {
     const judging = flags.bisect ? { ...flags, gate: true } : flags;
     const method = { ...methodOf(judging), ...gateMethodOf(judging) };
     const commits = await commitsOf(flags, tunings);
-    await runAndReport(command, async ({ description }) => {
-      const servers = await allConditions(flags, description);
+    await runAndReport(command, async (testbed) => {
+      const servers = await allConditions(flags, testbed.description);
       const workloads = await Promise.all(servers.map((server) => loadWorkload(server)));
       const sides = servers.flatMap((server, index) =>
         knobValuesOf(workloads[index]!, flags).map((knobs): Conditions => ({ ...server, knobs })),
@@ -64,7 +65,9 @@ export function define(command: Command): void {
         );
       }
       const base = commits ? sides.map((side) => ({ ...side, commit: commits.base.id })) : [];
-      const specs = [...base, ...sides].flatMap((side) => tunings.map((tuning) => ({ ...side, tuning })));
+      const usual = [...base, ...sides].flatMap((side) => tunings.map((tuning) => ({ ...side, tuning })));
+      const specs =
+        method.watch?.mostConnections && !flags.dryRun ? await withEnoughConnections(usual, testbed) : usual;
       const design = {
         ...compareDesign(specs, method, shortNames(texts, tunings, flags.base, commits?.base.id)),
         commits,

@@ -57,7 +57,7 @@ export function busyCpusEstimate(rounds: readonly TrialRecord[][]): LogEstimate 
   return pairedEstimate(logRatiosOf(rounds.map((trials) => trials.map(busyCpusOf))));
 }
 
-export function busyCpusOf({ result: { series = [] } }: TrialRecord): number {
+export function busyCpusOf({ result: { series = [] } }: Pick<TrialRecord, 'result'>): number {
   const { cpuSeconds, seconds } = joinSteps(series.filter(({ purpose }) => purpose === 'timed'));
   return cpuSeconds / seconds;
 }

@@ -16,7 +16,7 @@ const variantsIn = ({ workload, spec }: TrialPlan): Variants[] =>
 
 /** For an arm's request to the server's host. */
 export function variantFiles(plan: TrialPlan): Files {
-  const { place, workload, patienceSeconds } = plan;
+  const { place, workload } = plan;
   const sent = variantsIn(plan).flatMap(({ requests }, variable) =>
     requests.map((request, value) => ({ ...request, name: `${variable}-${value}` })),
   );
@@ -30,7 +30,7 @@ export function variantFiles(plan: TrialPlan): Files {
       },
       [
         ...['fail', 'globoff', 'path-as-is', 'insecure', 'noproxy = *', 'max-filesize = 16777216'],
-        ...[`max-time = ${patienceSeconds}`, `request = ${method}`, `output = answer-${name}`],
+        ...[`request = ${method}`, `output = answer-${name}`],
         ...(body === undefined ? [] : [`data-binary = @body-${name}`]),
       ],
     ),

@@ -115,7 +115,9 @@ test.each([
   ['are errors now', () => 'abc', () => ['a', null, null], 0],
 ])('the bodies for three values %s', async (_, before, after, status) => {
   const answering = (digestsIn) => ({
-    variantAnswers: (round) => [{ route: 'list', place: 'path', passes: [[...digestsIn(round)]] }],
+    variantAnswers: (round) => [
+      { route: 'list', place: 'path', passes: Array(2).fill([...digestsIn(round)]) },
+    ],
   });
   expect((await gate(answering(after), {}, {}, answering(before))).status).toBe(status);
   expect((await gate(answering(after), {}, { mayDiffer: ['list'] }, answering(before))).status).toBe(0);
@@ -130,4 +132,15 @@ test("a queue's list may become far shorter, unlike one that is always empty or 
   expect((await gate(short, {}, {}, long)).status).toBe(0);
   expect((await gate(lists(200), {}, {}, long)).status).toBe(3);
   expect((await gate(short, {}, {}, { ...long, ...varying })).status).toBe(3);
+});
+
+test.each([
+  ['are wrong only when they come at once', ['xyc', 'abc'], 3],
+  ['say that they come from a cache', ['abc', 'xyz'], 0],
+  ['fail when they come at once', [['a', null, null], 'abc'], 0],
+])('bodies that %s', async (_, passes, status) => {
+  const answering = (own) => ({
+    variantAnswers: () => [{ route: 'order', place: 'path', passes: own.map((digests) => [...digests]) }],
+  });
+  expect((await gate(answering(passes), {}, {}, answering(['abc', 'abc']))).status).toBe(status);
 });
