@@ -52,7 +52,7 @@ function sharedOptions(): Record<string, Option[]> {
       option('--load <tool>', `${LOAD_TOOLS.join(', ')} (default: the lab's)`, oneOf(LOAD_TOOLS)),
       option(
         '--connections <count>',
-        'connections of all clients together (default: 256; 16 per CPU for your own server in the local lab; with --network 16, or 6 if it limits the rate)',
+        'connections of all clients together (default: 256; 16 per CPU for your own server in the local lab, or more in a gate if it mostly waits; with --network 16, or 6 if it limits the rate)',
         connectionCount,
       ),
       option('--threads <count>', 'load threads on each client (default: one per CPU)', wholeNumber(1, 1024)),

@@ -19,6 +19,7 @@ describeWith(['namespaces', 'nft', 'cc'], 'the default gate', () => {
     ['fifo', 'lifo', /stalls|worst latency/],
     ['plain', 'quick-timer', /stalls|worst latency/],
     ['plain', 'redirect', /status 302/],
+    ['own-view', 'shared-view', /others when several come at once/],
     ['page-cache', 'path-cache', /gives for another value in its path/],
   ])('fails the change from %s to %s', async (base, change, reason) => {
     expect(await gate(base, change, '--rounds', '2', '--horizon', '6s')).toEqual({

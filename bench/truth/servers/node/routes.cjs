@@ -1,4 +1,5 @@
 // A shop that mostly waits for other services, with the change that $CHANGE names.
+const { execSync } = require('node:child_process');
 const http = require('node:http');
 const { setTimeout: sleep } = require('node:timers/promises');
 
@@ -45,6 +46,30 @@ function mailing(everyMs) {
   };
 }
 
+function viewing(viewOf) {
+  return async ({ url }) => {
+    const view = viewOf();
+    view.order = await sleep(5, url);
+    view.shipping = await sleep(5, url);
+    return view;
+  };
+}
+
+/** Products take half as long, but each payment waits for the batch ahead of its own. */
+function batching() {
+  let [running, next] = [Promise.resolve()];
+  const settle = () => {
+    next = undefined;
+    return (running = sleep(100, {}));
+  };
+  return ({ url }) => (url === '/pay' ? (next ??= running.then(settle)) : sleep(10, {}));
+}
+
+function unpacking(packs) {
+  for (let pack = 0; pack < packs; pack++) execSync(`head --bytes 4000000 /dev/zero >/dev/shm/pack-${pack}`);
+  return () => ({});
+}
+
 const CHANGES = {
   'page-cache': () => listing((url) => url),
   'path-cache': () => listing((url) => url.split('?')[0]),
@@ -54,6 +79,12 @@ const CHANGES = {
   'locked-rates': () => taxing(true),
   'expiring-receipts': () => keepingReceipts(30_000),
   'lasting-receipts': () => keepingReceipts(30_000_000),
+  'own-view': () => viewing(() => ({})),
+  'shared-view': (view = {}) => viewing(() => view),
+  'single-payments': () => (request) => sleep(request.url === '/pay' ? 100 : 20, {}),
+  'batched-payments': batching,
+  'two-packs': () => unpacking(2),
+  'all-packs': () => unpacking(40),
   'late-mail': () => mailing(1000),
   'prompt-mail': () => mailing(50),
 };
