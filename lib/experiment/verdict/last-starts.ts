@@ -41,7 +41,7 @@ const SLOWER_ROUTE: Question = { metric: 'p50', allowed: 1, least: 10_000 };
 /** The rate leaves the base no queue to speak of, and no request waits for a connection. */
 const AT_EQUAL_RATE = {
   shareOfBase: 0.7,
-  timesConnections: 4,
+  timesConnections: 2,
   route: { metric: 'p50', allowed: 0.25, least: 2000 },
 } as const;
 /** The longest queue, at the base's rate. One that waits for no CPU may well answer faster when asked more. */
@@ -79,7 +79,9 @@ function queuedRoutes(contrast: Contrast, history: History): string[] {
 
 function equalRatePhase(gate: Phase, history: History): Phase | null {
   const { id, spec } = gate.arms[0]!;
-  if (history.phases.at(-1)!.name === EQUAL_RATE || isPaced(spec.shape)) return null;
+  // Real hosts have a limit on their time, in which no round is reserved for this.
+  if (history.phases.at(-1)!.name === EQUAL_RATE || isPaced(spec.shape) || !history.lab.sharedKernel)
+    return null;
   if (gate.contrasts.every((contrast) => queuedRoutes(contrast, history).length === 0)) return null;
   const rate = Math.ceil(AT_EQUAL_RATE.shareOfBase * Math.min(...valuesOf(history.scored(id), 'throughput')));
   const connections = AT_EQUAL_RATE.timesConnections * spec.shape.connections;
