@@ -22,6 +22,8 @@ export interface RoundOptions extends ScheduleOptions {
   /** By spec, what earlier rounds showed of it. Without that, the round finds out as it warms up. */
   readonly paces?: readonly (Pace | undefined)[];
   readonly passes?: Passes;
+  /** It is no part of an experiment, so the next trial gets all the checks of a first one. */
+  readonly isPilot?: boolean;
   readonly signal?: AbortSignal;
 }
 

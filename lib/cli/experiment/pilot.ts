@@ -42,7 +42,7 @@ const rateOf = ({ measurement }: TrialResult): number => measurement!.requestsPe
 
 async function pilot(base: TrialSpec, load: Partial<LoadShape>, testbed: Testbed): Promise<TrialResult> {
   const spec = { ...base, shape: { ...base.shape, ...load } };
-  const options = { seed: 'pilot', paces: [GUESSED_PACE], signal: interruption() };
+  const options = { seed: 'pilot', isPilot: true, paces: [GUESSED_PACE], signal: interruption() };
   const results = [];
   for await (const { result } of testbed.runRound([spec], options)) results.push(result);
   return results[0]!;

@@ -65,11 +65,7 @@ export class Rounds {
   }
 
   private async readCopy(spec: ServerSpec, place: Place, signal?: AbortSignal): Promise<HostStatus> {
-    if (place.applied?.arm === armKey(spec)) {
-      // An earlier trial was another experiment's, or a pilot, so the next gets the checks of a first one.
-      place.applied.trials = 0;
-      return place.applied.status;
-    }
+    if (place.applied?.arm === armKey(spec)) return place.applied.status;
     const { server } = place.lab;
     const { hostServer } = await this.equipment.workload(spec, server);
     const options = { server: hostServer, reboot: 'never', signal } as const;
@@ -168,6 +164,7 @@ export class Rounds {
         paces,
       }).run(method);
       this.rest.learn(outcomes);
+      if (options.isPilot) for (const { applied } of places) if (applied) applied.trials = 0;
       const seconds = (performance.now() - started) / 1000 / batch.length;
       const clash = clashOf(plans, outcomes, paces.includes(undefined));
       for (const [at, outcome] of outcomes.entries())
