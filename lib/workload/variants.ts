@@ -5,7 +5,7 @@ import type { Pattern, Variable, WorkloadRequest } from './types';
 /** Each takes as many requests as it has values. */
 const MOST_VARIABLES = 12;
 
-export type FixedRequest = Pick<WorkloadRequest, 'method' | 'path' | 'headers' | 'body'>;
+type FixedRequest = Pick<WorkloadRequest, 'method' | 'path' | 'headers' | 'body'>;
 
 /** Requests that differ only in the value of one variable. */
 export interface Variants {

@@ -69,11 +69,11 @@ export function lastStartsPhase(gate: Phase, history: History): Phase | null {
 
 /** The routes that were let off a longer wait, since the change's load was heavier. */
 function queuedRoutes(contrast: Contrast, history: History): string[] {
+  if (!isBusier(contrast, history)) return [];
   const { allowed } = AT_EQUAL_RATE.route;
   const margin = Math.max(allowed, history.design.watch?.margins?.p50 ?? Infinity);
   return routeNames(history.scored(contrast.from).slice(0, 1)).filter(
-    (route) =>
-      isBusier(contrast, history) && estimateOf(contrast, 'p50', history, route).mean > Math.log1p(margin),
+    (route) => estimateOf(contrast, 'p50', history, route).mean > Math.log1p(margin),
   );
 }
 

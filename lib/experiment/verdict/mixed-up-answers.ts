@@ -2,10 +2,9 @@
 // have the right status, kind and size.
 import { isDeepStrictEqual } from 'node:util';
 import type { VariantAnswers } from '../../measure/trial';
+import { VARIANT_STARTS } from '../../measure/trial/variant-answers';
 import type { Contrast } from '../design';
 import type { History } from '../history';
-
-const LEAST_STARTS = 2;
 
 type Digests = VariantAnswers['passes'][number];
 
@@ -39,7 +38,7 @@ export function mixedUpAnswers({ from, to }: Contrast, history: History): Map<st
   const [before = [], after = []] = [from, to].map((arm) =>
     history.valid(arm).flatMap(({ result: { variantAnswers } }) => (variantAnswers ? [variantAnswers] : [])),
   );
-  if (Math.min(before.length, after.length) < LEAST_STARTS) return new Map();
+  if (Math.min(before.length, after.length) < VARIANT_STARTS) return new Map();
   const found = before[0]!.flatMap(({ route, place, passes: [right = []] }, variable) => {
     const mixUp =
       before.every((start) => start[variable]?.passes.every((pass) => isDeepStrictEqual(pass, right))) &&

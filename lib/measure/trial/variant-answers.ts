@@ -6,7 +6,7 @@ import type { Archive, Files } from './archive';
 import { originOf, type TrialPlan } from './plan';
 
 /** Two show whether an answer depends on its request alone. */
-const STARTS = 2;
+export const VARIANT_STARTS = 2;
 const DIGEST_LENGTH = 12;
 /** curl frames the request itself, and a compressed body may hold the time. */
 const NOT_SENT = /^(content-length|connection|transfer-encoding|accept-encoding)$/i;
@@ -17,10 +17,11 @@ const variantsIn = ({ workload, spec }: TrialPlan): Variants[] =>
 /** For an arm's request to the server's host. */
 export function variantFiles(plan: TrialPlan): Files {
   const { place, workload } = plan;
+  if ((place.applied?.trials ?? 0) >= VARIANT_STARTS) return {};
   const sent = variantsIn(plan).flatMap(({ requests }, variable) =>
     requests.map((request, value) => ({ ...request, name: `${variable}-${value}` })),
   );
-  if (sent.length === 0 || (place.applied?.trials ?? 0) >= STARTS) return {};
+  if (sent.length === 0) return {};
   const transfers = sent.map(({ name, method, path, headers, body }) =>
     curlConfiguration(
       {
